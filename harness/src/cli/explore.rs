@@ -57,7 +57,7 @@ impl Explore {
         let laboratory = Laboratory::new(&engine, &lineup.builds)?;
         let budget = self.duration.map_or(Budget::Runs(self.runs.get()), Budget::Time);
         let Search { mut exploration, problems, .. } =
-            Search::run(&laboratory, budget, playing.seed, self.shard, playing.jobs());
+            Search::run(&laboratory, budget, playing.seed, self.shard, playing.jobs(), &playing.out)?;
         // The findings are played once more for their timelines, also after Ctrl-C.
         let was_interrupted = interrupt::take();
         exploration.replay_options = self.replay_options(&lineup);

@@ -27,6 +27,15 @@ pub fn split(step: &Value) -> (&str, &Value) {
     step.as_object().and_then(|step| step.iter().next()).map_or(("", step), |(verb, keys)| (verb, keys))
 }
 
+pub fn wait(seconds: u64) -> Value {
+    json!({"wait": format!("{seconds}s")})
+}
+
+/// None for any step but a [`wait`].
+pub fn waited_seconds(step: &Value) -> Option<u64> {
+    step["wait"].as_str()?.strip_suffix('s')?.parse().ok()
+}
+
 impl Draft {
     /// Its steps, with those of each `concurrently` in its place.
     pub fn plain_steps(&self) -> impl Iterator<Item = &Value> {

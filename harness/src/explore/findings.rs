@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::draft::{Draft, MARK, lanes, split};
-use super::mix::{CALENDAR, RATE, SCHEDULED, SESSION};
+use super::generate::Idea;
+use super::mix::{CALENDAR, Mix, RATE, SCHEDULED, SESSION};
 use super::trial::{Laboratory, Trial};
 use super::{Exploration, shrink};
 use crate::base::error::{Context, Error, Result};
@@ -38,11 +39,11 @@ pub(super) struct Lead {
     pub kind: String,
     signature: Signature,
     message: String,
-    draft: Draft,
+    idea: Idea,
 }
 
 impl Lead {
-    pub fn all(draft: &Draft, trial: &Trial) -> Vec<Self> {
+    pub fn all(idea: &Idea, trial: &Trial) -> Vec<Self> {
         let lead = |signature: Signature| {
             let failure = trial.breach(signature)?;
             // A known mechanism is one fault. Without one, leads differ by who was blamed, for what, on which limit.
@@ -57,14 +58,14 @@ impl Lead {
             } else {
                 signature.to_string()
             };
-            Some(Self { kind, signature, message: failure.message.clone(), draft: draft.clone() })
+            Some(Self { kind, signature, message: failure.message.clone(), idea: idea.clone() })
         };
         trial.signatures().filter_map(lead).collect()
     }
 
     /// Shrinks it, tries it on the newest build alone, and names it.
-    pub fn follow(&self, laboratory: &Laboratory) -> (String, Finding) {
-        let (draft, signature) = (shrink::shrink(laboratory, &self.draft, self.signature), self.signature);
+    pub fn follow(&self, laboratory: &Laboratory) -> (String, Finding, Idea) {
+        let (draft, signature) = (shrink::shrink(laboratory, &self.idea.finish(), self.signature), self.signature);
         let message = |draft: &Draft| {
             laboratory.play(draft).map(|trial| trial.breach(signature).map(|failure| failure.message.clone()))
         };
@@ -91,6 +92,7 @@ impl Lead {
         (
             name(signature, &draft),
             Finding { signature, times_seen: 0, steps: draft.plain_steps().count(), needs_mixed_fleet, scenario },
+            Idea { mix: Mix { actors: draft.actors, ..self.idea.mix.clone() }, steps: draft.steps, seed: draft.seed },
         )
     }
 }

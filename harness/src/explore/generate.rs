@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::draft::{Draft, split};
-use super::mix::{CALENDAR, Mix, Move, PARENT, RATE, SCHEDULED, Twist};
+use super::draft::{Draft, split, wait, waited_seconds};
+use super::mix::{CALENDAR, Level, Mix, Move, PARENT, Pause, RATE, SCHEDULED, Twist};
 use crate::table::key::ANY_RESOURCE;
 use crate::world::time::{DAY_MS, START_MS};
 
@@ -34,7 +34,7 @@ impl Idea {
     pub fn draw(random: &mut Rng, mix: Mix) -> Self {
         let mut author = Author { random, mix: &mix };
         let mut steps = author.opening();
-        for _ in 0..author.random.usize(4..16) {
+        for _ in 0..author.random.usize(4..24) {
             let next = author.next(&steps);
             steps.extend(next);
         }
@@ -80,7 +80,7 @@ impl Author<'_> {
         json!({"entity": entity, "resource": self.one_of(&self.mix.resources)})
     }
 
-    /// A stack, running clients, entities and some config.
+    /// A stack, running clients, entities and some config, perhaps in the middle of a rollout.
     fn opening(&mut self) -> Vec<Value> {
         let newest = &self.mix.newest;
         let mut steps =
@@ -98,6 +98,10 @@ impl Author<'_> {
         {
             steps.push(self.configure(newest));
         }
+        if self.mix.moves.contains(&Move::Redeploy) && self.random.bool() {
+            let by = self.actor();
+            steps.push(self.redeploy(&by));
+        }
         steps
     }
 
@@ -106,8 +110,9 @@ impl Author<'_> {
         match self.one_of(&self.mix.moves) {
             Move::Wait => {
                 // DynamoDB sweeps while time passes.
-                let sweep = (self.mix.moves.contains(&Move::Sweep) && self.random.bool()).then(|| json!({"sweep": {}}));
-                [json!({"wait": format!("{}s", self.pause_seconds(before))})].into_iter().chain(sweep).collect()
+                let is_swept = self.mix.moves.contains(&Move::Sweep) && self.random.u8(..4) > 0;
+                let sweep = is_swept.then(|| json!({"sweep": {}}));
+                [wait(self.pause_seconds(before))].into_iter().chain(sweep).collect()
             }
             Move::Heat => self.burst(),
             Move::Race => vec![self.race()],
@@ -142,11 +147,12 @@ impl Author<'_> {
     /// What heavy traffic on one bucket looks like: its write capacity is low for a moment.
     fn burst(&mut self) -> Vec<Value> {
         let (bucket, by) = (self.bucket(), self.actor());
-        let mut steps = vec![json!({"heat": with(bucket.clone(), json!({"left": self.one_of(&[0, 100])}))})];
-        steps.push(json!({"acquire": with(self.lease(&by), bucket.clone())}));
-        steps.extend(self.random.bool().then(|| json!({"aggregate": {}})));
+        let left = self.one_of(&[0, 100]);
+        let [first, second] = [(); 2].map(|()| json!({"acquire": with(self.lease(&by), bucket.clone())}));
+        let mut steps = vec![first, json!({"heat": with(bucket.clone(), json!({"left": left}))}), second];
+        steps.extend((self.random.u8(..4) > 0).then(|| json!({"aggregate": {}})));
         steps.push(json!({"cool": bucket}));
-        steps.extend(self.random.bool().then(|| json!({"aggregate": {"batches": 3}})));
+        steps.extend((self.random.u8(..4) == 0).then(|| json!({"aggregate": {"batches": 3}})));
         steps
     }
 
@@ -208,7 +214,7 @@ impl Author<'_> {
 
     fn limits(&mut self) -> Value {
         let names = self.limit_names(Twist::SomeLimits);
-        let definition = |name| match (name, self.one_of(&[2, 3, 4, 6, 8])) {
+        let definition = |name| match (name, self.one_of(&[3, 4, 6, 8, 12])) {
             (RATE, capacity) => json!({"capacity": self.one_of(&[capacity, 20])}),
             (SCHEDULED, capacity) => {
                 json!({"capacity": 2 * capacity, "schedule": [{"cron": "* 13-17 * * *", "scale": self.one_of(&[0.5, 1.5])}]})
@@ -221,11 +227,11 @@ impl Author<'_> {
 
     fn level(&mut self) -> Value {
         let bucket = self.bucket();
-        match self.random.u8(..8) {
-            0 => json!({}),
-            1 => json!({"entity": bucket["entity"]}),
-            2..=4 => json!({"resource": bucket["resource"]}),
-            _ => bucket,
+        match self.one_of(&self.mix.levels) {
+            Level::System => json!({}),
+            Level::Resource => json!({"resource": bucket["resource"]}),
+            Level::EntityDefault => json!({"entity": bucket["entity"]}),
+            Level::Entity => bucket,
         }
     }
 
@@ -266,14 +272,13 @@ impl Author<'_> {
 
     /// A moment, some minutes, or a jump to either side of a window's or a day's end.
     fn pause_seconds(&mut self, before: &[Value]) -> u64 {
-        let waits = before.iter().filter_map(|step| step["wait"].as_str()?.strip_suffix('s')?.parse::<u64>().ok());
-        let (passed, day) = (waits.sum::<u64>(), DAY_MS.unsigned_abs() / 1000);
-        let to_edge = match self.random.u8(..10) {
-            0 | 1 => return self.random.u64(1..=90),
-            2..=5 => return 60 * self.random.u64(2..=20),
-            6 if self.mix.limits.contains(&CALENDAR) => day - (START_MS.unsigned_abs() / 1000 + passed) % day,
-            7 => self.mix.window_seconds,
-            _ => self.mix.window_seconds - passed % self.mix.window_seconds,
+        let (passed, day) = (before.iter().filter_map(waited_seconds).sum::<u64>(), DAY_MS.unsigned_abs() / 1000);
+        let to_edge = match self.one_of(&self.mix.pauses) {
+            Pause::Seconds => return self.random.u64(1..=90),
+            Pause::Minutes => return 60 * self.random.u64(2..=25),
+            Pause::OneWindow => self.mix.window_seconds,
+            Pause::WindowEnd => self.mix.window_seconds - passed % self.mix.window_seconds,
+            Pause::DayEnd => day - (START_MS.unsigned_abs() / 1000 + passed) % day,
         };
         (to_edge + self.random.u64(..=2)).saturating_sub(1).max(1)
     }

@@ -37,6 +37,24 @@ pub enum Twist {
     Fault,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    System,
+    Resource,
+    EntityDefault,
+    Entity,
+}
+
+/// How far one wait moves the clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    Seconds,
+    Minutes,
+    OneWindow,
+    WindowEnd,
+    DayEnd,
+}
+
 /// A limit's name tells its kind.
 pub const RATE: &str = "rpm";
 pub const SCHEDULED: &str = "peak";
@@ -54,6 +72,8 @@ pub struct Mix {
     pub entities: Vec<&'static str>,
     pub resources: Vec<&'static str>,
     pub has_parent: bool,
+    pub levels: Vec<Level>,
+    pub pauses: Vec<Pause>,
     /// Each as often as it is likely.
     pub moves: Vec<Move>,
     pub twists: Vec<Twist>,
@@ -63,8 +83,13 @@ pub struct Mix {
 impl Mix {
     /// `versions` are sorted, oldest first.
     pub fn draw(random: &mut Rng, versions: &[Version]) -> Self {
-        let mut chosen: Vec<usize> = (0..random.usize(2..=3)).map(|_| random.usize(..versions.len())).collect();
-        chosen[0] = if random.u8(..4) > 0 { versions.len() - 1 } else { chosen[0] };
+        let count = [1, 2, 2, 2, 2, 2, 2, 3][random.usize(..8)];
+        let mut chosen: Vec<usize> = (0..versions.len()).collect();
+        random.shuffle(&mut chosen);
+        if random.bool() {
+            chosen.sort_by_key(|index| index + 1 != versions.len());
+        }
+        chosen.truncate(count);
         let mut actors = BTreeMap::new();
         for index in chosen.iter().copied() {
             let version = versions[index].to_string();
@@ -76,18 +101,31 @@ impl Mix {
             };
             actors.insert(role("ops", versions, index), api);
         }
-        let mut limits = some(random, &[(RATE, 65), (SCHEDULED, 20), (CALENDAR, 35), (SESSION, 65)]);
-        if limits.is_empty() {
-            limits.extend(random.choice([RATE, SCHEDULED, CALENDAR, SESSION]));
-        }
+        let limits = at_least_one(random, &[(RATE, 65), (SCHEDULED, 20), (CALENDAR, 30), (SESSION, 65)]);
+        let levels = [(Level::System, 20), (Level::Resource, 45), (Level::EntityDefault, 15), (Level::Entity, 45)];
+        let day_end = (Pause::DayEnd, if limits.contains(&CALENDAR) { 60 } else { 0 });
+        let pauses =
+            [(Pause::Seconds, 30), (Pause::Minutes, 60), (Pause::OneWindow, 15), (Pause::WindowEnd, 30), day_end];
         let has_parent = random.u8(..10) < 3;
         let mut moves = vec![Move::Acquire; 5];
-        let optional =
-            [Move::Drain, Move::Configure, Move::Wait, Move::Sweep, Move::Heat, Move::Aggregate, Move::Redeploy]
-                .map(|one| (one, 55));
-        let rare = [Move::Delete, Move::Restart, Move::Skew, Move::Race].map(|one| (one, 25));
-        for one in some(random, &[&optional[..], &rare, &[(Move::Cascade, if has_parent { 70 } else { 0 })]].concat()) {
-            moves.extend(vec![one; random.usize(1..=3)]);
+        // Each move's chance to be in the mix, and its greatest weight there.
+        for (one, percent, weight) in [
+            (Move::Wait, 75, 4),
+            (Move::Sweep, 70, 1),
+            (Move::Drain, 40, 2),
+            (Move::Aggregate, 45, 2),
+            (Move::Heat, 45, 1),
+            (Move::Redeploy, 45, 1),
+            (Move::Configure, 40, 2),
+            (Move::Race, 25, 3),
+            (Move::Delete, 20, 1),
+            (Move::Restart, 20, 1),
+            (Move::Skew, 20, 1),
+            (Move::Cascade, if has_parent { 70 } else { 0 }, 2),
+        ] {
+            if random.u8(..100) < percent {
+                moves.extend(vec![one; random.usize(1..=weight)]);
+            }
         }
         let twists = [Twist::Override, Twist::Adjust, Twist::Rollback, Twist::Allow, Twist::Manifest, Twist::Fault]
             .map(|one| (one, 20));
@@ -98,6 +136,8 @@ impl Mix {
             entities: [vec!["alice"], some(random, &[("bob", if has_parent { 40 } else { 5 })])].concat(),
             resources: [vec!["chat"], some(random, &[("embed", 15)])].concat(),
             has_parent,
+            levels: at_least_one(random, &levels),
+            pauses: at_least_one(random, &pauses),
             moves,
             twists: some(random, &[&twists[..], &[(Twist::SlowPath, 65), (Twist::SomeLimits, 65)]].concat()),
             window_seconds: if random.bool() { 3600 } else { 18_000 },
@@ -112,6 +152,10 @@ fn role(kind: &str, versions: &[Version], index: usize) -> String {
         1 => format!("{kind}{minor}"),
         _ => format!("{kind}{minor}_{index}"),
     }
+}
+
+fn at_least_one<T: Copy>(random: &mut Rng, options: &[(T, u8)]) -> Vec<T> {
+    std::iter::repeat_with(|| some(random, options)).find(|drawn| !drawn.is_empty()).unwrap_or_default()
 }
 
 /// Each option with its own chance, in percent.

@@ -10,11 +10,13 @@ mod steer;
 mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::error::Result;
 use crate::base::output::tell;
 use crate::base::{interrupt, text};
 use crate::run::select::Shard;
@@ -59,7 +61,15 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn run(laboratory: &'a Laboratory<'a>, budget: Budget, seed: u64, shard: Shard, jobs: usize) -> Self {
+    /// Each finding is written under `out` before it is announced.
+    pub fn run(
+        laboratory: &'a Laboratory<'a>,
+        budget: Budget,
+        seed: u64,
+        shard: Shard,
+        jobs: usize,
+        out: &Path,
+    ) -> Result<Self> {
         let (followed, exploration, problems) = Default::default();
         let mut search = Self {
             laboratory,
@@ -80,7 +90,11 @@ impl<'a> Search<'a> {
             if round.is_empty() || interrupt::requested() {
                 break;
             }
-            for name in search.play_round(&round) {
+            let names = search.play_round(&round);
+            if !names.is_empty() {
+                findings::write(&search.exploration, out)?;
+            }
+            for name in names {
                 bar.suspend(|| tell(&format!("found {name} after {}", text::count(search.exploration.runs, "run"))));
             }
             bar.set_message(text::count(search.exploration.findings.len(), "finding"));
@@ -90,17 +104,16 @@ impl<'a> Search<'a> {
                 Budget::Time(_) => break,
             }
         }
-        search
+        Ok(search)
     }
 
     /// Returns the names of the findings that are new to this search.
     fn play_round(&mut self, numbers: &[usize]) -> Vec<String> {
         let ideas: Vec<_> = numbers.iter().map(|number| self.corpus.propose(*number)).collect();
         let outcomes = in_parallel(&ideas, self.jobs, |idea| {
-            let draft = idea.finish();
             self.laboratory
-                .play(&draft)
-                .map(|trial| (Coverage::of(&trial), steer::states(&trial), Lead::all(&draft, &trial)))
+                .play(&idea.finish())
+                .map(|trial| (Coverage::of(&trial), steer::states(&trial), Lead::all(idea, &trial)))
         });
         let mut leads = Vec::new();
         for (idea, outcome) in ideas.into_iter().zip(outcomes) {
@@ -136,8 +149,11 @@ impl<'a> Search<'a> {
         let mut names = Vec::new();
         for (lead, shrunk) in fresh.into_iter().zip(shrunk) {
             // After Ctrl-C a lead is kept as it stands.
-            let (name, finding) = shrunk.unwrap_or_else(|| lead.follow(self.laboratory));
-            names.extend((!self.exploration.findings.contains_key(&name)).then(|| name.clone()));
+            let (name, finding, idea) = shrunk.unwrap_or_else(|| lead.follow(self.laboratory));
+            if !self.exploration.findings.contains_key(&name) {
+                names.push(name.clone());
+                self.corpus.add_finding(idea);
+            }
             self.followed.insert(lead.kind.clone(), name.clone());
             self.exploration.keep_shorter(name, finding);
         }

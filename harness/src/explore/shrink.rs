@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, lanes};
+use super::draft::{Draft, lanes, wait, waited_seconds};
 use super::trial::Laboratory;
 use crate::base::interrupt;
 use crate::scenario::invariants::Signature;
@@ -41,6 +41,7 @@ pub fn shrink(laboratory: &Laboratory, draft: &Draft, signature: Signature) -> D
         let before = shrinker.best.clone();
         shrinker.drop_steps();
         shrinker.simplify_steps();
+        shrinker.merge_waits();
         shrinker.merge_actors();
         if shrinker.best == before {
             return shrinker.best;
@@ -81,7 +82,7 @@ impl Shrinker<'_> {
 
     /// Long stretches first, from the end.
     fn drop_steps(&mut self) {
-        for size in [8, 4, 2, 1] {
+        for size in [16, 8, 4, 2, 1] {
             let mut end = self.best.steps.len();
             while end >= size {
                 let is_dropped = self.try_replacing(end - size..end, Vec::new());
@@ -95,6 +96,14 @@ impl Shrinker<'_> {
         while let Some(step) = self.best.steps.get(index) {
             let is_simpler = replacements(step).into_iter().any(|steps| self.try_replacing(index..index + 1, steps));
             index += usize::from(!is_simpler);
+        }
+    }
+
+    fn merge_waits(&mut self) {
+        for index in (1..self.best.steps.len()).rev() {
+            if let [Some(first), Some(second)] = [index - 1, index].map(|at| waited_seconds(&self.best.steps[at])) {
+                self.try_replacing(index - 1..index + 1, vec![wait(first + second)]);
+            }
         }
     }
 

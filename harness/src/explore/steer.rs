@@ -1,4 +1,4 @@
-//! Steers the search: histories that reached a new state are kept, and varied.
+//! Steers the search: histories that reached a new state are kept and varied, and so are shrunk findings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +15,7 @@ use crate::table::bucket::Bucket;
 
 /// So that memory stays flat in a long search.
 const MAX_KEPT: usize = 400;
-const MAX_STEPS: usize = 48;
+const MAX_STEPS: usize = 64;
 
 pub struct Corpus {
     versions: Vec<Version>,
@@ -24,19 +24,31 @@ pub struct Corpus {
     visits: BTreeMap<String, usize>,
     /// Each with the states that it was the first to reach.
     kept: Vec<(Idea, Vec<String>)>,
+    /// Each with how often it has been varied. One fault often lies a step or two from another.
+    findings: Vec<(Idea, usize)>,
 }
 
 impl Corpus {
     pub fn new(versions: Vec<Version>, seed: u64) -> Self {
-        Self { versions, seed, visits: BTreeMap::new(), kept: Vec::new() }
+        Self { versions, seed, visits: BTreeMap::new(), kept: Vec::new(), findings: Vec::new() }
     }
 
-    pub fn propose(&self, number: usize) -> Idea {
+    pub fn propose(&mut self, number: usize) -> Idea {
         let digest = files::sha256(format!("{} {number}", self.seed));
         let random = &mut Rng::with_seed(u64::from_str_radix(&digest[..16], 16).expect("hexadecimal"));
-        let contenders = random.choose_multiple(&self.kept, 4);
-        match contenders.into_iter().min_by_key(|(_, states)| self.rarity(states)).filter(|_| random.bool()) {
-            Some((parent, _)) => vary(random, parent.clone()),
+        let parent = match random.u8(..4) {
+            0 => self.findings.iter_mut().min_by_key(|(_, times)| *times).map(|(finding, times)| {
+                *times += 1;
+                &*finding
+            }),
+            1 => {
+                let contenders = random.choose_multiple(&self.kept, 4);
+                contenders.into_iter().min_by_key(|(_, states)| self.rarity(states)).map(|(idea, _)| idea)
+            }
+            _ => None,
+        };
+        match parent {
+            Some(parent) => vary(random, parent.clone()),
             None => {
                 let mix = Mix::draw(random, &self.versions);
                 Idea::draw(random, mix)
@@ -54,6 +66,10 @@ impl Corpus {
             let commonest = (0..self.kept.len()).max_by_key(|index| self.rarity(&self.kept[*index].1));
             self.kept.remove(commonest.unwrap_or_default());
         }
+    }
+
+    pub fn add_finding(&mut self, idea: Idea) {
+        self.findings.push((idea, 0));
     }
 
     /// How often the rarest of these states has been reached.
@@ -84,7 +100,7 @@ fn vary(random: &mut Rng, mut idea: Idea) -> Idea {
     Idea { seed: random.u64(..1_000_000), ..idea }
 }
 
-/// Who wrote what kind of bucket after whom, and which invariants broke.
+/// Who wrote what kind of bucket after whom, how its expiry moved, and which invariants broke.
 pub fn states(trial: &Trial) -> BTreeSet<String> {
     let mut states: BTreeSet<String> = trial.signatures().map(|signature| signature.to_string()).collect();
     let mut last_writers = BTreeMap::new();
@@ -100,7 +116,9 @@ pub fn states(trial: &Trial) -> BTreeSet<String> {
                     .any(|balance| balance.window_end_ms().is_some());
                 Some((bucket.shard_count() > 1, has_window))
             });
-            states.insert(format!("{writer:?} {:?} {shape:?}", last_writers.get(&change.key)));
+            let [expiry, new_expiry] = [&change.before, &change.after].map(|item| item.as_ref()?.expires_at_ms());
+            let trend = expiry.zip(new_expiry).map(|(expiry, new_expiry)| new_expiry.cmp(&expiry));
+            states.insert(format!("{writer:?} {:?} {shape:?} {trend:?}", last_writers.get(&change.key)));
             last_writers.insert(&change.key, writer.0);
         }
     }
