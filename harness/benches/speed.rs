@@ -1,6 +1,7 @@
 //! The figures in docs/performance.md. `cargo bench --bench speed -- NAME...` runs some of the parts.
 
 mod meter;
+mod rediscovery;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
@@ -20,8 +21,14 @@ const OFTEN: Duration = Duration::from_millis(200);
 const SELDOM: Duration = Duration::from_secs(2);
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 type Part = fn(&Desk);
-const PARTS: [(&str, Part); 5] =
-    [("reference", reference), ("gate", gate), ("scaling", scaling), ("inspect", inspect), ("explore", explore)];
+const PARTS: [(&str, Part); 6] = [
+    ("reference", reference),
+    ("gate", gate),
+    ("scaling", scaling),
+    ("inspect", inspect),
+    ("explore", explore),
+    ("rediscovery", rediscovery::rediscovery),
+];
 
 fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

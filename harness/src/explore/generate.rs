@@ -41,9 +41,9 @@ impl Idea {
         Self { steps, seed: random.u64(..1_000_000), mix }
     }
 
-    /// Adds a drain of every limit of every bucket. The recovery probes follow by themselves.
+    /// Adds a drain of every limit of every bucket, and stops the builds that do not stay. The recovery probes follow by themselves.
     pub fn finish(&self) -> Draft {
-        let Mix { entities, resources, limits, newest, actors, .. } = &self.mix;
+        let Mix { entities, resources, limits, newest, survivor, actors, .. } = &self.mix;
         let mut steps = self.steps.clone();
         for (entity, resource) in
             entities.iter().flat_map(|entity| resources.iter().map(move |resource| (entity, resource)))
@@ -52,6 +52,9 @@ impl Idea {
                 |limit: &&str| json!({"by": newest, "entity": entity, "resource": resource, "consume": {*limit: 1}});
             steps.extend(limits.iter().rev().map(request).map(drain));
         }
+        let leavers =
+            actors.iter().filter(|(_, actor)| survivor.as_ref().is_some_and(|stays| actor["version"] != *stays));
+        steps.extend(leavers.map(|(role, _)| json!({"stop": {"by": role}})));
         Draft { actors: actors.clone(), steps, seed: self.seed }
     }
 }
@@ -80,7 +83,7 @@ impl Author<'_> {
         json!({"entity": entity, "resource": self.one_of(&self.mix.resources)})
     }
 
-    /// A stack, running clients, entities and some config, perhaps in the middle of a rollout.
+    /// A stack, running clients, entities and config at each level of the mix, perhaps in the middle of a rollout.
     fn opening(&mut self) -> Vec<Value> {
         let newest = &self.mix.newest;
         let mut steps =
@@ -92,15 +95,15 @@ impl Author<'_> {
                 steps.push(json!({"create_entity": {"by": newest, "entity": entity, "parent": PARENT, "cascade": self.random.bool()}}));
             }
         }
-        for _ in 0..self
-            .random
-            .usize(1..=self.mix.entities.len() + self.mix.resources.len() + usize::from(self.mix.has_parent))
-        {
-            steps.push(self.configure(newest));
+        let more = self.mix.entities.len() + self.mix.resources.len() + usize::from(self.mix.has_parent) - 2;
+        steps.extend(self.mix.levels.iter().map(|level| self.configure(newest, *level)));
+        for _ in 0..self.random.usize(..=more) {
+            let level = self.one_of(&self.mix.levels);
+            steps.push(self.configure(newest, level));
         }
-        if self.mix.moves.contains(&Move::Redeploy) && self.random.bool() {
-            let by = self.actor();
-            steps.push(self.redeploy(&by));
+        // Config has passed the gates by now, so the Lambdas may be of any build.
+        if self.random.u8(..3) > 0 {
+            steps.push(json!({"deploy": {"by": self.actor()}}));
         }
         steps
     }
@@ -124,10 +127,11 @@ impl Author<'_> {
     }
 
     fn step(&mut self, kind: Move, by: &str) -> Value {
+        let level = self.one_of(&self.mix.levels);
         let mut step = match kind {
-            Move::Configure => self.configure(by),
-            Move::Delete => json!({"delete_limits": with(self.level(), json!({"by": by}))}),
-            Move::Cascade => self.cascade(by),
+            Move::Configure => self.configure(by, level),
+            Move::Delete => json!({"delete_limits": with(self.place(level), json!({"by": by}))}),
+            Move::Cascade => self.cascade(by, level),
             Move::Sweep => return json!({"sweep": {}}),
             Move::Skew => return json!({"skew": {"by": by, "offset": self.one_of(&["-10m", "-2s", "2s", "10m"])}}),
             Move::Aggregate if self.random.u8(..5) == 0 => json!({"aggregate": {"redeliver": true}}),
@@ -225,9 +229,9 @@ impl Author<'_> {
         names.iter().copied().zip(names.iter().copied().map(definition)).collect()
     }
 
-    fn level(&mut self) -> Value {
+    fn place(&mut self, level: Level) -> Value {
         let bucket = self.bucket();
-        match self.one_of(&self.mix.levels) {
+        match level {
             Level::System => json!({}),
             Level::Resource => json!({"resource": bucket["resource"]}),
             Level::EntityDefault => json!({"entity": bucket["entity"]}),
@@ -235,8 +239,8 @@ impl Author<'_> {
         }
     }
 
-    fn configure(&mut self, by: &str) -> Value {
-        let (level, limits) = (self.level(), json!({"limits": self.limits()}));
+    fn configure(&mut self, by: &str, level: Level) -> Value {
+        let (level, limits) = (self.place(level), json!({"limits": self.limits()}));
         if !self.twist(Twist::Manifest, 50) {
             return json!({"set_limits": with(with(level, limits), json!({"by": by}))});
         }
@@ -254,8 +258,8 @@ impl Author<'_> {
         }
     }
 
-    fn cascade(&mut self, by: &str) -> Value {
-        let level = Some(self.level()).filter(|level| *level != json!({})).unwrap_or_else(|| self.bucket());
+    fn cascade(&mut self, by: &str, level: Level) -> Value {
+        let level = self.place(if level == Level::System { Level::Entity } else { level });
         let policy =
             if self.random.u8(..5) == 0 { json!({"by": by}) } else { json!({"by": by, "policy": self.random.bool()}) };
         json!({"set_cascade": with(level, policy)})

@@ -68,6 +68,8 @@ pub struct Mix {
     pub actors: BTreeMap<String, Value>,
     /// An actor of the latest of those builds.
     pub newest: String,
+    /// The build that stays, if the history ends with a rollout or a rollback complete.
+    pub survivor: Option<String>,
     pub limits: Vec<&'static str>,
     pub entities: Vec<&'static str>,
     pub resources: Vec<&'static str>,
@@ -130,6 +132,7 @@ impl Mix {
         let twists = [Twist::Override, Twist::Adjust, Twist::Rollback, Twist::Allow, Twist::Manifest, Twist::Fault]
             .map(|one| (one, 20));
         Self {
+            survivor: (random.u8(..3) == 0).then(|| versions[chosen[random.usize(..chosen.len())]].to_string()),
             newest: role("app", versions, chosen.into_iter().max().unwrap_or_default()),
             actors,
             limits,
