@@ -105,15 +105,17 @@ defects:
         observed: { in the next window.admitted: 0, recovery/share-too-small: 1 }
 
   - id: removed-quota
-    title: A spent quota that is removed from a resource goes on refusing
+    title: A spent quota that is removed from config goes on refusing
     reason: >-
-      A change of a resource's limits does not reach its buckets. The next slow pass leaves the removed quota's balance
-      but never resets it, so callers that still declare it are refused until the bucket's TTL runs out.
+      Neither `set_limits` nor the next slow pass takes the removed quota's balance off a bucket, and nothing resets it.
+      Callers that still declare it are refused until the bucket's TTL runs out. A bucket on an entity's limits has none.
     remedy: Stop declaring a limit in `consume` before removing it.
     explains: [{ invariant: recovery, cause: removed-limit }]
     cases:
       - scenario: defects/removed-quota
         observed: { the next day.admitted: 0, recovery/removed-limit: 1 }
+      - scenario: defects/removed-own-quota
+        observed: { after 30 days.admitted: 0, recovery/removed-limit: 1 }
 
   - id: interrupted-downgrade
     title: A downgrade that dies half way leaves the stamp too high

@@ -69,7 +69,7 @@ pub enum Cause {
     Unreadable,
     /// Each shard's share of the limit is less than one token.
     ShareTooSmall,
-    /// The bucket keeps the spent balance of a limit that the defaults no longer hold.
+    /// The bucket keeps the spent balance of a limit that config no longer holds.
     RemovedLimit,
     /// An aggregator before 0.17 kept doubling the shards.
     RunawayAggregator,

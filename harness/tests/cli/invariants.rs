@@ -80,3 +80,29 @@ fn shards() {
     let roomy = RATE.replace('3', "100000");
     fires_only_on_the_fault("shards", &[&roomy, doubling], "schema.MAX_SHARD_COUNT = 128");
 }
+
+/// The signatures of the breaches in a history of `old` (0.14.0) and `new` (0.17.0).
+fn breaches(steps: &[&str]) -> Vec<String> {
+    let opening = "title: Expects nothing
+actors: { old: \"0.14.0\", new: \"0.17.0\" }
+tolerant: true
+let:
+  alice: { entity: alice, resource: gpt-4 }
+  daily: { capacity: 4, reset_schedule: [{ cron: \"0 0 * * *\" }] }
+steps:
+  - deploy: { by: new }";
+    let desk = Desk::new();
+    desk.write("case.yaml", format!("{opening}\n  - {}", steps.join("\n  - "))).run("run --strict case.yaml");
+    let failures = desk.report()["cases"][0]["failures"].take();
+    let signatures = failures.as_array().unwrap().iter().map(|failure| &failure["signature"]);
+    signatures.map(|one| format!("{}/{}", one["invariant"].as_str().unwrap(), one["cause"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn an_old_client_that_names_every_limit_is_refused_for_the_missing_one() {
+    let steps = [
+        "acquire: { use: $alice, by: new, consume: { daily: 1 }, limits: { daily: $daily } }",
+        "acquire: { use: $alice, by: old, consume: { daily: 1, rpm: 1 }, limits: { daily: $daily, rpm: { capacity: 8 } } }",
+    ];
+    assert_eq!(breaches(&steps), ["recovery/missing-balance"]);
+}
