@@ -97,12 +97,16 @@ defects:
     title: A limit that is split over more shards than it has tokens admits nothing
     reason: >-
       A request must fit in one shard's share, and the shard count never falls. A quota of 3 over 4 shards leaves each
-      0.75 (zae-limiter #475).
-    remedy: Keep each limit on a busy bucket at 32 times the largest request or more. Delete the bucket's items to recover.
+      0.75 (zae-limiter #475). A running client keeps the count even when the bucket is gone.
+    remedy: >-
+      Keep each limit on a busy bucket at 32 times the largest request or more. To recover, delete the bucket's items and
+      restart the clients.
     explains: [{ invariant: recovery, cause: share-too-small }]
     cases:
       - scenario: defects/share-below-request
         observed: { in the next window.admitted: 0, recovery/share-too-small: 1 }
+      - scenario: defects/remembered-shard-count
+        observed: { after the sweep.admitted: 0, recovery/share-too-small: 1 }
 
   - id: removed-quota
     title: A spent quota that is removed from config goes on refusing
@@ -116,6 +120,30 @@ defects:
         observed: { the next day.admitted: 0, recovery/removed-limit: 1 }
       - scenario: defects/removed-own-quota
         observed: { after 30 days.admitted: 0, recovery/removed-limit: 1 }
+
+  - id: lost-reset
+    title: A calendar quota stops resetting when a caller that does not resolve it writes the bucket
+    reason: >-
+      That caller's slow pass removes `vu`, which sends the fast path to the slow path at the next reset. Once the quota is
+      spent, the fast path refuses it for good. It takes a `limits` override, or a quota that was removed and put back.
+    remedy: Give every caller of a bucket the same limits. One acquire with `speculative_writes=False` frees the bucket.
+    explains: [{ invariant: recovery, cause: lost-reset }]
+    cases:
+      - scenario: defects/lost-reset
+        observed: { after 30 days.admitted: 0, recovery/lost-reset: 1 }
+
+  - id: stale-clone
+    title: A shard that the aggregator adds just after a change of policy, or after disabling, misses that change
+    reason: >-
+      The aggregator makes a new shard from a stream record. If the bucket was restamped after that record was written,
+      the fan-out has missed the shard, and the fast path obeys its old stamp.
+    remedy: After changing the policy of a busy bucket or disabling it, let the aggregator catch up and repeat the call.
+    explains: [{ invariant: cascade, cause: stale-clone }]
+    cases:
+      - scenario: defects/stale-clone
+        observed: { the new shard.cascade: false, cascade/stale-clone: 10 }
+      - scenario: defects/stale-clone-of-disabled
+        observed: { once disabled.admitted: 10 }
 
   - id: interrupted-downgrade
     title: A downgrade that dies half way leaves the stamp too high

@@ -38,6 +38,7 @@ pub fn recognise(suite: &Suite, case: &Case, failures: &mut [Failure]) -> Recogn
                 .filter(|_| case.scenario.header.tolerant)
                 .and_then(|signature| explanation(suite, signature)),
         };
+        failure.known_as = id.cloned();
         recognition.is_all_known &= id.is_some();
         recognition.known.extend(id.filter(|id| !recognition.known.contains(id)).cloned());
     }

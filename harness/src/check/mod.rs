@@ -36,6 +36,9 @@ pub struct Failure {
     pub detail: Option<String>,
     /// Set for the breach of an invariant.
     pub signature: Option<Signature>,
+    /// The accepted risk or known defect that accounts for it.
+    #[serde(default)]
+    pub known_as: Option<String>,
 }
 
 impl Failure {
@@ -51,6 +54,7 @@ impl Failure {
             message,
             detail: None,
             signature: None,
+            known_as: None,
         }
     }
 }

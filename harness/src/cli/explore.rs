@@ -69,7 +69,8 @@ impl Explore {
             )
         };
         let cases = exploration.findings.iter().map(case).collect::<Result<Vec<_>>>()?;
-        let results = cases.iter().map(|case| engine.run(case, 0)).collect();
+        let findings = cases.iter().zip(exploration.findings.values());
+        let results = findings.map(|(case, finding)| engine.run(case, 0).lead_with(finding.signature)).collect();
         report.run.inputs = files::sha256(format!("{} {budget:?}", suite.fingerprint()));
         let scenarios = cases.into_iter().map(|case| case.scenario).collect();
         report.set_cases(&Suite { scenarios, claims: suite.claims.clone(), defects: suite.defects.clone() }, results);

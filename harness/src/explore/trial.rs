@@ -12,7 +12,7 @@ use crate::check::{self, Failure};
 use crate::run::Engine;
 use crate::scenario::invariants::Signature;
 use crate::scenario::{Case, Note, Scenario};
-use crate::world::history::History;
+use crate::world::history::{Change, History};
 
 pub struct Laboratory<'a> {
     pub engine: &'a Engine<'a>,
@@ -54,7 +54,10 @@ impl<'a> Laboratory<'a> {
             .case("draft".to_owned(), Source::new("a generated scenario", &draft.to_yaml("", "")))
             .map_err(|e| reason(&e))?;
         let (plan, history) = self.engine.play(&case, draft.seed).map_err(|error| reason(&error))?;
-        if let Some((_, error)) = &history.stopped {
+        // Runaway sharding has broken its invariant long before it stops a history, so that history is a finding.
+        let has_run_away =
+            || (0..history.operations.len()).flat_map(|id| history.changes(id)).any(Change::passes_the_shard_limit);
+        if let Some((_, error)) = history.stopped.as_ref().filter(|_| !has_run_away()) {
             return Err(reason(error));
         }
         let failures = check::judge(&case.scenario, &plan, &history).failures;

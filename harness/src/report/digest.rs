@@ -54,7 +54,7 @@ impl Report {
 
     /// For each scenario that shows an accepted risk, the first case that does.
     pub(super) fn risks_shown(&self) -> Vec<&CaseResult> {
-        let is_found_risk = |case: &CaseResult| self.claims.iter().any(|claim| case.known.contains(&claim.id));
+        let is_found_risk = |case: &CaseResult| self.claims.iter().any(|claim| case.known.first() == Some(&claim.id));
         let mut cases: Vec<_> = self
             .cases
             .iter()

@@ -20,7 +20,12 @@ pub fn print(report: &Report, folder: &Path) {
     heading("Known defects", !sightings.is_empty());
     for sighting in &sightings {
         indented(&format!("{}: {} ({})", sighting.defect.id, sighting.defect.title, sighting.state()));
-        sighting.shown.first().inspect(|case| indented(&format!("  {}", case.headline())));
+        sighting.shown.first().inspect(|case| indented(&format!("  {}", case.sign_of(&sighting.defect.id))));
+    }
+    // Otherwise the verdict's own line tells of the error.
+    if report.verdict == Verdict::Fail {
+        heading("Not checked", !report.errors.is_empty());
+        report.errors.iter().for_each(|error| indented(error));
     }
     let troubled = report.troubled_scenarios();
     for (case, more) in troubled.iter().take(MAX_ACCOUNTS) {

@@ -10,6 +10,7 @@ use crate::base::text;
 use crate::check::Failure;
 use crate::check::invariant::Tally;
 use crate::scenario::Case;
+use crate::scenario::invariants::Signature;
 use crate::world::history::{History, Part};
 
 /// From the best to the worst.
@@ -113,6 +114,20 @@ impl CaseResult {
             .or(self.failures.first().map(|failure| &failure.message))
             .or(self.accepted.first())
             .map_or("", String::as_str)
+    }
+
+    /// How it showed one known defect.
+    pub fn sign_of(&self, defect: &str) -> &str {
+        let failure = self.failures.iter().find(|failure| failure.known_as.as_deref() == Some(defect));
+        failure.map_or(self.headline(), |failure| &failure.message)
+    }
+
+    /// Puts the failures that are new first, and this breach before the others that are known.
+    pub fn lead_with(mut self, signature: Signature) -> Self {
+        self.failures.sort_by_key(|failure| (failure.known_as.is_some(), failure.signature != Some(signature)));
+        let place = |id: &String| self.failures.iter().position(|failure| failure.known_as.as_ref() == Some(id));
+        self.known.sort_by_key(place);
+        self
     }
 }
 

@@ -53,6 +53,8 @@ pub enum Cause {
     OldWriter,
     /// A bucket was written while its policy changed.
     MissedFanOut,
+    /// The aggregator made a shard from a stream record that was older than a change of the bucket's cascade stamp.
+    StaleClone,
     /// A change of several writes was cut short by a fault.
     Interrupted,
     /// One gate raised the minimum, and a later gate refused the write.
@@ -71,6 +73,8 @@ pub enum Cause {
     ShareTooSmall,
     /// The bucket keeps the spent balance of a limit that config no longer holds.
     RemovedLimit,
+    /// A caller that did not resolve a calendar quota wrote its bucket, and the fast path no longer stops at the reset.
+    LostReset,
     /// An aggregator before 0.17 kept doubling the shards.
     RunawayAggregator,
     /// None of the known mechanisms.

@@ -56,6 +56,11 @@ impl<'a> Bucket<'a> {
         self.0.integer("rf")
     }
 
+    /// Whether the fast path will stop at a schedule's next edge, and leave it to the slow path.
+    pub fn awaits_an_edge(self) -> bool {
+        self.0.integer("vu").is_some()
+    }
+
     pub fn is_bypassed(self) -> bool {
         self.0.flag("bypass") == Some(true)
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use sha2::Digest;
 
-use super::history::{Change, Entry, Exchange, Intent, Operation, Outcome};
+use super::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operation, Outcome};
 use super::request::Request;
 use super::scheduler::Parked;
 use super::script::Injection;
@@ -13,12 +13,9 @@ use super::{State, fault};
 use crate::base::error::{Error, Result};
 use crate::driver::message::{self, Ending, Input, Reply, Time, Turn};
 use crate::driver::{Actor, Player};
-use crate::table::bucket::Bucket;
 
 /// The most requests and sleeps in one call.
 const MAX_TURNS: usize = 5000;
-/// An aggregator that doubles a bucket with every batch would otherwise keep a case running for hours.
-const MAX_PLAYED_SHARDS: i64 = 256;
 
 /// Who makes a call, and why.
 pub struct Caller<'a> {
@@ -129,11 +126,11 @@ impl Performance<'_> {
             _ if request.is("Invoke") => (Some(Box::pin(self.answer_invoke(request)).await?), Vec::new()),
             _ => self.answer(operation, caller, request, injected).map(|(reply, changes)| (Some(reply), changes))?,
         };
-        let shards = changes.iter().filter_map(|change| Some(Bucket(change.after.as_ref()?).shard_count())).max();
+        let has_too_many_shards = changes.iter().any(Change::passes_the_shard_limit);
         let (name, traits) = (request.operation.clone(), request.traits.clone());
         let exchange = Exchange { operation, at_ms: self.now_ms(), name, traits, injected, changes };
         self.state().history.log.push(Entry::Exchange(exchange));
-        if shards.is_some_and(|count| count > MAX_PLAYED_SHARDS) {
+        if has_too_many_shards {
             return Err(Error::unchecked(format!("it split a bucket past the limit of {MAX_PLAYED_SHARDS} shards")));
         }
         Ok(if injected == Some(Injection::LostReply) { Some(Reply::new(0, "")) } else { reply })

@@ -17,6 +17,9 @@ use crate::driver::message::{Ending, Raised};
 use crate::table::bucket::{Balance, Bucket};
 use crate::table::{Item, Key, Place, Table};
 
+/// An aggregator that doubles a bucket with every batch would otherwise keep a case running for hours.
+pub const MAX_PLAYED_SHARDS: i64 = 256;
+
 /// What a step saw, under the names that `expect` uses.
 pub type Observed = Map<String, Value>;
 
@@ -128,6 +131,10 @@ impl Change {
             Place::Bucket { entity, resource, .. } => Some((entity, resource)),
             _ => None,
         }
+    }
+
+    pub fn passes_the_shard_limit(&self) -> bool {
+        self.after.as_ref().is_some_and(|item| Bucket(item).shard_count() > MAX_PLAYED_SHARDS)
     }
 
     /// A limit's balance before and after.

@@ -139,6 +139,9 @@ fn cause(
     let stamper = &history.operations[id];
     let (cause, how) = match stamper.intent {
         Intent::Seed => return None,
+        Intent::Aggregate if was_restamped_before(history, id, acquire) => {
+            (Cause::StaleClone, ", by making a shard from a record of the time before")
+        }
         _ if stamper.predates(16) || stamper.predates(17) && was_moved => {
             (Cause::OldWriter, ", which it does not read")
         }
@@ -147,4 +150,16 @@ fn cause(
         _ => (Cause::Unexplained, ""),
     };
     Some((cause, format!(" {} left the bucket's stamp at odds with the policy{how}.", in_step(stamper))))
+}
+
+/// Whether a write changed the stamp of the acquire's bucket before an operation had ended.
+fn was_restamped_before(history: &History, id: usize, acquire: &Acquire) -> bool {
+    let end = history.operations[id].span.end;
+    let earlier =
+        (0..history.operations.len()).filter(|other| *other != id && history.operations[*other].span.start < end);
+    earlier.flat_map(|other| history.changes(other)).any(|change| {
+        let stamps = [&change.before, &change.after].map(|item| Some(Bucket(item.as_ref()?).owner().debited_parent()));
+        change.bucket() == Some((&acquire.entity, &acquire.resource))
+            && matches!(stamps, [Some(before), Some(after)] if before != after)
+    })
 }

@@ -85,9 +85,17 @@ pub fn keep(history: &History) -> BTreeMap<Account, Ledger> {
     books.ledgers
 }
 
-pub fn stored_limits(namespace: Namespace, entity: &str, resource: &str) -> Vec<Limit> {
+fn stored_limits(namespace: Namespace, entity: &str, resource: &str) -> Vec<Limit> {
     let resolved = emulate::client::resolve(Generation::NEWEST, namespace, entity, resource);
     resolved.ok().flatten().map(|(_, limits)| limits).unwrap_or_default()
+}
+
+/// The limits that an acquire is to be held to on the bucket of `entity`, which is its own or its parent.
+pub fn limits_of(acquire: &Acquire, namespace: Namespace, entity: &str) -> Vec<Limit> {
+    match &acquire.limits {
+        Some(overrides) => overrides.iter().map(|(name, limit)| limit.as_stored(name)).collect(),
+        None => stored_limits(namespace, entity, &acquire.resource),
+    }
 }
 
 /// The most that a bucket kept under `limit` can still give out once the limit has changed.
@@ -107,11 +115,7 @@ impl Bookkeeper<'_> {
         let Some(acquire) = operation.acquire() else { return };
         let resource = &acquire.resource;
         for entity in [Some(acquire.entity.as_str()), namespace.entity(&acquire.entity).parent].into_iter().flatten() {
-            let overridden = acquire
-                .limits
-                .as_ref()
-                .map(|limits| limits.iter().map(|(name, limit)| limit.as_stored(name)).collect());
-            for limit in overridden.unwrap_or_else(|| stored_limits(namespace, entity, resource)) {
+            for limit in limits_of(acquire, namespace, entity) {
                 let account =
                     Account { entity: entity.to_owned(), resource: resource.clone(), limit: limit.name.clone() };
                 let ledger = self.ledgers.entry(account.clone()).or_default();

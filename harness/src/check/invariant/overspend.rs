@@ -134,6 +134,11 @@ fn blame<'a>(
     breaches
 }
 
+/// Such as "1.5 tokens".
+fn in_tokens(amount: i64) -> String {
+    format!("{} token{}", amount as f64 / MILLI as f64, if amount == MILLI { "" } else { "s" })
+}
+
 /// The line most to blame, and what its author did.
 fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, tokens: i64) -> (&'a Line, String) {
     let of_cause = || {
@@ -147,8 +152,9 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
                 "was let through without a debit: a client before 0.15 does not see this quota. That made {tokens} too many"
             ),
             Cause::OldAggregatorClone => format!(
-                "doubled the bucket's shards, and its write of the new shard minted {} tokens instead of moving them from the old one",
-                line.amount / MILLI
+                "doubled the bucket's shards, and its write of the new shard minted {} instead of moving {} from the old one",
+                in_tokens(line.amount),
+                if line.amount == MILLI { "it" } else { "them" }
             ),
             Cause::Leftover => format!(
                 "spent the balance of a window that had ended, which a write from before 0.15 had left open. That made {tokens} too many"
@@ -174,10 +180,7 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
     if let Some((amount, line)) =
         minted.into_values().filter(|(amount, _)| *amount > 0).max_by_key(|(amount, _)| *amount)
     {
-        return (
-            line,
-            format!("wrote {} tokens into the bucket that it took from no other shard", (amount + MILLI - 1) / MILLI),
-        );
+        return (line, format!("wrote {} into the bucket that it took from no other shard", in_tokens(amount)));
     }
     let mut so_far = 0;
     let crossing = within().filter(|line| matches!(line.kind, Kind::Attempt)).find(|line| {

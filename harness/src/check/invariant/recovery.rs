@@ -1,16 +1,17 @@
 //! Nobody stays locked out: judged on the probes that follow the last step.
 
-use super::Breach;
-use super::ledger::stored_limits;
+use std::collections::BTreeSet;
+
+use super::ledger::limits_of;
+use super::{Breach, staleness};
 use crate::base::text;
 use crate::driver::message::Exceeded;
 use crate::emulate::{self, Generation};
 use crate::scenario::invariants::{Cause, Invariant};
-use crate::table::Namespace;
-use crate::table::bucket::MILLI;
+use crate::table::bucket::{Bucket, MILLI};
 use crate::table::config::Limit;
 use crate::world::action::Acquire;
-use crate::world::history::{History, Operation};
+use crate::world::history::{Entry, History, Intent, Operation};
 
 pub fn check(history: &History) -> Vec<Breach> {
     let probes: Vec<&Operation> =
@@ -21,10 +22,11 @@ pub fn check(history: &History) -> Vec<Breach> {
             .any(|later| later.role == probes[index].role && later.acquire() == probes[index].acquire())
     };
     let finals = (0..probes.len()).filter(|index| history.stopped.is_none() && is_last(*index));
-    finals.filter_map(|index| judge(probes[index], history.table.default_namespace())).collect()
+    finals.filter_map(|index| judge(probes[index], history)).collect()
 }
 
-fn judge(probe: &Operation, namespace: Namespace) -> Option<Breach> {
+fn judge(probe: &Operation, history: &History) -> Option<Breach> {
+    let namespace = history.table.default_namespace();
     let (acquire, raised) = (probe.acquire()?, probe.outcome.raised()?);
     let (entity, resource) = (acquire.entity.as_str(), acquire.resource.as_str());
     let owners = [Some(entity), namespace.entity(entity).parent].into_iter().flatten();
@@ -33,7 +35,7 @@ fn judge(probe: &Operation, namespace: Namespace) -> Option<Breach> {
     };
     let (cause, why) = match probe.outcome.word() {
         "limited" => {
-            let reasons = raised.exceeded.iter().map(|exceeded| why_limited(probe, acquire, exceeded, namespace));
+            let reasons = raised.exceeded.iter().map(|exceeded| why_limited(probe, acquire, exceeded, history));
             // When its write fails, a client before 0.15 names every limit that it declared. A later one is exact.
             reasons.min_by_key(|(cause, _)| (*cause == Cause::Unexplained) == probe.predates(15))?
         }
@@ -50,14 +52,12 @@ fn judge(probe: &Operation, namespace: Namespace) -> Option<Breach> {
     Some(Breach::new(Invariant::Recovery, cause, 1, probe, message))
 }
 
-fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, namespace: Namespace) -> (Cause, String) {
+fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, history: &History) -> (Cause, String) {
+    let namespace = history.table.default_namespace();
     let (entity, resource, limit) = (&exceeded.entity, &acquire.resource, &exceeded.limit);
     let balances: Vec<_> = namespace.shards(entity, resource).map(|(_, shard)| shard.balance(limit)).collect();
-    let shards = namespace.shard_count(entity, resource);
-    let defined = match &acquire.limits {
-        Some(overrides) => overrides.get(limit).map(|own| own.as_stored(limit)),
-        None => stored_limits(namespace, entity, resource).into_iter().find(|own| own.name == *limit),
-    };
+    let shards = namespace.shard_count(entity, resource).max(remembered_shards(history, &probe.role, entity, resource));
+    let defined = limits_of(acquire, namespace, entity).into_iter().find(|own| own.name == *limit);
     let copied = balances.iter().flatten().map(|balance| balance.terms.capacity as f64 / MILLI as f64);
     let mut capacities = copied.chain(defined.iter().flat_map(Limit::capacities));
     if shards > 1 && capacities.any(|capacity| capacity > 0.0 && capacity < shards as f64) {
@@ -73,7 +73,55 @@ fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, namesp
         )
     } else if defined.is_none() {
         (Cause::RemovedLimit, format!("the bucket keeps a spent balance of `{limit}`, which config no longer holds"))
+    } else if defined.as_ref().is_some_and(|own| own.is_quota() && own.reset_after.is_none())
+        && has_lost_its_reset(history, entity, resource, limit)
+    {
+        (
+            Cause::LostReset,
+            format!("a caller that did not resolve `{limit}` wrote the bucket, which no longer resets it"),
+        )
     } else {
         (Cause::Unexplained, format!("it is limited by `{limit}`"))
     }
+}
+
+/// A process keeps the highest shard count that it has met, even once the bucket is gone.
+fn remembered_shards(history: &History, role: &str, entity: &str, resource: &str) -> i64 {
+    let mut highest = 1;
+    history.replay(|entry, table| {
+        let Entry::Ended(id) = entry else { return };
+        match &history.operations[*id] {
+            operation if operation.role != role => {}
+            Operation { intent: Intent::Open, .. } => highest = 1,
+            Operation { intent: Intent::Acquire(_), .. } => {
+                highest = highest.max(table.default_namespace().shard_count(entity, resource));
+            }
+            _ => {}
+        }
+    });
+    highest
+}
+
+/// Whether a shard has awaited no edge since it was written by an acquire that did not resolve `limit`.
+fn has_lost_its_reset(history: &History, entity: &str, resource: &str, limit: &str) -> bool {
+    let (on_old_config, mut lost) = (staleness::operations_on_old_config(history), BTreeSet::new());
+    history.replay(|entry, table| {
+        let Entry::Exchange(exchange) = entry else { return };
+        let is_unaware = |acquire: &Acquire| {
+            on_old_config.contains(&exchange.operation)
+                || limits_of(acquire, table.default_namespace(), entity).iter().all(|own| own.name != limit)
+        };
+        for change in exchange.changes.iter().filter(|change| change.bucket() == Some((entity, resource))) {
+            match [&change.before, &change.after].map(|item| item.as_ref().map(|item| Bucket(item).awaits_an_edge())) {
+                [Some(true), Some(false)]
+                    if history.operations[exchange.operation].acquire().is_some_and(is_unaware) =>
+                {
+                    lost.insert(change.key.clone());
+                }
+                [_, Some(false)] => {}
+                _ => drop(lost.remove(&change.key)),
+            }
+        }
+    });
+    !lost.is_empty()
 }
