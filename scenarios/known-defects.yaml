@@ -126,7 +126,7 @@ defects:
     reason: >-
       That caller's slow pass removes `vu`, which sends the fast path to the slow path at the next reset. Once the quota is
       spent, the fast path refuses it for good. It takes a `limits` override, or a quota that was removed and put back.
-    remedy: Give every caller of a bucket the same limits. One acquire with `speculative_writes=False` frees the bucket.
+    remedy: Give every caller of a bucket the same limits. One slow-path acquire that resolves the quota frees the bucket.
     explains: [{ invariant: recovery, cause: lost-reset }]
     cases:
       - scenario: defects/lost-reset

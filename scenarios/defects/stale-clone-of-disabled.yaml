@@ -18,3 +18,5 @@ steps:
   - call: { by: app, method: disable_resource, with: { resource: gpt-4 } }
   - aggregate: { batches: 1 }
   - acquire: { name: once disabled, use: $one, times: 80, expect: { admitted: 0, refused: { at_least: 1 } } }
+  - call: { by: app, method: disable_resource, with: { resource: gpt-4 } }
+  - show: { item: bucket, use: $alice, shard: 1, expect: { disabled: true } }
