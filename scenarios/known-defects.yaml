@@ -145,6 +145,19 @@ defects:
       - scenario: defects/stale-clone-of-disabled
         observed: { once disabled.admitted: 10 }
 
+  - id: reset-at-stale-count
+    title: A quota is granted twice when one shard counts fewer shards than the others
+    reason: >-
+      Each shard resets to the capacity divided by its own count. A shard that has missed a doubling, or that was made
+      again after a sweep, takes the share of siblings that reset too. ADR-145 says that no shard resets at a stale count.
+    remedy: Set quotas on entities, whose buckets are not swept, and keep the aggregator's backlog short.
+    explains: [{ invariant: quota, cause: stale-count }]
+    cases:
+      - scenario: defects/reset-at-stale-count
+        observed: { in the next period.admitted: 6, quota/stale-count: 6 }
+      - scenario: defects/reset-before-propagation
+        observed: { in the next window.admitted: 15, quota/stale-count: 3 }
+
   - id: interrupted-downgrade
     title: A downgrade that dies half way leaves the stamp too high
     reason: An older `deploy` uploads its code first and lowers the stamp last. The newer `upgrade` then sees nothing to do.

@@ -49,6 +49,8 @@ pub enum Cause {
     SweptAgain,
     /// A quota's shard from before 0.15 was split with no record of what it had been granted.
     UnrecordedGrant,
+    /// A quota's shard was reset at a lower shard count than its siblings', so their shares were granted twice.
+    StaleCount,
     /// A build that predates the cascade policy, or `set_parent`, decided or stamped the cascade.
     OldWriter,
     /// A bucket was written while its policy changed.

@@ -20,6 +20,8 @@ pub struct Balance {
     pub consumed: i64,
     pub terms: Terms,
     pub window_start_ms: Option<i64>,
+    /// The start of the window that `tokens` belongs to. It lags when another shard opened the window.
+    pub applied_window_ms: Option<i64>,
     /// What top-ups have added to this period's allowance.
     pub topped_up: i64,
     /// Whether the shard notes the shard count at which this period's share of a quota was sized.
@@ -83,6 +85,7 @@ impl<'a> Bucket<'a> {
                 window_ms: field("rsa").map(|seconds| seconds.saturating_mul(1000)),
             },
             window_start_ms: field("ws"),
+            applied_window_ms: field("wa").or(field("ws")),
             topped_up: field("tu").unwrap_or(0),
             records_grant: field("gc").is_some(),
         })

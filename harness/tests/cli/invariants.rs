@@ -106,3 +106,22 @@ fn an_old_client_that_names_every_limit_is_refused_for_the_missing_one() {
     ];
     assert_eq!(breaches(&steps), ["recovery/missing-balance"]);
 }
+
+#[test]
+fn each_known_defect_of_a_case_is_shown_by_its_own_failure() {
+    let scenario = "title: Two defects at once
+actors: { old: \"0.14.0\", new: \"0.17.0\" }
+tolerant: true
+let: { alice: { entity: alice, resource: gpt-4 } }
+steps:
+  - deploy: { by: new }
+  - set_limits: { by: new, resource: gpt-4, limits: { rpm: { capacity: 640000 } } }
+  - acquire: { use: $alice, by: new, consume: { other: 1 }, limits: { other: { capacity: 9 } } }
+  - acquire: { use: $alice, by: old, consume: { rpm: 1 } }
+  - acquire: { use: $alice, entity: bob, by: new, consume: { rpm: 639999 } }
+  - heat: { use: $alice, entity: bob }
+  - aggregate: { by: old, batches: 7, pause: 1s }";
+    let desk = Desk::new();
+    let ran = desk.write("case.yaml", scenario).run("run case.yaml").exits(0);
+    ran.says("(seen in 1 case)\n    old (0.14.0) is still refused").says("(seen in 1 case)\n    In step 7, old");
+}

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::resets;
 use super::staleness::{self, CONFIG_CACHE_MS};
 use crate::emulate::{self, Generation};
 use crate::scenario::invariants::Cause;
@@ -215,15 +216,17 @@ impl Bookkeeper<'_> {
                     let uncovered = split.terms.capacity / old_count - split.terms.capacity / count;
                     Some(line(uncovered, Kind::Credit, Some(Cause::UnrecordedGrant)))
                 }
+                _ if let twice @ 1.. = resets::granted_twice(change, &limit, namespace) => {
+                    Some(line(twice, Kind::Credit, Some(Cause::StaleCount)))
+                }
                 // A refund whose reply was lost is sent again, and may land twice.
                 _ if exchange.injected == Some(Injection::LostReply) => {
                     Some(line(-change.debit(&account.limit).min(0), Kind::Credit, None))
                 }
                 (_, [before, Some(after)]) if limit.is_quota() && (before.is_some() || shards > 1) => {
                     let held = |balance: Balance| balance.tokens.saturating_add(balance.consumed);
-                    let is_reset = before.is_some_and(|before| before.window_start_ms != after.window_start_ms);
                     let minted = held(after).saturating_sub(before.map_or(0, held));
-                    (!is_reset && minted != 0).then(|| line(minted, Kind::Mint, None))
+                    (minted != 0 && !resets::is_reset(change, &limit)).then(|| line(minted, Kind::Mint, None))
                 }
                 _ => None,
             };

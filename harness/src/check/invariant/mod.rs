@@ -6,6 +6,7 @@ mod gate;
 mod ledger;
 mod overspend;
 mod recovery;
+mod resets;
 mod shards;
 mod staleness;
 

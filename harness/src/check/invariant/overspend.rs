@@ -162,6 +162,10 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
             Cause::UnrecordedGrant => format!(
                 "split a shard from before 0.15 without recording its grant, so part of its share was granted again. That made {tokens} too many"
             ),
+            Cause::StaleCount => format!(
+                "reset a shard at a stale shard count, so it took {} that other shards were also granted",
+                in_tokens(line.amount)
+            ),
             Cause::SweptAgain => format!(
                 "swept the bucket again within one window, on a TTL from before 0.15. Repeats made {tokens} too many"
             ),
@@ -171,7 +175,8 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
         };
         return (line, how);
     }
-    let end_ms = period.start_ms.saturating_add(limit.terms().window_ms.unwrap_or(i64::MAX));
+    let window_end_ms = limit.terms().window_ms.map(|window_ms| period.start_ms.saturating_add(window_ms));
+    let end_ms = window_end_ms.or(limit.reset_schedule.next_edge_ms(period.start_ms)).unwrap_or(i64::MAX);
     let within = || lines.iter().filter(|line| (period.start_ms..end_ms).contains(&line.at_ms));
     let mut minted: BTreeMap<usize, (i64, &Line)> = BTreeMap::new();
     within()

@@ -1,0 +1,41 @@
+//! The writes that start a new period of a quota on one shard.
+
+use crate::table::bucket::Bucket;
+use crate::table::config::Limit;
+use crate::table::{Key, Namespace, Place};
+use crate::world::history::Change;
+
+/// Whether the write replaced the shard's balance with its share of a new period.
+pub fn is_reset(change: &Change, limit: &Limit) -> bool {
+    let [Some(before), Some(after)] = change.balances(&limit.name) else { return false };
+    let [from_ms, to_ms] = [&change.before, &change.after].map(|item| Bucket(item.as_ref()?).refilled_at_ms());
+    let next_edge_ms = from_ms.and_then(|from_ms| limit.reset_schedule.next_edge_ms(from_ms));
+    before.applied_window_ms != after.applied_window_ms
+        || next_edge_ms.zip(to_ms).is_some_and(|(edge_ms, to_ms)| edge_ms <= to_ms)
+}
+
+/// The thousandths of a token that a reset granted on behalf of other shards, which also reset themselves.
+///
+/// A shard that counts `n` shards takes the share of every shard whose number equals its own modulo `n`.
+pub fn granted_twice(change: &Change, limit: &Limit, namespace: Namespace) -> i64 {
+    let (Some((entity, resource)), Some(own), Some(after)) = (change.bucket(), number(&change.key), &change.after)
+    else {
+        return 0;
+    };
+    if !limit.is_quota() || !is_reset(change, limit) {
+        return 0;
+    }
+    let count = Bucket(after).shard_count();
+    namespace
+        .shards(entity, resource)
+        .filter(|(key, _)| number(key).is_some_and(|other| other != own && other % count == own))
+        .filter_map(|(_, shard)| Some(shard.balance(&limit.name)?.terms.capacity / shard.shard_count()))
+        .sum()
+}
+
+fn number(key: &Key) -> Option<i64> {
+    match key.place() {
+        Place::Bucket { shard, .. } => Some(shard.into()),
+        _ => None,
+    }
+}
