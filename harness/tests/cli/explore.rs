@@ -6,7 +6,8 @@ use crate::faults::{start_until, stop};
 use crate::support::{Desk, cases, wheels};
 
 const MIXED: &str = "explore --build 0.14.0 0.17.0";
-const STOPPED_CLOCK: &str = "Repository._now_ms = lambda self: 1767614400000";
+const TOO_MANY_SHARDS: &str = "_create = Repository.build_composite_create
+Repository.build_composite_create = lambda *given, **named: _create(*given, **{**named, 'shard_count': 512})";
 
 #[test]
 fn a_seed_gives_the_same_findings_at_any_jobs_and_each_replays() {
@@ -23,8 +24,9 @@ fn a_seed_gives_the_same_findings_at_any_jobs_and_each_replays() {
 #[test]
 fn a_fault_that_nobody_listed_is_new_and_shrunk() {
     let desk = Desk::new();
-    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", STOPPED_CLOCK, None);
-    desk.run("explore --build faulty.whl --runs 1").exits(1).says("is still refused");
+    let fault = "Repository._now_ms = lambda self: 1767614400000";
+    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", fault, None);
+    desk.run("explore --build faulty.whl --runs 2").exits(1).says("is still refused");
     let report = desk.report();
     let finding = report["exploration"]["findings"].as_object().unwrap().values().next().unwrap();
     assert!(finding["steps"].as_u64().unwrap() <= 4 && finding["needs_mixed_fleet"] == false, "{finding:#}");
@@ -52,7 +54,7 @@ fn an_interrupt_keeps_what_was_found() {
 #[test]
 fn an_interrupt_after_a_new_finding_fails_and_says_that_it_was_cut_short() {
     let desk = Desk::new();
-    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", STOPPED_CLOCK, None);
+    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", TOO_MANY_SHARDS, None);
     stop(start_until(&mut desk.command("explore --build faulty.whl --for 1h"), "found "), Signal::INT)
         .exits(1)
         .says("Not checked\n  interrupted");
@@ -61,9 +63,7 @@ fn an_interrupt_after_a_new_finding_fails_and_says_that_it_was_cut_short() {
 #[test]
 fn a_history_that_is_stopped_for_its_shards_is_a_finding() {
     let desk = Desk::new();
-    let fault = "_create = Repository.build_composite_create
-Repository.build_composite_create = lambda *given, **named: _create(*given, **{**named, 'shard_count': 512})";
-    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", fault, None);
+    wheels::write(&desk.path("faulty.whl"), "zae_limiter/repository.py", TOO_MANY_SHARDS, None);
     desk.run("explore --build faulty.whl --runs 1").exits(1).says("found shards-unexplained");
     assert!(desk.report()["exploration"]["unchecked"].is_null());
 }
