@@ -158,6 +158,41 @@ defects:
       - scenario: defects/reset-before-propagation
         observed: { in the next window.admitted: 15, quota/stale-count: 3 }
 
+  - id: rewound-refill
+    title: A client before 0.15 whose clock is behind makes the same refill count again and again
+    reason: >-
+      Each of its slow-path writes sets the bucket's time of refill to its own clock. The next client credits the
+      difference between the clocks once more.
+    remedy: Keep the clients' clocks together, or upgrade them to 0.15.
+    explains: [{ invariant: rate, cause: rewound-refill }]
+    cases:
+      - scenario: defects/rewound-refill
+        builds: { behind: "<0.15" }
+        observed: { rate/rewound-refill: 15 }
+
+  - id: unmade-shard
+    title: A 0.14 client cannot make a new shard of a calendar quota that is mostly spent
+    reason: >-
+      It fills a new shard only with what the others hold above their share. With nothing to move, it is refused and writes
+      nothing. The shard is still missing after a reset, and so is its share.
+    remedy: Run an aggregator, which makes the shard, or upgrade the clients to 0.15.
+    explains: [{ invariant: recovery, cause: unmade-shard }]
+    cases:
+      - scenario: defects/unmade-shard
+        builds: { app: "<0.15" }
+        observed: { the next day.admitted: 4, after 30 days.admitted: 4 }
+
+  - id: remembered-policy
+    title: A client before 0.16 carries one resource's cascade policy over to another
+    reason: >-
+      It remembers one cascade for each entity, learnt from the last bucket that it used. After a bucket that a policy made
+      cascade, its next request debits the parent on any resource.
+    remedy: Upgrade every client to 0.16 before setting a cascade policy.
+    explains: [{ invariant: cascade, cause: remembered-policy }]
+    cases:
+      - scenario: defects/remembered-policy
+        observed: { on the other resource.parent_debited: 1, cascade/remembered-policy: 1 }
+
   - id: interrupted-downgrade
     title: A downgrade that dies half way leaves the stamp too high
     reason: An older `deploy` uploads its code first and lowers the stamp last. The newer `upgrade` then sees nothing to do.

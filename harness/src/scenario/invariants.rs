@@ -51,8 +51,12 @@ pub enum Cause {
     UnrecordedGrant,
     /// A quota's shard was reset at a lower shard count than its siblings', so their shares were granted twice.
     StaleCount,
+    /// A build before 0.15, on a clock that was behind, moved a shard's time of refill back.
+    RewoundRefill,
     /// A build that predates the cascade policy, or `set_parent`, decided or stamped the cascade.
     OldWriter,
+    /// A client before 0.16 remembered an entity's cascade from a bucket that a policy had stamped.
+    RememberedPolicy,
     /// A bucket was written while its policy changed.
     MissedFanOut,
     /// The aggregator made a shard from a stream record that was older than a change of the bucket's cascade stamp.
@@ -77,6 +81,8 @@ pub enum Cause {
     RemovedLimit,
     /// A caller that did not resolve a calendar quota wrote its bucket, and the fast path no longer stops at the reset.
     LostReset,
+    /// A client before 0.15 drew a quota's shard that does not exist, and had no tokens to make it with.
+    UnmadeShard,
     /// An aggregator before 0.17 kept doubling the shards.
     RunawayAggregator,
     /// None of the known mechanisms.

@@ -142,6 +142,11 @@ impl Change {
         [&self.before, &self.after].map(|item| Bucket(item.as_ref()?).balance(limit))
     }
 
+    /// Up to when the shard's refill was credited, before and after.
+    pub fn refill_times_ms(&self) -> [Option<i64>; 2] {
+        [&self.before, &self.after].map(|item| Bucket(item.as_ref()?).refilled_at_ms())
+    }
+
     /// The thousandths of a token that it took, or gave back if negative.
     pub fn debit(&self, limit: &str) -> i64 {
         let [before, after] = self.balances(limit);

@@ -108,6 +108,17 @@ fn an_old_client_that_names_every_limit_is_refused_for_the_missing_one() {
 }
 
 #[test]
+fn an_old_client_that_draws_a_missing_shard_is_refused_for_that() {
+    let steps = [
+        "set_limits: { use: $alice, by: old, limits: { daily: { capacity: 64, reset_schedule: [cron: 0 0 * * *] } } }",
+        "acquire: { use: $alice, by: old, consume: { daily: 62 } }",
+        "repeat: { times: 12, steps: [heat: { use: $alice, left: 0 }, acquire: { use: $alice, by: old, consume: { daily: 1 } }] }",
+        "cool: $alice",
+    ];
+    assert_eq!(breaches(&steps), ["recovery/unmade-shard"]);
+}
+
+#[test]
 fn each_known_defect_of_a_case_is_shown_by_its_own_failure() {
     let scenario = "title: Two defects at once
 actors: { old: \"0.14.0\", new: \"0.17.0\" }

@@ -135,6 +135,10 @@ fn cause(
     if operation.predates(16) && has_policy || operation.predates(17) && was_moved {
         return Some((Cause::OldWriter, " This build does not read what decides the cascade.".to_owned()));
     }
+    if stamper.is_none() && operation.predates(16) && has_met_a_policy(history, operation, &acquire.entity) {
+        let why = " This build remembers one cascade for each entity, and had met a policy on a bucket of this one.";
+        return Some((Cause::RememberedPolicy, why.to_owned()));
+    }
     let Some(id) = stamper else { return Some((Cause::Unexplained, String::new())) };
     let stamper = &history.operations[id];
     let (cause, how) = match stamper.intent {
@@ -150,6 +154,27 @@ fn cause(
         _ => (Cause::Unexplained, ""),
     };
     Some((cause, format!(" {} left the bucket's stamp at odds with the policy{how}.", in_step(stamper))))
+}
+
+/// Whether the operation's process had acquired for this entity where a policy overrode the entity's own flag.
+fn has_met_a_policy(history: &History, operation: &Operation, entity: &str) -> bool {
+    let mut has_met = false;
+    history.replay(|entry, table| {
+        let Entry::Began(id) = entry else { return };
+        let (earlier, namespace) = (&history.operations[*id], table.default_namespace());
+        if earlier.role != operation.role || earlier.span.start >= operation.span.start {
+            return;
+        }
+        match &earlier.intent {
+            Intent::Open => has_met = false,
+            Intent::Acquire(acquire) if acquire.entity == entity => {
+                let parent = emulate::cascade::debited_parent(Generation::NEWEST, namespace, entity, &acquire.resource);
+                has_met |= parent != namespace.entity(entity).debited_parent();
+            }
+            _ => {}
+        }
+    });
+    has_met
 }
 
 /// Whether a write changed the stamp of the acquire's bucket before an operation had ended.

@@ -219,6 +219,15 @@ impl Bookkeeper<'_> {
                 _ if let twice @ 1.. = resets::granted_twice(change, &limit, namespace) => {
                     Some(line(twice, Kind::Credit, Some(Cause::StaleCount)))
                 }
+                (_, [Some(_), Some(_)])
+                    if !limit.is_quota()
+                        && operation.predates(15)
+                        && let [Some(from_ms), Some(to_ms)] = change.refill_times_ms()
+                        && to_ms < from_ms =>
+                {
+                    let repeated = (limit.peak_rate() * (from_ms - to_ms) as f64 / count as f64).ceil() as i64;
+                    Some(line(repeated, Kind::Credit, Some(Cause::RewoundRefill)))
+                }
                 // A refund whose reply was lost is sent again, and may land twice.
                 _ if exchange.injected == Some(Injection::LostReply) => {
                     Some(line(-change.debit(&account.limit).min(0), Kind::Credit, None))

@@ -166,6 +166,9 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
                 "reset a shard at a stale shard count, so it took {} that other shards were also granted",
                 in_tokens(line.amount)
             ),
+            Cause::RewoundRefill => format!(
+                "moved the bucket's time of refill back to its own clock, so that refill counted twice. That made {tokens} too many"
+            ),
             Cause::SweptAgain => format!(
                 "swept the bucket again within one window, on a TTL from before 0.15. Repeats made {tokens} too many"
             ),

@@ -80,6 +80,8 @@ fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, histor
             Cause::LostReset,
             format!("a caller that did not resolve `{limit}` wrote the bucket, which no longer resets it"),
         )
+    } else if probe.predates(15) && defined.as_ref().is_some_and(Limit::is_quota) && (balances.len() as i64) < shards {
+        (Cause::UnmadeShard, format!("the bucket lacks a shard, which a client before 0.15 gives none of `{limit}`"))
     } else {
         (Cause::Unexplained, format!("it is limited by `{limit}`"))
     }

@@ -8,7 +8,7 @@ use crate::world::history::Change;
 /// Whether the write replaced the shard's balance with its share of a new period.
 pub fn is_reset(change: &Change, limit: &Limit) -> bool {
     let [Some(before), Some(after)] = change.balances(&limit.name) else { return false };
-    let [from_ms, to_ms] = [&change.before, &change.after].map(|item| Bucket(item.as_ref()?).refilled_at_ms());
+    let [from_ms, to_ms] = change.refill_times_ms();
     let next_edge_ms = from_ms.and_then(|from_ms| limit.reset_schedule.next_edge_ms(from_ms));
     before.applied_window_ms != after.applied_window_ms
         || next_edge_ms.zip(to_ms).is_some_and(|(edge_ms, to_ms)| edge_ms <= to_ms)
