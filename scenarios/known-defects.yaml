@@ -113,13 +113,15 @@ defects:
     reason: >-
       Neither `set_limits` nor the next slow pass takes the removed quota's balance off a bucket, and nothing resets it.
       Callers that still declare it are refused until the bucket's TTL runs out. A bucket on an entity's limits has none.
-    remedy: Stop declaring a limit in `consume` before removing it.
+    remedy: Stop declaring a limit in `consume` before removing it, and give a rate limit that replaces it a new name.
     explains: [{ invariant: recovery, cause: removed-limit }]
     cases:
       - scenario: defects/removed-quota
         observed: { the next day.admitted: 0, recovery/removed-limit: 1 }
       - scenario: defects/removed-own-quota
         observed: { after 30 days.admitted: 0, recovery/removed-limit: 1 }
+      - scenario: defects/removed-quota-now-a-rate
+        observed: { the next day.admitted: 0, recovery/removed-limit: 1 }
 
   - id: lost-reset
     title: A calendar quota stops resetting when a caller that does not resolve it writes the bucket

@@ -73,6 +73,13 @@ fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, histor
         )
     } else if defined.is_none() {
         (Cause::RemovedLimit, format!("the bucket keeps a spent balance of `{limit}`, which config no longer holds"))
+    } else if defined.as_ref().is_some_and(|own| !own.is_quota())
+        && balances.iter().flatten().any(|balance| balance.terms.capacity > 0 && balance.terms.refill_amount == 0)
+    {
+        (
+            Cause::RemovedLimit,
+            format!("the bucket keeps `{limit}` as a spent quota, which config has made a rate limit"),
+        )
     } else if defined.as_ref().is_some_and(|own| own.is_quota() && own.reset_after.is_none())
         && has_lost_its_reset(history, entity, resource, limit)
     {
