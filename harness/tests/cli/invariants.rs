@@ -119,6 +119,23 @@ fn an_old_client_that_draws_a_missing_shard_is_refused_for_that() {
 }
 
 #[test]
+fn a_copy_of_a_shard_that_an_old_client_left_open_is_part_of_the_accepted_leftover() {
+    let steps = [
+        "set_limits: { use: $alice, by: new, limits: { rpm: { capacity: 90 }, session: { capacity: 8, reset_after_seconds: 3600 } } }",
+        "acquire: { use: $alice, by: new, consume: { session: 1 } }",
+        "acquire: { use: $alice, by: old, consume: { rpm: 1 }, path: slow }",
+        "heat: $alice",
+        "aggregate: {}",
+        "cool: $alice",
+        "aggregate: {}",
+        "wait: 3601s",
+        "drain: { use: $alice, by: new, consume: { session: 1 }, refusals: 40 }",
+        "stop: { by: old }",
+    ];
+    assert_eq!(breaches(&steps), ["quota/leftover"]);
+}
+
+#[test]
 fn each_known_defect_of_a_case_is_shown_by_its_own_failure() {
     let scenario = "title: Two defects at once
 actors: { old: \"0.14.0\", new: \"0.17.0\" }

@@ -63,7 +63,7 @@ struct Bookkeeper<'a> {
     open: BTreeMap<usize, Vec<Account>>,
     /// Every definition that a bucket could have copied, by limit name.
     known_terms: BTreeSet<(String, Terms)>,
-    /// Shards that a build from before 0.15 has written, and whether it wrote their TTL last.
+    /// Shards that a build from before 0.15 has written, or copies of such, and whether it wrote their TTL last.
     written_by_old: BTreeMap<Key, bool>,
     on_old_config: BTreeSet<usize>,
 }
@@ -241,10 +241,27 @@ impl Bookkeeper<'_> {
             };
             ledger.lines.extend(added);
         }
+        self.note_writer(operation, change, namespace.shards(entity, resource));
+    }
+
+    fn note_writer<'t>(
+        &mut self,
+        writer: &Operation,
+        change: &Change,
+        shards: impl Iterator<Item = (&'t Key, Bucket<'t>)>,
+    ) {
         let [before, after] =
             [&change.before, &change.after].map(|item| item.as_ref().and_then(|item| item.expires_at_ms()));
-        if operation.predates(15) {
-            self.written_by_old.insert(change.key.clone(), has_old_ttl || before != after);
+        if writer.predates(15) {
+            *self.written_by_old.entry(change.key.clone()).or_default() |= before != after;
+        } else if change.before.is_none() && matches!(writer.intent, Intent::Aggregate) {
+            // The aggregator copies a sibling, and with it what an old build left there.
+            let copied = shards.filter_map(|(key, sibling)| {
+                self.written_by_old
+                    .get(key)
+                    .map(|is_old_ttl| *is_old_ttl && sibling.0.expires_at_ms() == after && *key != change.key)
+            });
+            self.written_by_old.extend(copied.max().map(|is_old_ttl| (change.key.clone(), is_old_ttl)));
         } else if before != after
             && let Some(is_old_ttl) = self.written_by_old.get_mut(&change.key)
         {
