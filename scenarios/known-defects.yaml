@@ -134,6 +134,17 @@ defects:
       - scenario: defects/lost-reset
         observed: { after 30 days.admitted: 0, recovery/lost-reset: 1 }
 
+  - id: unopened-window
+    title: A rate limit that is made a session quota can be spent without ever opening a window
+    reason: >-
+      `set_limits` gives the entity's bucket the window's length, and sets `vu` so that the next slow pass starts it. A
+      caller with the old limit in its cache, or one before 0.15, removes `vu` and starts nothing. No reset ever falls due.
+    remedy: Give the session quota a new name. One slow-path acquire that resolves the quota frees the bucket.
+    explains: [{ invariant: recovery, cause: unopened-window }]
+    cases:
+      - scenario: defects/unopened-window
+        observed: { after 6 hours.admitted: 0, recovery/unopened-window: 1 }
+
   - id: stale-clone
     title: A shard that the aggregator adds just after a change of policy, or after disabling, misses that change
     reason: >-

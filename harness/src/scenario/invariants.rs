@@ -81,6 +81,8 @@ pub enum Cause {
     RemovedLimit,
     /// A caller that did not resolve a calendar quota wrote its bucket, and the fast path no longer stops at the reset.
     LostReset,
+    /// A caller that did not resolve a new session quota wrote its bucket first, and the fast path never opens a window.
+    UnopenedWindow,
     /// A client before 0.15 drew a quota's shard that does not exist, and had no tokens to make it with.
     UnmadeShard,
     /// An aggregator before 0.17 kept doubling the shards.

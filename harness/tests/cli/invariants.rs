@@ -119,6 +119,23 @@ fn an_old_client_that_draws_a_missing_shard_is_refused_for_that() {
 }
 
 #[test]
+fn a_window_that_never_opens_is_explained_only_by_a_caller_that_did_not_resolve_it() {
+    let after = |write| {
+        breaches(&[
+            "set_limits: { by: new, resource: gpt-4, limits: { calls: { capacity: 3 } } }",
+            "acquire: { use: $alice, by: old, consume: { calls: 1 } }",
+            "set_limits: { use: $alice, by: new, limits: { calls: { capacity: 3, reset_after_seconds: 3600 } } }",
+            "wait: 5m",
+            write,
+            "stop: { by: old }",
+            "drain: { use: $alice, by: new, consume: { calls: 1 } }",
+        ])
+    };
+    assert_eq!(after("acquire: { use: $alice, by: old, consume: { calls: 1 } }"), ["recovery/unopened-window"]);
+    assert_eq!(after("seed: { use: $alice, item: bucket, remove: [vu] }"), ["recovery/unexplained"]);
+}
+
+#[test]
 fn a_copy_of_a_shard_that_an_old_client_left_open_is_part_of_the_accepted_leftover() {
     let steps = [
         "set_limits: { use: $alice, by: new, limits: { rpm: { capacity: 90 }, session: { capacity: 8, reset_after_seconds: 3600 } } }",

@@ -87,6 +87,10 @@ fn why_limited(probe: &Operation, acquire: &Acquire, exceeded: &Exceeded, histor
             Cause::LostReset,
             format!("a caller that did not resolve `{limit}` wrote the bucket, which no longer resets it"),
         )
+    } else if balances.iter().flatten().any(|own| own.terms.window_ms.is_some() && own.window_start_ms.is_none())
+        && has_lost_its_reset(history, entity, resource, limit)
+    {
+        (Cause::UnopenedWindow, format!("a caller that did not resolve `{limit}` wrote the bucket before any window"))
     } else if probe.predates(15) && defined.as_ref().is_some_and(Limit::is_quota) && (balances.len() as i64) < shards {
         (Cause::UnmadeShard, format!("the bucket lacks a shard, which a client before 0.15 gives none of `{limit}`"))
     } else {
@@ -116,15 +120,15 @@ fn has_lost_its_reset(history: &History, entity: &str, resource: &str, limit: &s
     let (on_old_config, mut lost) = (staleness::operations_on_old_config(history), BTreeSet::new());
     history.replay(|entry, table| {
         let Entry::Exchange(exchange) = entry else { return };
+        let operation = &history.operations[exchange.operation];
+        let is_resolved = |own: &Limit| own.name == limit && !(own.reset_after.is_some() && operation.predates(15));
         let is_unaware = |acquire: &Acquire| {
             on_old_config.contains(&exchange.operation)
-                || limits_of(acquire, table.default_namespace(), entity).iter().all(|own| own.name != limit)
+                || !limits_of(acquire, table.default_namespace(), entity).iter().any(is_resolved)
         };
         for change in exchange.changes.iter().filter(|change| change.bucket() == Some((entity, resource))) {
             match [&change.before, &change.after].map(|item| item.as_ref().map(|item| Bucket(item).awaits_an_edge())) {
-                [Some(true), Some(false)]
-                    if history.operations[exchange.operation].acquire().is_some_and(is_unaware) =>
-                {
+                [Some(true), Some(false)] if operation.acquire().is_some_and(is_unaware) => {
                     lost.insert(change.key.clone());
                 }
                 [_, Some(false)] => {}
