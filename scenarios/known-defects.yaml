@@ -175,13 +175,16 @@ defects:
     title: A client before 0.15 whose clock is behind makes the same refill count again and again
     reason: >-
       Each of its slow-path writes sets the bucket's time of refill to its own clock. The next client credits the
-      difference between the clocks once more.
+      difference between the clocks once more, and repeats any reset that lies between them.
     remedy: Keep the clients' clocks together, or upgrade them to 0.15.
-    explains: [{ invariant: rate, cause: rewound-refill }]
+    explains: [{ invariant: rate, cause: rewound-refill }, { invariant: quota, cause: rewound-refill }]
     cases:
       - scenario: defects/rewound-refill
         builds: { behind: "<0.15" }
         observed: { rate/rewound-refill: 15 }
+      - scenario: defects/rewound-reset
+        builds: { behind: "<0.15" }
+        observed: { after its write.admitted: 4, quota/rewound-refill: 4 }
 
   - id: unmade-shard
     title: A 0.14 client cannot make a new shard of a calendar quota that is mostly spent

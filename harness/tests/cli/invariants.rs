@@ -136,6 +136,25 @@ fn a_window_that_never_opens_is_explained_only_by_a_caller_that_did_not_resolve_
 }
 
 #[test]
+fn a_clock_that_is_behind_explains_a_second_reset_only_across_the_edge() {
+    let after = |wait, write| {
+        breaches(&[
+            "set_limits: { use: $alice, by: new, limits: { daily: $daily, rpm: { capacity: 90 } } }",
+            "skew: { by: old, offset: -10s }",
+            "drain: { use: $alice, by: new, consume: { daily: 1 } }",
+            wait,
+            "drain: { use: $alice, by: new, consume: { daily: 1 } }",
+            "acquire: { use: $alice, by: old, consume: { rpm: 1 }, path: slow }",
+            write,
+            "drain: { use: $alice, by: new, consume: { daily: 1 }, path: slow }",
+        ])
+    };
+    assert_eq!(after("wait: 12h 1s", "wait: 1s"), ["quota/rewound-refill"]);
+    let overfilled = "acquire: { use: $alice, by: new, consume: { daily: 0 }, adjust: { daily: -4 } }";
+    assert_eq!(after("wait: 13h", overfilled), ["quota/unexplained"]);
+}
+
+#[test]
 fn a_copy_of_a_shard_that_an_old_client_left_open_is_part_of_the_accepted_leftover() {
     let steps = [
         "set_limits: { use: $alice, by: new, limits: { rpm: { capacity: 90 }, session: { capacity: 8, reset_after_seconds: 3600 } } }",

@@ -228,6 +228,9 @@ impl Bookkeeper<'_> {
                     let repeated = (limit.peak_rate() * (from_ms - to_ms) as f64 / count as f64).ceil() as i64;
                     Some(line(repeated, Kind::Credit, Some(Cause::RewoundRefill)))
                 }
+                (_, [Some(_), Some(after)]) if operation.predates(15) && resets::is_undone(change, &limit) => {
+                    Some(line(after.terms.capacity / count, Kind::Credit, Some(Cause::RewoundRefill)))
+                }
                 // A refund whose reply was lost is sent again, and may land twice.
                 _ if exchange.injected == Some(Injection::LostReply) => {
                     Some(line(-change.debit(&account.limit).min(0), Kind::Credit, None))

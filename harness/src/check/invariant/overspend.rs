@@ -167,7 +167,8 @@ fn witness<'a>(lines: &'a [Line], cause: Cause, limit: &Limit, period: Period, t
                 in_tokens(line.amount)
             ),
             Cause::RewoundRefill => format!(
-                "moved the bucket's time of refill back to its own clock, so that refill counted twice. That made {tokens} too many"
+                "moved the bucket's time of refill back to its own clock, so that {} counted twice. That made {tokens} too many",
+                if limit.is_quota() { "a reset" } else { "refill" }
             ),
             Cause::SweptAgain => format!(
                 "swept the bucket again within one window, on a TTL from before 0.15. Repeats made {tokens} too many"

@@ -9,9 +9,18 @@ use crate::world::history::Change;
 pub fn is_reset(change: &Change, limit: &Limit) -> bool {
     let [Some(before), Some(after)] = change.balances(&limit.name) else { return false };
     let [from_ms, to_ms] = change.refill_times_ms();
-    let next_edge_ms = from_ms.and_then(|from_ms| limit.reset_schedule.next_edge_ms(from_ms));
-    before.applied_window_ms != after.applied_window_ms
-        || next_edge_ms.zip(to_ms).is_some_and(|(edge_ms, to_ms)| edge_ms <= to_ms)
+    before.applied_window_ms != after.applied_window_ms || has_edge_between(limit, from_ms, to_ms)
+}
+
+/// Whether the write moved the shard's time of refill back to before a reset, which then falls due again.
+pub fn is_undone(change: &Change, limit: &Limit) -> bool {
+    let [from_ms, to_ms] = change.refill_times_ms();
+    has_edge_between(limit, to_ms, from_ms)
+}
+
+fn has_edge_between(limit: &Limit, earlier_ms: Option<i64>, later_ms: Option<i64>) -> bool {
+    let next_edge_ms = earlier_ms.and_then(|earlier_ms| limit.reset_schedule.next_edge_ms(earlier_ms));
+    next_edge_ms.zip(later_ms).is_some_and(|(edge_ms, later_ms)| edge_ms <= later_ms)
 }
 
 /// The thousandths of a token that a reset granted on behalf of other shards, which also reset themselves.
