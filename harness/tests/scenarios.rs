@@ -1,4 +1,4 @@
-//! One test for each built-in scenario, on every build that fits its roles.
+//! One test for each built-in scenario: on the gate's casts, or with `--include-ignored` on every cast that fits.
 
 mod support;
 
@@ -19,27 +19,46 @@ fn main() {
     assert!(!ids.is_empty(), "no scenario was listed:\n{listing}");
     // One run serves all the chosen tests, so that its fork servers start once.
     let is_chosen = |id: &&String| !arguments.is_filtered_out(&Trial::test(*id, || Ok(())));
-    let files: Vec<String> = ids.iter().filter(is_chosen).map(|id| format!("{ROOT}/scenarios/{id}.yaml")).collect();
-    let shared = Arc::new((files, OnceLock::new()));
+    let chosen: Vec<String> = ids.iter().filter(is_chosen).cloned().collect();
+    let every_cast = arguments.include_ignored;
+    let shared = Arc::new((chosen, OnceLock::new()));
     let trial = |id: String| {
         let shared = shared.clone();
-        Trial::test(id.clone(), move || judge(&id, shared.1.get_or_init(|| run(&shared.0))))
+        Trial::test(id.clone(), move || judge(&id, shared.1.get_or_init(|| play(&shared.0, every_cast))))
     };
     libtest_mimic::run(&arguments, ids.into_iter().map(trial).collect()).exit();
 }
 
-fn run(files: &[String]) -> Value {
-    let desk = Desk::new();
-    desk.command("run").args(files).output().unwrap();
-    desk.report()
+/// A defect gets every cast, since most lie in older builds. So does a scenario that the gate has no cast for.
+fn play(ids: &[String], every_cast: bool) -> Vec<Value> {
+    let gated = ids.iter().filter(|id| !every_cast && !id.starts_with("defects/"));
+    let gate = report("gate", gated.map(|id| format!("{id}/")).collect());
+    let rest = ids.iter().filter(|id| played(gate.as_slice(), id).is_empty());
+    let run = report("run", rest.map(|id| format!("{ROOT}/scenarios/{id}.yaml")).collect());
+    gate.into_iter().chain(run).collect()
 }
 
-fn judge(id: &str, report: &Value) -> Result<(), Failed> {
-    let own: Vec<&Value> = cases(report).filter(|case| case["scenario"] == id).collect();
+fn report(command: &str, selection: Vec<String>) -> Option<Value> {
+    (!selection.is_empty()).then(|| {
+        let desk = Desk::new();
+        desk.command(command).args(selection).output().unwrap();
+        desk.report()
+    })
+}
+
+fn played<'a>(reports: &'a [Value], id: &str) -> Vec<&'a Value> {
+    reports.iter().flat_map(cases).filter(|case| case["scenario"] == id && case["status"] != "skip").collect()
+}
+
+fn judge(id: &str, reports: &[Value]) -> Result<(), Failed> {
+    let own = played(reports, id);
     let is_as_listed =
         |case: &Value| (case["status"] == "pass" || case["status"] == "known") && case["fixed"][0].is_null();
     match own.iter().find(|case| !is_as_listed(case)) {
-        _ if own.is_empty() => Err(format!("no case ran: {}", report["errors"]).into()),
+        _ if own.is_empty() => {
+            Err(format!("no case ran: {}", Value::from_iter(reports.iter().map(|report| report["errors"].clone())))
+                .into())
+        }
         Some(case) => Err(format!(
             "{:#}",
             ["replay", "status", "failures", "problem", "fixed"]
