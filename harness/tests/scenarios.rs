@@ -17,7 +17,7 @@ fn main() {
         .filter(|id| id.contains('/'))
         .collect();
     assert!(!ids.is_empty(), "no scenario was listed:\n{listing}");
-    // One run serves all the chosen tests, so that its fork servers start once.
+    // The chosen tests are played together, so that they share fork servers.
     let is_chosen = |id: &&String| !arguments.is_filtered_out(&Trial::test(*id, || Ok(())));
     let chosen: Vec<String> = ids.iter().filter(is_chosen).cloned().collect();
     let every_cast = arguments.include_ignored;
@@ -29,12 +29,11 @@ fn main() {
     libtest_mimic::run(&arguments, ids.into_iter().map(trial).collect()).exit();
 }
 
-/// A defect gets every cast, since most lie in older builds. So does a scenario that the gate has no cast for.
+/// A defect gets every cast, since most lie in older builds.
 fn play(ids: &[String], every_cast: bool) -> Vec<Value> {
-    let gated = ids.iter().filter(|id| !every_cast && !id.starts_with("defects/"));
-    let gate = report("gate", gated.map(|id| format!("{id}/")).collect());
-    let rest = ids.iter().filter(|id| played(gate.as_slice(), id).is_empty());
-    let run = report("run", rest.map(|id| format!("{ROOT}/scenarios/{id}.yaml")).collect());
+    let (whole, gated): (Vec<_>, Vec<_>) = ids.iter().partition(|id| every_cast || id.starts_with("defects/"));
+    let gate = report("gate", gated.iter().map(|id| format!("{id}/")).collect());
+    let run = report("run", whole.iter().map(|id| format!("{ROOT}/scenarios/{id}.yaml")).collect());
     gate.into_iter().chain(run).collect()
 }
 
@@ -46,12 +45,8 @@ fn report(command: &str, selection: Vec<String>) -> Option<Value> {
     })
 }
 
-fn played<'a>(reports: &'a [Value], id: &str) -> Vec<&'a Value> {
-    reports.iter().flat_map(cases).filter(|case| case["scenario"] == id && case["status"] != "skip").collect()
-}
-
 fn judge(id: &str, reports: &[Value]) -> Result<(), Failed> {
-    let own = played(reports, id);
+    let own: Vec<&Value> = reports.iter().flat_map(cases).filter(|case| case["scenario"] == id).collect();
     let is_as_listed =
         |case: &Value| (case["status"] == "pass" || case["status"] == "known") && case["fixed"][0].is_null();
     match own.iter().find(|case| !is_as_listed(case)) {
