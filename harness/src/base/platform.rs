@@ -1,6 +1,6 @@
 //! All that differs between Linux and macOS. Elsewhere the harness keeps to POSIX.
 //!
-//! `cfg!` leaves both sides to the compiler on either system.
+//! Where it can, `cfg!` leaves both sides to the compiler on either system.
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
@@ -32,6 +32,39 @@ pub fn allow_more_open_files() {
         // Without it only a run of many jobs fails, and that one says why.
         let _ = setrlimit(Resource::Nofile, limit);
     }
+}
+
+/// Which cores a thread or process runs on.
+#[cfg(target_os = "linux")]
+pub mod cores {
+    use rustix::process::Pid;
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+    /// Those that this thread may use, from the one that it is on.
+    pub fn allowed() -> Vec<usize> {
+        let set = sched_getaffinity(None).unwrap_or_default();
+        let mut cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|own| set.is_set(*own)));
+        let current = sched_getcpu();
+        cores.sort_by_key(|own| *own != current);
+        cores
+    }
+
+    /// Confines a process, or else this thread. A refusal costs only speed.
+    pub fn confine(pid: Option<u32>, cores: &[usize]) {
+        let mut set = CpuSet::new();
+        cores.iter().for_each(|own| set.set(*own));
+        let _ = sched_setaffinity(pid.and_then(|own| Pid::from_raw(own as i32)), &set);
+    }
+}
+
+/// macOS leaves that to its scheduler.
+#[cfg(not(target_os = "linux"))]
+pub mod cores {
+    pub fn allowed() -> Vec<usize> {
+        Vec::new()
+    }
+
+    pub fn confine(_pid: Option<u32>, _cores: &[usize]) {}
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! A client, CLI or Lambda container.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use super::core::Core;
 use super::message::{Input, Time, Turn};
 use super::process::Process;
 use super::recall::{Past, Recall};
@@ -23,6 +25,7 @@ pub struct Actor {
     /// The messages that were answered without a process, each with its answer.
     pub(super) recalled: Vec<(String, Arc<str>)>,
     pub(super) process: Option<Process>,
+    pub(super) core: Option<Rc<Core>>,
     /// The lines that it has run since they were last taken, if its build is traced.
     pub reach: Reach,
     /// Set before each call, in a case that is watched.
@@ -64,6 +67,7 @@ impl Actor {
     /// Starts the process, and tells it all that the actor has been told so far.
     fn catch_up(&mut self) -> Result<Process> {
         let mut process = self.server.fork_actor(self.seed)?;
+        self.core = process.pid.and_then(Core::share_with);
         for (message, answer) in std::mem::take(&mut self.recalled) {
             if self.ask(&mut process, &message)? != *answer {
                 // `Servers::with_true_answers` now plays the case again.
@@ -81,5 +85,14 @@ impl Actor {
             self.server.hangs.fetch_add(1, Ordering::Relaxed);
         }
         answer
+    }
+}
+
+/// Its process can end on another core, while the next case begins.
+impl Drop for Actor {
+    fn drop(&mut self) {
+        if let Some(pid) = self.process.as_ref().and_then(|own| own.pid) {
+            Core::set_free(pid);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Actor processes, and the message protocol with them.
 
 mod actor;
+mod core;
 pub mod message;
 mod process;
 mod reach;

@@ -15,6 +15,7 @@ use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg}
 use rustix::process::Signal;
 use serde::Deserialize;
 
+use super::core::Core;
 use super::watch::{self, Aside, Remark};
 use super::wire;
 use crate::base::error::{Context, Error, Result};
@@ -34,7 +35,7 @@ struct Hello {
 
 pub struct Process {
     link: BufReader<UnixStream>,
-    pid: Option<u32>,
+    pub pid: Option<u32>,
     stdout: File,
     stderr: File,
     pub has_hung: bool,
@@ -63,6 +64,7 @@ impl Process {
             "cannot start {}",
             interpreter.python.display()
         ))?;
+        Core::set_free(child.id());
         root.await_hello()?;
         Ok((root, child))
     }

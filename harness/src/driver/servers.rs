@@ -220,6 +220,7 @@ impl Servers {
             past: server.past.then(&seed.to_le_bytes()),
             recalled: Vec::new(),
             process: None,
+            core: None,
             reach: Reach::default(),
             watch: None,
             remarks: Vec::new(),
