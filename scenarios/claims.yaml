@@ -321,6 +321,11 @@ claims:
     kind: guarantee
     statement: A release stores every item, attribute, index key and TTL as the one before did, and that one reads its items as its own.
 
+  - id: behaviour/same-as-baseline
+    record: API
+    kind: guarantee
+    statement: In races, under faults and on split buckets, each call answers and stores what it did in the release before.
+
   - id: surface/items-shared
     record: Storage
     kind: guarantee

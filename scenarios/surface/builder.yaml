@@ -7,6 +7,7 @@ matrix:
     async: { name: async, limiter: RateLimiter, enter: __aenter__ }
     sync: { name: sync, limiter: SyncRateLimiter, enter: __enter__ }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   alice: { by: app, entity: alice, resource: chat, consume: { rpm: 1 } }
   limiter: { by: app, on: limiter }

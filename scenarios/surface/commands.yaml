@@ -4,6 +4,7 @@ claims: [surface/commands, surface/items-shared]
 actors: { tool: {}, app: {} }
 thorough: [{ tool: other }, { app: middle }]
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   alice: { entity: alice, resource: chat }
   of_alice: { entity_id: alice, resource: chat }

@@ -5,6 +5,7 @@ claims: [surface/calls]
 actors: { held: { version: ">=0.17", api: $api }, other: { same_as: held } }
 matrix: { api: [async, sync] }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   waits: { by: held, resource: chat, path: slow, hold: { before: write bucket } }
   passes: { by: other, resource: chat, path: slow }

@@ -3,6 +3,7 @@ title: Commands set cascade policies, soft limits and bypasses, and reset, top u
 claims: [surface/commands]
 actors: { tool: ">=0.17" }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   alice: { by: tool, entity: alice, resource: chat }
   bucket: { item: bucket, entity: alice, resource: chat }

@@ -4,6 +4,7 @@ claims: [surface/calls]
 actors: { app: { version: ">=0.17", api: $api } }
 matrix: { api: [async, sync], path: [fast, slow] }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   alice: { by: app, entity: alice, resource: chat, path: $path }
   bob: { by: app, entity: bob, resource: chat, path: $path }

@@ -5,6 +5,7 @@ actors: { writer: { api: $api }, reader: { api: $api } }
 matrix: { api: [async, sync] }
 thorough: [{ writer: middle }, { reader: middle }, { api: sync, writer: other }, { api: sync, reader: other }]
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   rpm: { rpm: { capacity: 10 } }
   peak: { capacity: 20, refill_amount: 5, refill_period: 30, schedule: [{ cron: "* 9-17 * * *", tz: Asia/Tokyo, scale: 0.5 }, { cron: "* 3 * * *", tz: Asia/Tokyo, capacity: 4, refill_amount: 2, refill_period_seconds: 9 }] }

@@ -5,6 +5,7 @@ actors: { writer: { api: $api }, reader: { api: $api } }
 matrix: { api: [async, sync] }
 thorough: [{ writer: middle }, { reader: middle }, { api: sync, writer: other }, { api: sync, reader: other }]
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   blue: { name: blue, namespace_id: { kept: blue }, created_at: "2026-01-05T12:00:00Z" }
   by_id: { namespace_id: { kept: blue } }

@@ -3,6 +3,7 @@ title: The provisioner plans without writing, applies only what differs, and fin
 claims: [surface/commands, surface/lambdas]
 actors: { tool: ">=0.17" }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   rpm: { rpm: { capacity: 10 } }
   alice: { by: tool, entity: alice, resource: chat }

@@ -4,6 +4,7 @@ claims: [surface/calls, surface/lambdas]
 actors: { app: { version: ">=0.17", api: $api } }
 matrix: { api: [async, sync] }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   alice: { by: app, entity: alice, resource: chat }
   bob: { by: app, entity: bob, resource: embed }

@@ -4,6 +4,7 @@ claims: [surface/calls]
 actors: { app: { version: ">=0.17", api: $api } }
 matrix: { api: [async, sync], path: [fast, slow] }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   takes: { by: app, entity: alice, resource: chat, path: $path, consume: { rpm: 1 } }
   three: { use: $takes, also: { search: { rpm: 2 }, budget: { daily: 10 } } }

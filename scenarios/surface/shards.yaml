@@ -4,6 +4,7 @@ claims: [surface/calls]
 actors: { app: { version: ">=0.17", api: $api } }
 matrix: { api: [async, sync] }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   kinds:
     sitting: { capacity: 24, reset_after_seconds: 3600 }

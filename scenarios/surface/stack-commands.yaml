@@ -4,6 +4,7 @@ claims: [surface/commands]
 actors: { tool: ">=0.17", owner: {} }
 thorough: [{ tool: other }, { owner: middle }]
 snapshot: false
+behaviour_diff: ">=0.17"
 steps:
   - cli: { by: tool, arguments: [status], expect: { exit: 1, changed: 0 } }
   - cli: { by: tool, arguments: [check], expect: { exit: 1, changed: 0 } }

@@ -7,6 +7,7 @@ actors: { one: { api: $api }, two: { api: $api } }
 matrix: { api: [async, sync] }
 thorough: [{ one: middle }, { two: middle }, { api: sync, one: other }, { api: sync, two: other }]
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   blue: { by: one }
   green: { by: two, namespace: green }

@@ -5,6 +5,7 @@ actors: { writer: { api: $api }, reader: { api: $api } }
 matrix: { api: [async, sync] }
 thorough: [{ writer: middle }, { reader: middle }, { api: sync, writer: other }, { api: sync, reader: other }]
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   reads: { by: reader, on: limiter }
   alice: { by: writer, entity: alice, resource: chat, path: slow }

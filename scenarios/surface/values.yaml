@@ -3,6 +3,7 @@ title: Limits, schedules and stack options take what they document, up to each b
 claims: [surface/calls]
 actors: { app: ">=0.17" }
 snapshot: false
+behaviour_diff: ">=0.17"
 let:
   limit: { by: app, on: Limit }
   package: { by: app, on: package }

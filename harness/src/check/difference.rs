@@ -5,6 +5,15 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// As a comparison finds it, before any waiver.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change {
+    pub kind: Kind,
+    pub name: String,
+    /// Where it shows.
+    pub example: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
     pub topic: Topic,
@@ -25,6 +34,17 @@ pub struct Difference {
 pub enum Topic {
     Storage,
     Permission,
+    Behaviour,
+}
+
+impl Topic {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Storage => "Storage",
+            Self::Permission => "Permission",
+            Self::Behaviour => "Behaviour",
+        }
+    }
 }
 
 /// From the worst to the best.

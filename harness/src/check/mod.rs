@@ -1,5 +1,6 @@
 //! Expectations, invariants and snapshots, as pure functions of a history.
 
+pub mod behaviour;
 pub mod breach;
 pub mod diagnosis;
 pub mod difference;
@@ -8,6 +9,7 @@ mod format1;
 mod isolation;
 pub mod known;
 pub mod model;
+mod names;
 mod permission;
 mod shards;
 pub mod snapshot;

@@ -33,5 +33,22 @@ fn scenario(number: u64, is_mixed: bool) -> Result<Scenario> {
     let title = format!("A generated history breaks nothing new, with the candidate {company}");
     let about = format!("`zae-compat explain {id}` prints its text.");
     let text = Outline::draw(random, mix).finish().to_yaml(&title, &about);
-    Scenario::parse(id.clone(), Source::new(format!("{id}.yaml"), &text))
+    Scenario::built_in(id.clone(), Source::new(format!("{id}.yaml"), &text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_that_the_gate_plays_has_a_mistake() {
+        let mut suite = Suite::new().unwrap();
+        suite.add_built_in().unwrap();
+        add_to(&mut suite).unwrap();
+        for scenario in &suite.scenarios {
+            if let Err(mistake) = Scenario::parse(scenario.id.clone(), scenario.source.clone()) {
+                panic!("{mistake}");
+            }
+        }
+    }
 }

@@ -25,7 +25,8 @@ pub struct Trouble<'a> {
 pub enum Kind {
     Breach,
     Expectation,
-    Snapshot,
+    /// It differs from its snapshot, or from what its baseline did.
+    Record,
     /// It fails only under `--strict`, or in a search.
     Old,
     Unchecked,
@@ -106,7 +107,7 @@ fn kind_of(failure: &Failure) -> Kind {
     match failure.signature {
         _ if !failure.is_fatal() => Kind::Old,
         Some(_) => Kind::Breach,
-        None if failure.check == "snapshot" => Kind::Snapshot,
+        None if ["snapshot", "behaviour"].contains(&&*failure.check) => Kind::Record,
         None => Kind::Expectation,
     }
 }
@@ -138,6 +139,7 @@ fn title_of(failure: &Failure) -> String {
         (_, None, None) => match check.as_str() {
             "snapshot" => "A snapshot does not match".to_owned(),
             "storage" => "What is stored has changed".to_owned(),
+            "behaviour" => "A call answers or stores otherwise than on the baseline".to_owned(),
             _ => format!("`{check}` is not as declared"),
         },
     }

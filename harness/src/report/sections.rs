@@ -14,28 +14,24 @@ pub struct Section {
 }
 
 impl Report {
-    /// Storage, permissions, and then changed code. None is empty.
+    /// Storage, behaviour, permissions, and then changed code. None is empty.
     pub(super) fn comparisons(&self) -> Vec<Section> {
         let mut sections = self.changes();
         sections.extend(self.unreached_changes());
         sections
     }
 
-    /// Of storage, then of permissions, and then the limits that are near.
+    /// Of storage, behaviour and permissions, and then the limits that are near.
     pub(super) fn changes(&self) -> Vec<Section> {
         let all: BTreeSet<&Difference> = (self.cases.iter())
             .flat_map(|case| &case.differences)
             .collect();
-        let topics = [
-            (Topic::Storage, "Storage"),
-            (Topic::Permission, "Permission"),
-        ];
         let mut sections = Vec::new();
-        for (topic, word) in topics {
+        for topic in [Topic::Storage, Topic::Behaviour, Topic::Permission] {
             let own = Vec::from_iter(all.iter().copied().filter(|own| own.topic == topic));
             for same in own.chunk_by(|a, b| a.builds == b.builds) {
                 sections.push(Section {
-                    title: format!("{word} changes {}", same[0].builds),
+                    title: format!("{} changes {}", topic.word(), same[0].builds),
                     gist: gist(same),
                     lines: same.iter().map(ToString::to_string).collect(),
                 });

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::baseline::Baselines;
+use super::comparison::Comparison;
 use super::evidence::Evidence;
 use super::result::{CaseResult, Problem, Status};
 use super::timeline::Timeline;
-use super::{Debugging, permissions, standing, storage, trace};
+use super::{Debugging, behaviour, permissions, standing, storage, trace};
 use crate::base::error::Result;
 use crate::base::output::{self, inert, say};
 use crate::base::text;
@@ -171,15 +172,16 @@ impl<'a> Engine<'a> {
     }
 
     /// With the baseline, in the ways that the scenario asks for.
-    fn compare(&self, case: &Case, plan: &Plan, history: &History) -> Result<storage::Comparison> {
+    fn compare(&self, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
         let header = &case.scenario.header;
-        let mut comparison = match header.storage_diff {
-            true => storage::compare(self, case, plan, history)?,
-            false => storage::Comparison::default(),
-        };
-        if header.permission_diff {
-            (comparison.differences).extend(permissions::compare(self, case, plan, history)?);
+        let mut comparison = Comparison::default();
+        if header.storage_diff {
+            comparison.absorb(storage::compare(self, case, plan, history)?);
         }
+        if header.permission_diff {
+            comparison.absorb(permissions::compare(self, case, plan, history)?);
+        }
+        comparison.absorb(behaviour::compare(self, case, plan, history)?);
         Ok(comparison)
     }
 
@@ -197,7 +199,9 @@ impl<'a> Engine<'a> {
             match self.compare(case, plan, history) {
                 Ok(comparison) => {
                     differences = comparison.differences;
-                    failures.splice(..0, comparison.failures);
+                    // A breach or a missed expectation says more than a difference does.
+                    let fatal = failures.iter().take_while(|own| own.is_fatal()).count();
+                    failures.splice(fatal..fatal, comparison.failures);
                 }
                 Err(error) => {
                     problem = Some(Problem {

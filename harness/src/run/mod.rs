@@ -3,7 +3,9 @@
 #[cfg(test)]
 mod agreement;
 pub mod baseline;
+mod behaviour;
 pub mod bless;
+mod comparison;
 pub mod coverage;
 mod debugging;
 #[cfg(test)]

@@ -5,42 +5,28 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::Engine;
-use super::storage::{play_to_the_end, recast, span};
+use super::comparison::{Comparison, Rivals, play_to_the_end};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::build::TABLE;
-use crate::check::difference::{Difference, Kind, Topic};
+use crate::check::difference::{Change, Kind, Topic};
 use crate::scenario::{Case, Plan};
 use crate::world::history::{History, Need};
 
-pub fn compare(
-    engine: &Engine,
-    case: &Case,
-    plan: &Plan,
-    history: &History,
-) -> Result<Vec<Difference>> {
-    let Some(baselines) = &engine.baselines else {
-        return Ok(Vec::new());
+pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
+    let Some(rivals) = Rivals::of(engine, case)? else {
+        return Ok(Comparison::default());
     };
-    let suspect = baselines.suspect(case);
-    let Some(baseline) = baselines.of(suspect)? else {
-        return Ok(Vec::new());
-    };
-    let script = recast(case, suspect, &baseline)
-        .plan(plan.script.seed)?
-        .script;
-    let earlier = play_to_the_end(engine, &script)
-        .map_err(|error| error.during(format_args!("comparing with {}", baseline.label)))?;
+    let script = rivals.recast(case).plan(plan.script.seed)?.script;
+    let earlier = play_to_the_end(engine, &script).map_err(|error| rivals.during(error))?;
     let [needed, known] =
         [history, &earlier].map(|own| BTreeSet::from_iter(own.needs.iter().map(describe)));
-    let added = |change: &String| Difference {
-        topic: Topic::Permission,
-        builds: span(&baseline, suspect),
+    let added = needed.difference(&known).map(|name| Change {
         kind: Kind::Added,
-        change: change.clone(),
-        waiver: None,
-    };
-    Ok(needed.difference(&known).map(added).collect())
+        name: name.clone(),
+        example: String::new(),
+    });
+    Ok(rivals.weigh(engine, case, Topic::Permission, added))
 }
 
 /// Such as "the aggregator needs dynamodb:ConditionCheckItem on table/{stack}".

@@ -14,6 +14,7 @@ mod steps;
 mod suite;
 mod thorough;
 mod variables;
+mod variant;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::error::Result;
 use crate::base::output::tell;
@@ -31,16 +32,17 @@ use crate::base::version::Version;
 use crate::base::yaml::{self, Node};
 use crate::build::{Build, Spec};
 use crate::driver::Player;
-use crate::world::script::{Group, Rules, Script};
+use crate::world::script::{Rules, Script};
 use crate::world::time::{Instant, START_MS};
-use cast::{Cast, Condition, Role};
+use cast::{Cast, Role, Versions};
 use invariants::Break;
 pub use matcher::Matcher;
+pub use mistakes::vocabulary::is_known_attribute;
 use mistakes::{Doubts, spelling};
 pub use steps::{Expectation, Note};
 pub use suite::Suite;
 use thorough::Thorough;
-use variables::Variables;
+pub use variant::Variant;
 
 /// The latest version of the scenario, claims and known-defects formats.
 pub const FORMAT: u64 = 2;
@@ -78,6 +80,8 @@ pub struct Header {
     /// Play it on the baseline too, and compare what the two builds store, and what the role `reader` reads.
     #[serde(default)]
     pub storage_diff: bool,
+    /// The baselines with which each call's answer and writes are compared, where the candidate has every role.
+    pub behaviour_diff: Option<Versions>,
     /// Play it on the baseline too, and report each IAM action that only the candidate needs.
     #[serde(default)]
     pub permission_diff: bool,
@@ -128,16 +132,6 @@ pub struct Scenario {
     thorough: Thorough,
 }
 
-/// One cell of the matrix.
-#[derive(Debug)]
-pub struct Variant {
-    /// Such as `mode=block,path=fast`. Empty without a matrix.
-    pub label: String,
-    roles: Vec<Role>,
-    steps: Node,
-    breaks: Option<Node>,
-}
-
 /// A variant with a build in each role.
 #[derive(Debug, Clone)]
 pub struct Case {
@@ -158,6 +152,19 @@ pub struct Plan {
 
 impl Scenario {
     pub fn parse(id: String, source: Arc<Source>) -> Result<Self> {
+        Self::read(id, source, variant::examine)
+    }
+
+    /// Does not look for mistakes in its steps.
+    pub fn built_in(id: String, source: Arc<Source>) -> Result<Self> {
+        Self::read(id, source, variant::skim)
+    }
+
+    fn read(
+        id: String,
+        source: Arc<Source>,
+        read_variants: fn(&Node, &Header, &Arc<Source>) -> Result<Vec<Variant>>,
+    ) -> Result<Self> {
         let document = parse_document(&source)?;
         let header: Header = document.typed(&source)?;
         if header.permission_diff && !header.is_judged_by_the_model() {
@@ -258,99 +265,6 @@ impl Scenario {
     }
 }
 
-/// Reads each cell of the matrix once with no builds, so that a mistake is found even if no build fits.
-fn read_variants(document: &Node, header: &Header, source: &Arc<Source>) -> Result<Vec<Variant>> {
-    spelling::refuse_blanks(document, source)?;
-    let anchors = variables::anchors(document);
-    let (mut variants, mut doubts) = (Vec::new(), Doubts::new(source));
-    for (label, variables) in variables::cross(document, source)? {
-        let part = |key| {
-            let node = document.get(key);
-            node.map(|node| variables.substitute(node)).transpose()
-        };
-        let variant = Variant {
-            label,
-            roles: cast::read_roles(&part("actors")?.expect("the header has actors"), source)?,
-            steps: part("steps")?.expect("the header has steps"),
-            breaks: part("breaks")?,
-        };
-        let cast = Cast::new();
-        let (groups, notes, _) = variant.read(&cast, header.tolerant, source, &mut doubts)?;
-        let mut steps = groups.iter().flat_map(|group| &group.lanes).flatten();
-        if let Some(step) = steps.find(|step| step.needs_the_model())
-            && !header.is_judged_by_the_model()
-        {
-            let message = "format 1 cannot judge `namespace`, `also` or `within`";
-            return Err(source
-                .error(notes[step.id].at, message)
-                .hint("write `format: 2`"));
-        }
-        let declared = variant.breaks.iter().flat_map(Node::items);
-        for size in declared.filter_map(|one| one.get("by")) {
-            let count = json!({"type": "integer", "minimum": 0, "success": 0});
-            mistakes::matcher::check(size, &count, &mut doubts)?;
-        }
-        let condition = Condition {
-            roles: &variant.roles,
-            cast: &cast,
-            source,
-        };
-        // A scenario must name an actor even if only the harness takes steps.
-        let some_act = notes.iter().any(|note| note.by.is_some());
-        condition.examine_roles(some_act && !header.tolerant, &mut doubts);
-        for role in variant
-            .roles
-            .iter()
-            .filter(|role| variables.has_read(&role.name))
-        {
-            condition.note_use_of(&role.name, &mut doubts);
-        }
-        variables.examine(&anchors, header.tolerant, &mut doubts);
-        variants.push(variant);
-    }
-    doubts.conclude()?;
-    Ok(variants)
-}
-
-impl Variant {
-    /// The places in a cast of the roles that name one release.
-    pub fn pinned_roles(&self) -> impl Iterator<Item = usize> {
-        (0..self.roles.len()).filter(|index| self.roles[*index].pinned().is_some())
-    }
-
-    /// Whether the builds of a run decide who plays it.
-    pub fn has_an_open_role(&self) -> bool {
-        self.roles.iter().any(Role::is_open)
-    }
-
-    fn read(
-        &self,
-        cast: &Cast,
-        tolerant: bool,
-        source: &Arc<Source>,
-        doubts: &mut Doubts,
-    ) -> Result<(Vec<Group>, Vec<Note>, Vec<Break>)> {
-        let condition = Condition {
-            roles: &self.roles,
-            cast,
-            source,
-        };
-        let (groups, notes) = steps::read(
-            &self.steps,
-            &Variables::of_roles(&self.roles, cast, source),
-            &condition,
-            tolerant,
-            doubts,
-        )?;
-        let breaks = self
-            .breaks
-            .as_ref()
-            .map(|node| invariants::read_breaks(node, &condition))
-            .transpose()?;
-        Ok((groups, notes, breaks.unwrap_or_default()))
-    }
-}
-
 impl Case {
     pub fn variant(&self) -> &Variant {
         &self.scenario.variants[self.variant]
@@ -377,6 +291,7 @@ impl Case {
                 rules: Rules {
                     are_enforced: header.is_judged_by_the_model(),
                     has_short_pages: header.short_pages,
+                    describes_calls: header.behaviour_diff.is_some(),
                 },
                 groups,
                 seed: header.seed.unwrap_or(seed),

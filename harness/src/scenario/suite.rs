@@ -39,7 +39,7 @@ impl Suite {
             .map(|file| file.path())
             .filter(|path| is_scenario(path))
         {
-            let scenario = Scenario::parse(id_of(path), built_in(path).expect("it was listed"))?;
+            let scenario = Scenario::built_in(id_of(path), built_in(path).expect("it was listed"))?;
             self.add(Scenario {
                 snapshot: built_in(&snapshot_path(path)),
                 ..scenario

@@ -56,6 +56,8 @@ pub struct Variables<'a> {
     read: RefCell<BTreeSet<String>>,
     /// What was found of the axes of each `each`.
     of_rounds: RefCell<Vec<Readings>>,
+    /// While an `each`'s axes are read, a name may belong to an axis that has no value yet.
+    is_in_axes: Cell<bool>,
 }
 
 /// One set of variables for each cell of the matrix, with the cell's label.
@@ -100,6 +102,7 @@ pub fn cross<'a>(
         values_left: Cell::new(share),
         read: RefCell::default(),
         of_rounds: RefCell::default(),
+        is_in_axes: Cell::new(false),
     };
     Ok(cells
         .into_iter()
@@ -200,6 +203,7 @@ impl<'a> Variables<'a> {
             values_left: Cell::new(usize::MAX),
             read: RefCell::default(),
             of_rounds: RefCell::default(),
+            is_in_axes: Cell::new(false),
         }
     }
 
@@ -354,7 +358,9 @@ impl<'a> Variables<'a> {
             let error = self.source.error(twice.at, message);
             return Err(error.hint("actors, let, matrix and each share their names"));
         }
+        let was_in_axes = self.is_in_axes.replace(true);
         let axes = self.expand(axes, depth + 1)?;
+        self.is_in_axes.set(was_in_axes);
         let (mut rounds, mut doubts) = (Vec::new(), Doubts::new(self.source));
         for (_, own) in combinations(axes.entries(), BTreeMap::new(), self.source)? {
             let mut round = Variables {
@@ -364,6 +370,7 @@ impl<'a> Variables<'a> {
                 values_left: self.values_left.clone(),
                 read: RefCell::default(),
                 of_rounds: RefCell::default(),
+                is_in_axes: self.is_in_axes.clone(),
             };
             round.bound.extend(own.clone());
             rounds.push(round.expand(steps, depth + 1)?);
@@ -415,6 +422,7 @@ impl<'a> Variables<'a> {
                     .error(node.at, format!("`{name}` has no key `{key}`"))
                     .hint(text::suggest(key, keys)))
             }
+            (None, _) if self.is_in_axes.get() => Ok(node.clone()),
             (None, _) => {
                 let hint = text::suggest(name, self.bound.keys().chain(self.roles.keys()).copied());
                 Err(self

@@ -60,6 +60,7 @@ impl StepRun<'_> {
             at_ms,
             name: "edit".into(),
             traits: Vec::new(),
+            shards: Vec::new(),
             injected: None,
             changes,
         };
@@ -218,12 +219,14 @@ impl StepRun<'_> {
                     .map(|(reply, changes)| (Some(reply), changes))?,
             };
         let has_too_many_shards = changes.iter().any(Change::passes_the_shard_limit);
+        let shards = request.keys.iter().filter(|key| key.is_bucket());
         let (name, traits) = (request.operation.clone(), request.traits.clone());
         let exchange = Exchange {
             operation,
             at_ms: self.now_ms(),
             name,
             traits,
+            shards: shards.cloned().collect(),
             injected,
             changes,
         };

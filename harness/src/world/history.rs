@@ -214,6 +214,8 @@ pub struct Exchange {
     pub at_ms: i64,
     pub name: String,
     pub traits: Vec<&'static str>,
+    /// The shards of buckets that it names, whether or not it changed them.
+    pub shards: Vec<Key>,
     pub injected: Option<Injection>,
     pub changes: Vec<Change>,
 }
@@ -281,6 +283,16 @@ impl History {
     pub fn changes(&self, operation: usize) -> impl Iterator<Item = &Change> {
         self.exchanges(operation)
             .flat_map(|exchange| &exchange.changes)
+    }
+
+    /// One for each item that an operation wrote, from before its first write to after its last.
+    pub fn net_changes(&self, operation: usize) -> Vec<Change> {
+        let mut net: BTreeMap<&Key, Change> = BTreeMap::new();
+        for change in self.changes(operation) {
+            let own = net.entry(&change.key).or_insert_with(|| change.clone());
+            own.after.clone_from(&change.after);
+        }
+        net.into_values().collect()
     }
 
     /// Whether a namespace ever had this id.

@@ -24,13 +24,15 @@ pub struct Script {
     pub scrutiny: Scrutiny,
 }
 
-/// How closely the stand-in follows AWS.
+/// How closely the stand-in follows AWS, and how closely calls are watched.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Rules {
     /// False for a scenario of format 1, which was written for a stand-in that refused nothing.
     pub are_enforced: bool,
     /// Whether the pages of every query and scan hold no item and one item, by turns.
     pub has_short_pages: bool,
+    /// Whether every lease and exception is described, and not only those that a step expects.
+    pub describes_calls: bool,
 }
 
 /// Lanes that run concurrently. An ordinary step is a group of one lane.

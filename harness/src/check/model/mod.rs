@@ -24,7 +24,7 @@ mod states;
 mod tally;
 mod terms;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet};

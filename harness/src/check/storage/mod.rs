@@ -1,25 +1,16 @@
 //! Compares what two builds stored by one recipe. It knows no kind of item, so it suits any release.
 
-mod names;
 mod reading;
 mod shape;
 
 use std::collections::BTreeSet;
 
-use super::difference::Kind;
+use super::difference::{Change, Kind};
+use super::names::Names;
 use crate::base::text;
 use crate::world::history::History;
-use names::Names;
 pub use reading::misreadings;
 use shape::{Forms, Part, Shape};
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Change {
-    pub kind: Kind,
-    pub name: String,
-    /// Where it shows.
-    pub example: String,
-}
 
 /// Items are compared one by one, and the changes are then named by pattern.
 pub fn changes(baseline: &History, candidate: &History) -> Vec<Change> {

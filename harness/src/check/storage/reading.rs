@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::Change;
-use super::names::Names;
 use crate::base::text;
-use crate::check::difference::Kind;
+use crate::check::difference::{Change, Kind};
+use crate::check::names::Names;
 use crate::world::history::{History, Intent, Operation};
 
 /// Both histories are of one script, in which `reader` is the baseline.

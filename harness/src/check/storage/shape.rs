@@ -5,10 +5,10 @@ use std::fmt::{self, Display};
 
 use serde_json::Value;
 
-use super::names::Names;
 use crate::base::text;
+use crate::check::names::Names;
 use crate::table::{Attribute, Item};
-use crate::world::history::History;
+use crate::world::history::{Change, History};
 
 /// The settings that decide what can be stored and found. Backups, tags and the like are the operator's.
 const TABLE_SETTINGS: [&str; 4] = [
@@ -82,13 +82,7 @@ pub fn of(history: &History) -> Shape {
     let mut shape = Shape::from([("the table".to_owned(), of_table(table))]);
     for (id, operation) in history.operations.iter().enumerate() {
         // The order of one call's writes is the build's own affair.
-        let mut net = BTreeMap::new();
-        for change in history.changes(id) {
-            net.entry(&change.key)
-                .or_insert((&change.before, &change.after))
-                .1 = &change.after;
-        }
-        for (key, (before, after)) in net {
+        for Change { key, before, after } in history.net_changes(id) {
             let Some(item) = after.as_deref() else {
                 continue;
             };

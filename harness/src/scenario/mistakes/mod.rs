@@ -11,7 +11,7 @@ pub mod spelling;
 #[cfg(test)]
 mod tests;
 mod values;
-mod vocabulary;
+pub(super) mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -66,6 +66,11 @@ pub fn limit_in(attribute: &str) -> Option<&str> {
     })
 }
 
+/// Whether a release stores it on config, bucket, entity or version items.
+pub fn is_known_attribute(name: &str) -> bool {
+    limit_in(name).is_some() || ATTRIBUTES.split(' ').any(|own| own == name)
+}
+
 /// The known name that `name` is one slip away from, or two if it is long. None if it is known.
 pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let slips = if name.len() > 12 { 2 } else { 1 };

@@ -2,4 +2,4 @@
 
 mod allowances;
 mod invariants;
-mod story;
+pub mod story;

@@ -21,7 +21,7 @@ pub const HOUR: i64 = 60 * MINUTE;
 
 /// It is about `alice` on `chat`, and mostly her limit `x`. Each call is a step.
 pub struct Story {
-    history: History,
+    pub history: History,
     now_ms: i64,
     role: &'static str,
     version: &'static str,
@@ -142,6 +142,7 @@ impl Story {
 
     /// A request, which leaves each key with these attributes, or with no item for null.
     pub fn send(&mut self, id: usize, injected: Option<Injection>, writes: Vec<(Key, Value)>) {
+        let shards = writes.iter().map(|(key, _)| key.clone()).collect();
         let mut write = |(key, attributes): (Key, Value)| {
             let item = |fields: &serde_json::Map<String, Value>| {
                 let mut item = Item::with_key(&key);
@@ -156,6 +157,7 @@ impl Story {
         };
         let changes = writes.into_iter().map(&mut write).collect();
         self.history.log.push(Entry::Exchange(Exchange {
+            shards,
             operation: id,
             at_ms: self.now_ms,
             name: "UpdateItem".to_owned(),

@@ -83,6 +83,8 @@ fn a_damaged_scenario_is_read_or_refused_with_its_line_and_never_panics() {
     let count = std::env::var("ZAE_COMPAT_DAMAGES").map_or(12, |count| count.parse().unwrap());
     let mut suite = Suite::new().unwrap();
     suite.add_built_in().unwrap();
+    // Each of these expands to thousands of steps.
+    (suite.scenarios).retain(|own| !own.id.starts_with("behaviour/"));
     let mut refused = 0;
     for (scenario, number) in suite.scenarios.iter().zip(0..) {
         for seed in (0..count).map(|round| 1000 * round + number) {

@@ -139,9 +139,6 @@ fn the_vocabulary_has_every_attribute_that_a_release_recorded() {
         }
     }
     assert!(unknown.contains("b_rpm_tk"));
-    unknown.retain(|name| {
-        vocabulary::limit_in(name).is_none()
-            && vocabulary::ATTRIBUTES.split(' ').all(|own| own != name)
-    });
+    unknown.retain(|name| !vocabulary::is_known_attribute(name));
     assert_eq!(unknown, BTreeSet::new());
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::table::bucket::WRITE_CAPACITY;
 use crate::table::registry::{self, Listing};
 use crate::world::history::{History, Intent};
 
@@ -72,6 +73,11 @@ impl Names {
         let stand_in = |word: String| (word, format!("{{{kind}}}"));
         self.0
             .extend(words.into_iter().map(|word| stand_in(word.to_string())));
+    }
+
+    /// Whether it is one of its words, or the limit that every bucket has.
+    pub fn has(&self, word: &str) -> bool {
+        word == WRITE_CAPACITY || self.0.contains_key(word)
     }
 
     /// Replaces each of its words where that stands alone, and each random id.

@@ -1,0 +1,107 @@
+//! Finds where two plays of a script part by chance. From there on, a difference shows nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Call, Pair};
+use crate::table::Place;
+use crate::table::bucket::Bucket;
+use crate::world::history::Change;
+use crate::world::script::{Group, Injection, Pick};
+
+/// A bucket's entity and resource.
+type Owner<'a> = (&'a str, &'a str);
+
+/// The pairs whose calls ended before the first that had other luck began.
+pub fn while_alike<'a>(mut pairs: Vec<Pair<'a>>, groups: &[Group]) -> Vec<Pair<'a>> {
+    let split = split_buckets(&pairs);
+    let whole = pairs.iter().filter_map(|[due, got]| due.zip(*got));
+    let parted = whole.filter(|(due, got)| !have_the_same_luck([*due, *got], groups, &split));
+    let starts = parted.map(|(due, got)| [due, got].map(|own| own.operation().span.start));
+    if let Some(starts) = starts.min() {
+        let has_ended = |(call, start): (&Option<Call>, usize)| {
+            call.is_none_or(|own| own.operation().span.end <= start)
+        };
+        pairs.retain(|pair| pair.iter().zip(starts).all(has_ended));
+    }
+    pairs
+}
+
+fn have_the_same_luck(calls: [Call; 2], groups: &[Group], split: &BTreeSet<Owner>) -> bool {
+    fn alike<'a, T: PartialEq>(calls: [Call<'a>; 2], fact: impl Fn(Call<'a>) -> T) -> bool {
+        fact(calls[0]) == fact(calls[1])
+    }
+    // A back-off has jitter, and refill follows the clock.
+    alike(calls, |own| own.operation().ended_ms)
+        && alike(calls, faults)
+        && alike(calls, |own| interleaving(own, groups))
+        && have_drawn_alike(calls, split)
+}
+
+/// The kinds of request that met a fault. In a build that sends others, a fault strikes elsewhere.
+fn faults<'a>(call: Call<'a>) -> BTreeSet<(&'a str, &'a [&'static str])> {
+    let exchanges = call.history.exchanges(call.id);
+    let struck = exchanges.filter(|own| own.injected.is_some_and(Injection::is_trouble));
+    struck.map(|own| (&*own.name, &*own.traits)).collect()
+}
+
+/// None unless it raced in an order that depends on how many requests each lane sends.
+fn interleaving<'a>(call: Call<'a>, groups: &[Group]) -> Option<&'a Vec<usize>> {
+    let step = call.operation().step?;
+    let holds_it = |group: &Group| group.lanes.iter().flatten().any(|own| own.id == step);
+    let index = groups.iter().position(holds_it)?;
+    let Group { lanes, order, pick } = &groups[index];
+    let is_open = lanes.len() > 1 && (*pick != Pick::InOrder || !order.is_empty());
+    call.history.orders.get(index).filter(|_| is_open)
+}
+
+/// Whether both came to each split bucket's shards in the same order, though one may go further.
+fn have_drawn_alike(calls: [Call; 2], split: &BTreeSet<Owner>) -> bool {
+    if calls[0].operation().acquire().is_none() {
+        return true;
+    }
+    let [due, got] = calls.map(shards_met);
+    due.keys().chain(got.keys()).all(|bucket| {
+        match (due.get(bucket), got.get(bucket)) {
+            (Some(due), Some(got)) => due.iter().zip(got).all(|(a, b)| a == b),
+            // A client that remembers a shard's refusal sends nothing when it draws that shard.
+            _ => !split.contains(bucket),
+        }
+    })
+}
+
+/// Those that the baseline's history has with more than one shard.
+fn split_buckets<'a>(pairs: &[Pair<'a>]) -> BTreeSet<Owner<'a>> {
+    let history = pairs
+        .iter()
+        .find_map(|[due, _]| Some(due.as_ref()?.history));
+    let calls = history
+        .into_iter()
+        .flat_map(|own| (0..own.operations.len()).map(move |id| own.changes(id)));
+    let is_split = |own: &&Change| {
+        own.after
+            .as_ref()
+            .is_some_and(|item| Bucket(item).shard_count() > 1)
+    };
+    calls
+        .flatten()
+        .filter(is_split)
+        .filter_map(Change::bucket)
+        .collect()
+}
+
+fn shards_met(call: Call<'_>) -> BTreeMap<Owner<'_>, Vec<u32>> {
+    let mut met: BTreeMap<_, Vec<u32>> = BTreeMap::new();
+    for key in call.history.exchanges(call.id).flat_map(|own| &own.shards) {
+        if let Place::Bucket {
+            entity,
+            resource,
+            shard,
+            ..
+        } = key.place()
+        {
+            let order = met.entry((entity, resource)).or_default();
+            order.extend((!order.contains(&shard)).then_some(shard));
+        }
+    }
+    met
+}

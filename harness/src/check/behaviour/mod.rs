@@ -1,0 +1,122 @@
+//! Compares what two builds answered and stored, call by call, in one script.
+
+mod edits;
+mod luck;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::difference::{Change, Kind};
+use super::names::Names;
+use crate::base::text;
+use crate::driver::message::Ending;
+use crate::world::history::{History, Intent, Operation, Outcome};
+use crate::world::script::Group;
+use values::{Comparer, Mismatch};
+
+/// One call of a script, as one build played it.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    history: &'a History,
+    id: usize,
+}
+
+/// The same call in the baseline's history and in the candidate's. Either may not have made it.
+type Pair<'a> = [Option<Call<'a>>; 2];
+
+/// In the order of the script, each name once.
+pub fn changes(baseline: &History, candidate: &History, groups: &[Group]) -> Vec<Change> {
+    let names = Names::used_in([baseline, candidate]);
+    let comparer = Comparer {
+        drawn: [baseline, candidate].map(Names::drawn_in),
+        chosen: &names,
+    };
+    let familiar = edits::Familiar::in_history(baseline, &comparer);
+    let mut changes: Vec<Change> = Vec::new();
+    for pair in luck::while_alike(pair_up([baseline, candidate]), groups) {
+        let call = pair[0].or(pair[1]).expect("a pair has a call").operation();
+        let subject = subject(call);
+        let mut note = |what: String, Mismatch { due, got, .. }: &Mismatch| {
+            let name = names.generalise(&format!("{subject} {what}"));
+            let [due, got] = [due, got].map(|own| text::shorten(&text::inline(own), 300));
+            let example = format!("{} has {got} where the baseline has {due}.", call.in_step());
+            if changes.iter().all(|own| own.name != name) {
+                let kind = Kind::Changed;
+                changes.push(Change {
+                    kind,
+                    name,
+                    example,
+                });
+            }
+        };
+        let [due, got] = pair.map(answer);
+        let ends_alike = due["outcome"] == got["outcome"];
+        for mismatch in comparer.mismatches(&due, &got) {
+            if ends_alike || mismatch.path == "outcome" {
+                note(format!("answers with another {}", mismatch.path), &mismatch);
+            }
+        }
+        for (item, mismatch) in edits::mismatches(pair, &comparer, &familiar) {
+            note(
+                format!("stores another {} in {item}", mismatch.path),
+                &mismatch,
+            );
+        }
+    }
+    changes
+}
+
+impl<'a> Call<'a> {
+    fn operation(self) -> &'a Operation {
+        &self.history.operations[self.id]
+    }
+}
+
+/// By step, and then by their order in the step.
+fn pair_up(histories: [&History; 2]) -> Vec<Pair<'_>> {
+    let mut pairs: BTreeMap<(usize, usize), Pair> = BTreeMap::new();
+    for (side, history) in histories.into_iter().enumerate() {
+        let mut counts: BTreeMap<usize, usize> = BTreeMap::new();
+        for (id, operation) in history.operations.iter().enumerate() {
+            if operation.player.is_some() {
+                let step = operation.step.unwrap_or(usize::MAX);
+                let earlier = counts.entry(step).or_default();
+                pairs.entry((step, *earlier)).or_default()[side] = Some(Call { history, id });
+                *earlier += 1;
+            }
+        }
+    }
+    pairs.into_values().collect()
+}
+
+fn subject(operation: &Operation) -> String {
+    match &operation.intent {
+        Intent::Call(method, _) => method.clone(),
+        Intent::Acquire(_) => "acquire".to_owned(),
+        Intent::Cli { arguments, .. } => {
+            format!("the command {}", text::join(arguments.iter().take(1), ""))
+        }
+        Intent::Aggregate => "the aggregator".to_owned(),
+        Intent::Provision(_) => "the provisioner".to_owned(),
+        Intent::CreateTable => "create_table".to_owned(),
+        Intent::Open(_) | Intent::Sweep | Intent::Heat | Intent::Seed => "open".to_owned(),
+    }
+}
+
+/// All that the caller can tell from how a call ended.
+fn answer(call: Option<Call>) -> Value {
+    let Some(outcome) = call.map(|own| &own.operation().outcome) else {
+        return json!({"outcome": "none"});
+    };
+    match outcome {
+        Outcome::Ended(Ending::Value(value)) => json!({"outcome": outcome.word(), "value": value}),
+        Outcome::Ended(Ending::Error(raised)) => {
+            json!({"outcome": raised.class(), "raised": raised.details})
+        }
+        _ => json!({"outcome": outcome.word()}),
+    }
+}

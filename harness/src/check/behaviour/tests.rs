@@ -1,0 +1,124 @@
+//! Each thing that the comparison lets pass, beside the nearest that it does not.
+
+use serde_json::{Value, json};
+
+use super::changes;
+use crate::check::model::tests::story::{self, Story, admitted, limited, returned};
+use crate::table::Key;
+use crate::world::history::{Intent, Outcome};
+use crate::world::script::Injection;
+
+const BUCKET: &str = "n/BUCKET#{entity}#{resource}#0 / #STATE";
+
+fn start() -> Story {
+    Story::of(story::entity(), story::rate(5))
+}
+
+fn shard(number: u32, attributes: Value) -> (Key, Value) {
+    (Key::bucket("n", "alice", "chat", number), attributes)
+}
+
+fn acquire(story: Story, writes: Vec<(Key, Value)>, outcome: Outcome) -> Story {
+    let mut story = story;
+    let id = story.begin_acquire(1);
+    story.send(id, None, writes);
+    story.end(id, outcome)
+}
+
+fn names(baseline: Story, candidate: Story) -> Vec<String> {
+    let found = changes(&baseline.history, &candidate.history, &[]);
+    found.into_iter().map(|own| own.name).collect()
+}
+
+#[test]
+fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
+    let due = json!({"left": {}, "n": 1, "id": "0123456789ab", "why": "too many", "unit": "s", "all": [1]});
+    let cases = [
+        (
+            json!({"n": 1.0, "new": 2, "id": "ba9876543210", "why": "no"}),
+            None,
+        ),
+        (json!({"n": 2}), Some("n")),
+        (json!({"n": null}), Some("n")),
+        (json!({"unit": "ms"}), Some("unit")),
+        (json!({"id": "other"}), Some("id")),
+        (json!({"why": null}), Some("why")),
+        (json!({"all": [1, 1]}), Some("all")),
+        (json!({"all": [2]}), Some("all[]")),
+        (json!({"left": {"x": 1}}), Some("left.{limit}")),
+        (json!({"left": {"wcu": 1}}), Some("left.wcu")),
+    ];
+    for (edits, path) in cases {
+        let mut got = due.clone();
+        (got.as_object_mut().unwrap()).extend(edits.as_object().unwrap().clone());
+        let [baseline, candidate] = [&due, &got].map(|value| {
+            let intent = Intent::Call("look".to_owned(), json!({}));
+            start().act(intent, Vec::new(), returned(value.clone()))
+        });
+        let name = path.map(|path| format!("look answers with another value.{path}"));
+        assert_eq!(names(baseline, candidate), Vec::from_iter(name), "{edits}");
+    }
+}
+
+#[test]
+fn a_call_may_store_new_kinds_of_attribute_and_item_in_any_order() {
+    let record = |sk: &str| {
+        let (pk, sk) = ("n/AUDIT#alice".to_owned(), sk.to_owned());
+        (Key { pk, sk }, json!({}))
+    };
+    let usual = || shard(0, json!({"b_x_tk": 4}));
+    let cases = [
+        (vec![shard(0, json!({"b_x_tk": 9})), usual()], None),
+        (vec![shard(0, json!({"b_x_tk": 4, "novel": 1}))], None),
+        (vec![usual(), record("#NOVEL")], None),
+        (vec![shard(0, json!({"b_x_tk": 3}))], Some("b_{limit}_tk")),
+        (vec![shard(0, json!({}))], Some("b_{limit}_tk")),
+        (vec![shard(0, json!({"b_x_tk": 4, "vu": 0}))], Some("vu")),
+        (vec![], Some("existence")),
+    ];
+    for (writes, attribute) in cases {
+        let [baseline, candidate] =
+            [vec![usual()], writes].map(|own| acquire(start(), own, admitted()));
+        let name = attribute.map(|own| format!("acquire stores another {own} in {BUCKET}"));
+        assert_eq!(names(baseline, candidate), Vec::from_iter(name));
+    }
+    let recorded = |writes| {
+        acquire(
+            acquire(start(), vec![record("#A")], admitted()),
+            writes,
+            admitted(),
+        )
+    };
+    let deleted = (record("#A").0, Value::Null);
+    assert_eq!(names(recorded(vec![]), recorded(vec![deleted])).len(), 1);
+}
+
+#[test]
+fn nothing_is_compared_once_the_builds_have_had_other_luck() {
+    let split = || json!({"shard_count": 2});
+    let play = |shards: &[u32], fault, pause_ms, last| {
+        let both = vec![shard(0, split()), shard(1, split())];
+        let mut story = start().act(Intent::Seed, both, returned(Value::Null));
+        let id = story.begin_acquire(1);
+        story.send(
+            id,
+            fault,
+            shards.iter().map(|own| shard(*own, split())).collect(),
+        );
+        acquire(story.wait(pause_ms).end(id, admitted()), Vec::new(), last)
+    };
+    let cases = [
+        (&[1][..], None, 0, 1),
+        (&[1, 0], None, 0, 1),
+        (&[1], Some(Injection::ShortPage), 0, 1),
+        (&[0, 1], None, 0, 0),
+        (&[], None, 0, 0),
+        (&[1], Some(Injection::Throttle), 0, 0),
+        (&[1], None, 1, 0),
+    ];
+    for (shards, fault, pause_ms, differences) in cases {
+        let baseline = play(&[1], None, 0, admitted());
+        let found = names(baseline, play(shards, fault, pause_ms, limited(1)));
+        assert_eq!(found.len(), differences, "{shards:?} {fault:?} {pause_ms}");
+    }
+}
