@@ -1035,3 +1035,33 @@ defects:
     cases:
       - scenario: defects/audit-never-archived
         observed: { after expiry.archived: [] }
+
+  - id: blamed-bystander
+    title: An acquire of several resources that loses a race blames limits that have room
+    reason: >-
+      The cancelled transaction returns only the bucket whose condition failed. Every limit of a bucket that it does not
+      return is reported as exceeded.
+    example: A caller is refused 3 pages of which 1 is left. The refusal also names another resource, which has 50 calls for the 2 asked.
+    cases:
+      - scenario: defects/blamed-bystander
+        observed: { refused.limited_by: [calls, pages] }
+
+  - id: wildcard-reset
+    title: A reset schedule of five stars is stored in a form that no release can read
+    reason: >-
+      The compact form leaves out each field that is a star, so only its version marker is left. Readers refuse that.
+    example: The setter accepts a reset at `* * * * *`. Every acquire on that level then finds the limiter unavailable.
+    cases:
+      - scenario: defects/wildcard-reset
+        variant: { cron: stars }
+        observed: { first.admitted: 0, first.unavailable: 1, config/unexplained: 1, error/unexplained: 1, recovery/unexplained: 1 }
+
+  - id: stuck-soft-retry
+    title: The provisioner cannot finish the interrupted removal of a resource's last limit, if that was soft
+    reason: >-
+      The retry no longer knows the limit's name, and no other level gives one. It sends an update with no attributes, which
+      DynamoDB refuses.
+    example: Each later apply returns the same error, for as long as the bucket exists.
+    cases:
+      - scenario: defects/stuck-soft-retry
+        observed: { repeat.errors: 1, next repeat.errors: 1, error/unexplained: 2 }

@@ -16,7 +16,7 @@ use support::{Desk, ROOT, Ran};
 const USUAL_COUNT: u64 = 100;
 const WORKERS: usize = 2;
 /// Most mutants fail in one of the first cases that reach them, so all of them get those first.
-const ROUNDS: [Range<usize>; 3] = [0..16, 16..100, 100..usize::MAX];
+const ROUNDS: [Range<usize>; 3] = [0..12, 12..60, 60..usize::MAX];
 const LEAST_PERCENT: usize = 85;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

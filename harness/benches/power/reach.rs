@@ -1,5 +1,6 @@
 //! Which cases of the default gate run each line of 0.17.0.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
@@ -28,7 +29,8 @@ impl Reach {
         Self(serde_json::from_slice(&fs::read(path).unwrap()).unwrap())
     }
 
-    /// One case of each scenario comes before a second of any. The order decides only how soon a mutant is caught.
+    /// Those that are compared with the baseline come first, and one case of each scenario before a second of any.
+    /// The order decides only how soon a mutant is caught.
     pub fn cases_for(&self, mutant: &Mutant) -> Vec<String> {
         let lines = mutant.first_line..=mutant.last_line;
         let mut counts: BTreeMap<Vec<&str>, usize> = BTreeMap::new();
@@ -38,8 +40,8 @@ impl Reach {
             if reached.is_some_and(|own| own.range(lines.clone()).next().is_some()) {
                 let earlier = counts.entry(id.split('/').take(2).collect()).or_default();
                 let breadth = reached.map_or(0, BTreeSet::len);
-                let is_generated = id.starts_with("generated/");
-                ranked.push((*earlier, is_generated, std::cmp::Reverse(breadth), id));
+                let is_compared = id.starts_with("behaviour/") || id.starts_with("surface/");
+                ranked.push((Reverse(is_compared), *earlier, Reverse(breadth), id));
                 *earlier += 1;
             }
         }

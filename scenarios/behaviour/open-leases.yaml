@@ -1,0 +1,72 @@
+format: 2
+title: The bucket changes while a lease on it is open
+claims: [behaviour/same-as-baseline]
+behaviour_diff: ">=0.17"
+tolerant: true
+snapshot: false
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+matrix:
+  api: [async, sync]
+  ending:
+    refund: { path: fast, adjust: { a: -3, b: -8 } }
+    rollback: { path: slow, rollback: true }
+    both_ways: { path: slow, adjust: { a: -1, b: 60 } }
+let:
+  kinds:
+    - { resource: rate, a: { capacity: 12, refill_period: 600 } }
+    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 } }
+    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] } }
+    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] } }
+    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true } }
+  b: { capacity: 60, refill_amount: 40, refill_period: 600 }
+  here: { entity: $event.entity, resource: $kind.resource }
+  admin: { by: other, use: $here }
+  passes: { acquire: { use: $admin, path: slow, consume: { a: 1 } } }
+  tops_up: { top_up: { use: $admin, amounts: { a: 5 } } }
+  resets: { reset_bucket: $admin }
+  events:
+    - { entity: quiet }
+    - { entity: new, made: 0 }
+    - { entity: refilled, held: 9m, meanwhile: [wait: 8m, $passes] }
+    - { entity: next-period, held: 12m, meanwhile: [wait: 11m, $passes] }
+    - { entity: next-period-unseen, held: 12m }
+    - { entity: reset, meanwhile: $resets }
+    - { entity: reset-before, before: $resets }
+    - { entity: reset-twice, before: $resets, meanwhile: $resets }
+    - { entity: topped-up, meanwhile: $tops_up }
+    - { entity: topped-up-before, before: $tops_up }
+    - { entity: lowered, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 46 } } }] }
+    - { entity: deleted, meanwhile: [delete_bucket: $here] }
+    - { entity: disabled, meanwhile: [disable: $admin] }
+    - { entity: bypassed, meanwhile: [bypass: $admin] }
+    - { entity: bypassed-before, before: { bypass: $admin } }
+    - { entity: denied, keys: { faults: [{ request: write bucket, inject: deny, nth: 2 }] } }
+    - { entity: denied-later, keys: { faults: [{ request: write bucket, inject: deny, nth: 3 }] }, meanwhile: $resets }
+    - { entity: several, keys: { also: { spare: { a: 2 } } }, meanwhile: $resets }
+    - entity: used
+      keys:
+        within:
+          - { method: consume, amounts: { a: 2, b: 1 } }
+          - { method: consume, amounts: { a: 9 } }
+          - { method: release, amounts: { b: 4 } }
+          - { method: adjust, amounts: { a: 7 } }
+          - { method: consume, amounts: { a: 0, b: 1 } }
+steps:
+  - deploy: { by: other }
+  - each:
+      of: { kind: $kinds }
+      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
+  - each:
+      of: { event: $events, kind: $kinds }
+      steps:
+        - acquire: { use: [$admin, { times: 1 }, { times: $event.made }], consume: { a: 1, b: 5 } }
+        - $event.before
+        - concurrently:
+            pick: in_order
+            lanes:
+              - acquire: { by: app, consume: { a: 4, b: 10 }, use: [$here, $ending, { held_for: 2s }, { held_for: $event.held }, $event.keys] }
+              - [wait: 1s, $event.meanwhile]
+        - acquire: { by: app, use: $here, consume: { a: 11, b: 1 } }
+  - stop: { by: app }
+  - stop: { by: other }

@@ -1,0 +1,65 @@
+format: 2
+title: A slow pass is overtaken between its read and its write
+claims: [behaviour/same-as-baseline]
+behaviour_diff: ">=0.17"
+tolerant: true
+snapshot: false
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+matrix:
+  api: [async, sync]
+  bucket: { new: { made: 0, age: 0s }, refilling: { made: 1, age: 30s }, of_the_last_period: { made: 1, age: 11m } }
+let:
+  kinds:
+    - { resource: rate, a: { capacity: 12, refill_period: 600 } }
+    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 } }
+    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] } }
+    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] } }
+    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true } }
+  b: { capacity: 60, refill_amount: 40, refill_period: 600 }
+  here: { entity: $event.entity, resource: $kind.resource }
+  rival: { by: other, use: $here, path: slow }
+  admin: { by: other, use: $here }
+  grown: { set_limits: { use: $admin, limits: { a: $kind.a, b: $b, c: $kind.a } } }
+  with_c: { consume: { a: 1, c: 4 } }
+  usual: { consume: { a: 4, b: 10 }, adjust: { a: -1 }, path: slow, hold: { before: write bucket } }
+  slow_read: { hold: { before: read bucket } }
+  events:
+    - { entity: shared, meanwhile: [acquire: { use: $rival, consume: { a: 2 } }] }
+    - { entity: emptied, meanwhile: [acquire: { use: $rival, consume: { a: 3, b: 1 }, times: 3 }] }
+    - { entity: exact, meanwhile: [acquire: { use: $rival, consume: { a: 5, b: 45 }, path: fast }] }
+    - { entity: in-debt, meanwhile: [acquire: { use: $rival, consume: { a: 1 }, adjust: { a: 14 }, path: fast }] }
+    - { entity: refunded, meanwhile: [acquire: { use: $rival, consume: { b: 0 }, adjust: { b: -3 }, path: fast }] }
+    - { entity: contended, keys: { faults: [{ request: write bucket, inject: conflict, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
+    - { entity: denied, keys: { faults: [{ request: write bucket, inject: deny, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
+    - { entity: deleted, meanwhile: [acquire: { use: $rival, consume: { a: 1 } }, delete_bucket: $here] }
+    - { entity: changed, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 90 } } }] }
+    - { entity: reset, meanwhile: [reset_bucket: $admin] }
+    - { entity: topped-up, meanwhile: [top_up: { use: $admin, amounts: { a: 5 } }] }
+    - { entity: late, keys: $slow_read, meanwhile: [wait: 10m] }
+    - { entity: late-and-grown, before: $grown, keys: { use: [$slow_read, $with_c] }, meanwhile: [wait: 10m] }
+    - { entity: grown, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { c: 3 } }] }
+    - { entity: grown-and-emptied, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { c: 9 } }] }
+    - { entity: grown-unseen, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { b: 1 }, limits: { b: $b } }] }
+    - { entity: overridden, keys: { limits: { b: $b }, consume: { b: 7 }, adjust: { b: -2 } }, meanwhile: [acquire: { use: $rival, consume: { a: 1 } }] }
+    - { entity: several, keys: { also: { spare: { a: 2 } } }, meanwhile: [acquire: { use: $rival, consume: { a: 2 } }] }
+steps:
+  - deploy: { by: other }
+  - each:
+      of: { kind: $kinds }
+      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
+  - open: { by: app, config_cache_ttl: 0 }
+  - each:
+      of: { event: $events, kind: $kinds }
+      steps:
+        - acquire: { use: $rival, consume: { a: 3, b: 5 }, times: $bucket.made }
+        - $event.before
+        - wait: $bucket.age
+        - concurrently:
+            pick: in_order
+            lanes:
+              - acquire: { by: app, use: [$here, $usual, $event.keys] }
+              - $event.meanwhile
+        - acquire: { by: app, use: $here, consume: { a: 5, b: 1 } }
+  - stop: { by: app }
+  - stop: { by: other }

@@ -1,0 +1,81 @@
+format: 2
+title: A split bucket is drained, grown, reset and raced for
+claims: [behaviour/same-as-baseline]
+behaviour_diff: ">=0.17"
+tolerant: true
+snapshot: false
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+matrix:
+  api: [async, sync]
+  kind:
+    rate: { capacity: 24, refill_period: 600 }
+    session: { capacity: 24, reset_after_seconds: 600 }
+    calendar: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }], schedule: [{ cron: "* * * 6 *", scale: 2 }] }
+let:
+  b: { capacity: 240, refill_period: 600 }
+  here: { entity: $event.entity, resource: chat }
+  admin: { by: other, use: $here }
+  takes: { by: app, use: $here, consume: { a: 1, b: 1 } }
+  heats: { heat: { use: $here, left: 0 } }
+  splits: [$heats, acquire: $takes, cool: $here]
+  fills: { acquire: { use: $takes, consume: { a: 0 }, times: 6 } }
+  grown: { set_limits: { use: $admin, limits: { a: $kind, b: $b, c: $kind } } }
+  with_c: { consume: { a: 1, c: 2 } }
+  several: { also: { spare: { a: 1 } } }
+  events:
+    - { entity: two, then: $splits }
+    - { entity: four, then: [$splits, $splits] }
+    - { entity: eight, then: [$splits, $fills, $splits, $splits], keys: { consume: { a: 2 }, adjust: { a: -1 } } }
+    - { entity: several, then: $heats, keys: $several }
+    - { entity: several-refused, then: [$heats, acquire: { use: $takes, also: { spare: { a: 99 } }, path: fast }, cool: $here] }
+    - { entity: too-large, then: [$heats, acquire: { use: $takes, consume: { a: 13, b: 1 } }, cool: $here] }
+    - { entity: spent, then: [acquire: { use: $takes, consume: { a: 21 } }, $splits] }
+    - { entity: next-period, then: [$splits, $splits, wait: 10m] }
+    - { entity: next-period-split, then: [$splits, wait: 10m, acquire: $takes, $splits] }
+    - { entity: next-period-looked-at, then: [$splits, $fills, wait: 10m, acquire: $takes, $looks, top_up: { use: $admin, amounts: { a: 3 } }] }
+    - { entity: grown, then: [$splits, $fills, $grown], keys: $with_c }
+    - { entity: grown-and-split, then: [$splits, $grown, acquire: { use: [$takes, $with_c] }, $splits], keys: $with_c }
+    - { entity: topped-up, then: [top_up: { use: $admin, amounts: { a: 7 } }, $splits, top_up: { use: $admin, amounts: { a: 5, b: 3 } }] }
+    - { entity: topped-up-late, then: [$splits, wait: 11m, top_up: { use: $admin, amounts: { a: 5 } }] }
+    - { entity: reset, then: [$splits, $splits, reset_bucket: { use: $admin, limits: [a] }] }
+    - { entity: bypassed, then: [bypass: $admin, $splits, wait: 61s], keys: { times: 3 } }
+    - { entity: ungranted, then: [seed: { item: bucket, use: $here, remove: [b_a_gc] }, $splits, top_up: { use: $admin, amounts: { a: 2 } }] }
+    - { entity: lagging, then: $lags }
+    - { entity: lagging-reset, then: [$lags, reset_bucket: $admin] }
+    - { entity: lagging-next-period, then: [$lags, wait: 10m] }
+    - { entity: lagging-and-grown, then: [$lags, $grown], keys: $with_c }
+    - { entity: unsplit, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: conflict }] }, cool: $here] }
+    - { entity: contended, then: [$heats, acquire: { use: $takes, faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
+    - { entity: several-contended, then: [$heats, acquire: { use: [$takes, $several], faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
+  looks: { call: { by: app, on: limiter, method: check_availability, with: { entity_id: $event.entity, resource: chat, needed: { a: 23 } } } }
+  # A second doubling that does not reach shard 1.
+  lags: [$splits, $fills, seed: { item: bucket, use: $here, set: { shard_count: 4 } }, seed: { item: bucket, use: $here, shard: 1, remove: [b_a_gc] }]
+  races:
+    - { entity: both-split, hold: { before: write bucket, nth: 2 }, meanwhile: [acquire: { use: $takes, by: other }] }
+    - { entity: both-make, hold: { before: write bucket, nth: 3 }, meanwhile: [acquire: { use: $takes, by: other, times: 4 }] }
+    - { entity: donor-spent, hold: { before: write bucket, nth: 3 }, meanwhile: [cool: $here, acquire: { use: $takes, by: other, consume: { a: 20 } }] }
+    - { entity: split-again, hold: { before: write bucket, nth: 3 }, meanwhile: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }] }
+    - { entity: period-ends, hold: { before: write bucket, nth: 3 }, meanwhile: [wait: 10m, acquire: { use: $takes, by: other }] }
+steps:
+  - deploy: { by: other }
+  - set_limits: { by: other, resource: chat, limits: { a: $kind, b: $b } }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
+  - open: { by: app, config_cache_ttl: 0 }
+  - each:
+      of: { event: $events }
+      steps:
+        - acquire: { use: $takes, consume: { a: 3 } }
+        - $event.then
+        - acquire: { use: [$takes, { times: 4 }, $event.keys] }
+        - $looks
+        - acquire: { use: $takes, consume: { a: 5, b: 1 }, times: 6 }
+  - each:
+      of: { event: $races }
+      steps:
+        - acquire: { use: $takes, consume: { a: 3 } }
+        - $heats
+        - concurrently: { pick: in_order, lanes: [acquire: { use: $takes, hold: $event.hold }, $event.meanwhile] }
+        - cool: $here
+        - acquire: { use: $takes, consume: { a: 3 }, times: 4 }
+  - stop: { by: app }
+  - stop: { by: other }
