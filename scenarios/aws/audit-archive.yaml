@@ -3,10 +3,19 @@ title: Given the record of an audit event's expiry, the aggregator puts the even
 claims: [aws/audit-archived]
 actors: { app: "*" }
 snapshot: false
+behaviour_diff: ">=0.17"
 steps:
   - deploy: { by: app }
   - call: { by: app, method: create_entity, with: { entity_id: alice, principal: ann } }
+  - call: { by: app, method: set_limits, with: { entity_id: alice, resource: chat, limits: { rpm: { capacity: 5, refill_amount: 4, refill_period_seconds: 60 } } } }
+  - acquire: { by: app, entity: bob, resource: chat, consume: { rpm: 1 }, limits: { rpm: { capacity: 5 } } }
   - aggregate: { unfiltered: true, expect: { archived: [] } }
   - wait: 91d
   - sweep: {}
-  - aggregate: { unfiltered: true, expect: { archived: [{ entity_id: alice, action: entity_created, principal: ann }] } }
+  - aggregate:
+      unfiltered: true
+      expect:
+        archived:
+          in_any_order:
+            - { entity_id: alice, action: entity_created, principal: ann, details: { name: alice, cascade: false, parent_id: null } }
+            - { action: limits_set, resource: chat, details: { limits: [{ name: rpm, capacity: 5, refill_amount: 4 }] } }

@@ -17,6 +17,11 @@ matrix:
     query: { faults: [{ request: Query, inject: deny }] }
     put: { faults: [{ request: PutItem, inject: deny }] }
     lost_reply: { faults: [{ request: TransactWriteItems, inject: lost_reply, nth: 1 }] }
+    lost_replies: { faults: [{ request: TransactWriteItems, inject: lost_reply }] }
+    in_progress: { faults: [{ request: TransactWriteItems, inject: in_progress }] }
+    entity_write: { faults: [{ request: write entity, inject: deny }] }
+    put_conflict: { faults: [{ request: PutItem, inject: conflict }] }
+    stale: { faults: [{ request: GetItem, inject: stale_read }, { request: BatchGetItem, inject: stale_read }] }
     unprocessed: { faults: [{ request: any, inject: unprocessed }] }
 let:
   rpm: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60 } }
@@ -55,14 +60,15 @@ let:
     - { method: register_namespace, with: { namespace: blue } }
     - { method: delete_namespace, with: { namespace: blue } }
     - { method: delete_entity, with: { entity_id: alice } }
+    - { method: set_system_defaults, with: { limits: $soft } }
     - { method: delete_system_defaults }
 steps:
-  - deploy: { by: app }
-  - set_limits: { by: app, limits: { rpm: { capacity: 10 } } }
-  - set_limits: { by: app, resource: batch, limits: { daily: { capacity: 10, reset_schedule: [{ cron: "0 0 * * *" }] } } }
-  - create_entity: { by: app, entity: org }
-  - create_entity: { by: app, entity: firm }
-  - create_entity: { by: app, entity: alice, parent: org, cascade: true }
+  - deploy: { by: app, tolerant: false }
+  - set_limits: { by: app, limits: { rpm: { capacity: 10 } }, tolerant: false }
+  - set_limits: { by: app, resource: batch, limits: { daily: { capacity: 10, reset_schedule: [{ cron: "0 0 * * *" }] } }, tolerant: false }
+  - create_entity: { by: app, entity: org, tolerant: false }
+  - create_entity: { by: app, entity: firm, tolerant: false }
+  - create_entity: { by: app, entity: alice, parent: org, cascade: true, tolerant: false }
   - each:
       of: { call: $calls }
       steps:

@@ -30,6 +30,8 @@ let:
   fills: { acquire: { use: $takes, consume: { a: 0 }, times: 5 } }
   tops_up: { top_up: { by: app, use: $here, amounts: { a: 7 } } }
   ungranted: { seed: { item: bucket, use: $here, remove: [b_a_gc, b_d_gc] } }
+  held: { aggregate: { hold: { before: TransactWriteItems } } }
+  damages: [{ sched: 9z }, { rsched: 9z }, { b_a_sched: 9z }, { b_a_rsched: 9z }]
   events:
     - { entity: idle, then: [acquire: $takes, wait: 1m] }
     - { entity: busy, then: [$spends, wait: 1m] }
@@ -56,14 +58,22 @@ let:
     - { entity: split-unwritten, then: [$heats, aggregate: { faults: [{ request: write bucket, inject: deny }] }, aggregate: { redeliver: true }, aggregate: { redeliver: true }, cool: $here] }
     - { entity: split-contended, then: [$heats, aggregate: {}, aggregate: { faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
     - { entity: split-and-moved, before: [create_entity: { by: app, entity: split-and-moved }], then: [$heats, aggregate: {}, set_parent: { by: app, entity: split-and-moved, parent: org }, $runs, cool: $here] }
+    - { entity: split-on-an-old-record, then: [$heats, aggregate: {}, cool: $here, wait: 10m, acquire: { use: $takes, path: slow }] }
+    - { entity: split-again-meanwhile, then: [$heats, aggregate: {}, concurrently: { pick: in_order, lanes: [$held, seed: { item: bucket, use: $here, set: { shard_count: 4 } }] }, cool: $here] }
+    - { entity: split-and-spent-meanwhile, then: [$heats, aggregate: {}, cool: $here, concurrently: { pick: in_order, lanes: [$held, acquire: { use: $takes, consume: { a: 9 }, times: 2 }] }] }
+    - { entity: split-denied, then: [$heats, aggregate: {}, aggregate: { faults: [{ request: TransactWriteItems, inject: deny }] }, cool: $here] }
+    - { entity: rolled-late, then: [$splits, $fills, $spends, $runs, wait: 10m, acquire: { use: $takes, path: slow }, wait: 10m] }
+    - { entity: rolled-when-spent, then: [$splits, acquire: { use: $takes, consume: { a: 2 }, times: 8 }, $runs, wait: 10m, acquire: { use: $takes, path: slow }] }
+    - { entity: unrecorded, then: [$spends, wait: 1m, aggregate: { faults: [{ request: UpdateItem, inject: deny }] }] }
+    - { entity: unfiltered, then: [$spends, create_entity: { by: app, entity: unfiltered }, wait: 1m, aggregate: { unfiltered: true }] }
     - { entity: nearly-hot, then: [heat: { use: $here, left: 201 }, acquire: $takes, $runs, acquire: $takes, $runs, cool: $here] }
     - { entity: cooled, then: [$heats, wait: 1s, $runs, cool: $here] }
     - { entity: at-the-cap, then: [$splits, $splits, $splits, $splits, $splits, $splits] }
 steps:
-  - deploy: { by: app, flags: [--snapshot-windows, "hourly,daily,monthly"] }
-  - set_limits: { by: app, resource: chat, limits: $kind }
-  - create_entity: { by: app, entity: org }
-  - open: { by: app, config_cache_ttl: 0 }
+  - deploy: { by: app, flags: [--snapshot-windows, "hourly,daily,monthly"], tolerant: false }
+  - set_limits: { by: app, resource: chat, limits: $kind, tolerant: false }
+  - create_entity: { by: app, entity: org, tolerant: false }
+  - open: { by: app, config_cache_ttl: 0, tolerant: false }
   - each:
       of: { event: $events }
       steps:
@@ -73,4 +83,15 @@ steps:
         - $runs
         - acquire: { use: $takes, consume: { a: 2, b: 2 }, times: 2 }
         - $runs
+  - each:
+      of: { event: [{ entity: damaged }], damage: $damages }
+      steps:
+        - $spends
+        - seed: { item: bucket, use: $here, set: $damage }
+        - wait: 1m
+        - $runs
+        - seed: { item: bucket, use: $here, set: { shard_count: 2 } }
+        - $runs
+        - delete_bucket: $here
+        - restart: { by: app }
   - stop: { by: app }

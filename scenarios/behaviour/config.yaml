@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   cache: [0, 60]
@@ -14,9 +14,10 @@ let:
   of_alice: { entity_id: alice, resource: chat }
   takes: { by: app, use: $alice, consume: { a: 1 } }
   looks:
-    - acquire: { use: $takes, path: slow }
+    - acquire: { use: $takes, path: slow, faults: [{ request: BatchGetItem, inject: deny, nth: 1 }], times: 2 }
     - acquire: { use: $takes, faults: [{ request: any, inject: deny }] }
     - acquire: { use: $takes, path: slow, faults: [{ request: BatchGetItem, inject: deny }] }
+    - acquire: { use: $takes, path: slow, faults: [{ request: BatchGetItem, inject: deny, nth: 1 }] }
     - acquire: { use: $takes, path: slow, faults: [{ request: BatchGetItem, inject: unprocessed }] }
     - call: { by: app, method: resolve_limits, with: $of_alice }
     - call: { by: app, method: resolve_access, with: { entity_id: alice, resource: chat, include_limits: true, include_system: true } }
@@ -34,6 +35,7 @@ let:
     - { set: { l_a_sched: "1h9h9s500" } }
     - { set: { l_a_sched: "1h9!s500" } }
     - { set: { l_a_rsched: 1m0s500, l_a_ra: 0 } }
+    - { set: { l_a_sched: "1!h9s500" } }
     - { set: { w_a_cp: 5 } }
     - { set: { w_z_cp: 5 } }
 steps:
@@ -53,6 +55,11 @@ steps:
   - each:
       of: { level: [$alice, { entity: alice }, { resource: chat }, {}] }
       steps: [delete_limits: { by: app, use: $level }, $looks, wait: 61s]
+  # A level that holds only a flag is passed over.
+  - set_limits: { by: other, limits: { a: { capacity: 40 } } }
+  - each:
+      of: { level: [$alice, { entity: alice }, { resource: chat }] }
+      steps: [enable: { by: other, use: $level }, wait: 61s, $looks, wait: 60s, $looks]
   - each:
       of: { damage: $damages }
       steps:
@@ -83,6 +90,7 @@ steps:
           - { method: delete_namespace, with: { namespace: red } }
           - { method: purge_namespace, with: { namespace_id: { kept: id } }, faults: [{ request: BatchWriteItem, inject: deny }] }
           - { method: purge_namespace, with: { namespace_id: { kept: id } } }
+          - { method: delete_entity, with: { entity_id: blue } }
           - { method: list_orphan_namespaces }
           - { method: namespace, with: { name: default, on_unavailable: allow }, read: [namespace_name] }
       steps: [call: { by: app, use: $call }]

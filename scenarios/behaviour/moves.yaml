@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   caller: { one: {}, several: { also: { spare: { a: 1 } } } }
@@ -33,10 +33,10 @@ let:
     - { entity: parent-refilled, before: [wait: 5s], meanwhile: [acquire: { by: other, entity: org, resource: chat, consume: { a: 1 }, path: slow }] }
     - { entity: child-made, before: [delete_bucket: { entity: org, resource: chat }], meanwhile: $passes }
 steps:
-  - deploy: { by: other }
-  - set_limits: { by: other, limits: { a: { capacity: 500, refill_period: 600 } } }
-  - create_entity: { by: other, entity: org }
-  - create_entity: { by: other, entity: firm }
+  - deploy: { by: other, tolerant: false }
+  - set_limits: { by: other, limits: { a: { capacity: 500, refill_period: 600 } }, tolerant: false }
+  - create_entity: { by: other, entity: org, tolerant: false }
+  - create_entity: { by: other, entity: firm, tolerant: false }
   - each:
       of: { event: $events }
       steps:

@@ -4,13 +4,13 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   ending:
     refund: { path: fast, adjust: { a: -3, b: -8 } }
     rollback: { path: slow, rollback: true }
-    both_ways: { path: slow, adjust: { a: -1, b: 60 } }
+    both_ways: { path: slow, adjust: { a: -1, b: 20 } }
 let:
   kinds:
     - { resource: rate, a: { capacity: 12, refill_period: 600 } }
@@ -26,10 +26,10 @@ let:
   resets: { reset_bucket: $admin }
   events:
     - { entity: quiet }
-    - { entity: new, made: 0 }
-    - { entity: refilled, held: 9m, meanwhile: [wait: 8m, $passes] }
-    - { entity: next-period, held: 12m, meanwhile: [wait: 11m, $passes] }
-    - { entity: next-period-unseen, held: 12m }
+    - { entity: new, first: { times: 0 } }
+    - { entity: refilled, keys: { held_for: 9m }, meanwhile: [wait: 8m, $passes] }
+    - { entity: next-period, keys: { held_for: 12m }, meanwhile: [wait: 11m, $passes] }
+    - { entity: next-period-unseen, keys: { held_for: 12m } }
     - { entity: reset, meanwhile: $resets }
     - { entity: reset-before, before: $resets }
     - { entity: reset-twice, before: $resets, meanwhile: $resets }
@@ -43,6 +43,7 @@ let:
     - { entity: denied, keys: { faults: [{ request: write bucket, inject: deny, nth: 2 }] } }
     - { entity: denied-later, keys: { faults: [{ request: write bucket, inject: deny, nth: 3 }] }, meanwhile: $resets }
     - { entity: several, keys: { also: { spare: { a: 2 } } }, meanwhile: $resets }
+    - { entity: outlasting, keys: { held_for: 12m, within: [{ method: consume, amounts: { a: 12 } }, { method: consume, amounts: { a: 13 } }] } }
     - entity: used
       keys:
         within:
@@ -52,20 +53,20 @@ let:
           - { method: adjust, amounts: { a: 7 } }
           - { method: consume, amounts: { a: 0, b: 1 } }
 steps:
-  - deploy: { by: other }
+  - deploy: { by: other, tolerant: false }
   - each:
       of: { kind: $kinds }
       steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
-  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
   - each:
       of: { event: $events, kind: $kinds }
       steps:
-        - acquire: { use: [$admin, { times: 1 }, { times: $event.made }], consume: { a: 1, b: 5 } }
+        - acquire: { use: [$admin, $event.first], consume: { a: 1, b: 5 } }
         - $event.before
         - concurrently:
             pick: in_order
             lanes:
-              - acquire: { by: app, consume: { a: 4, b: 10 }, use: [$here, $ending, { held_for: 2s }, { held_for: $event.held }, $event.keys] }
+              - acquire: { by: app, consume: { a: 4, b: 10 }, use: [$here, $ending, { held_for: 2s }, $event.keys] }
               - [wait: 1s, $event.meanwhile]
         - acquire: { by: app, use: $here, consume: { a: 11, b: 1 } }
   - stop: { by: app }

@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   bucket: { new: { made: 0, age: 0s }, refilling: { made: 1, age: 30s }, of_the_last_period: { made: 1, age: 11m } }
@@ -23,13 +23,17 @@ let:
   with_c: { consume: { a: 1, c: 4 } }
   usual: { consume: { a: 4, b: 10 }, adjust: { a: -1 }, path: slow, hold: { before: write bucket } }
   slow_read: { hold: { before: read bucket } }
+  conflicts:
+    - { request: write bucket, inject: conflict, nth: 2 }
+    - { request: write bucket, inject: conflict, nth: 3 }
+    - { request: write bucket, inject: conflict, nth: 4 }
+    - { request: write bucket, inject: conflict, nth: 5 }
   events:
     - { entity: shared, meanwhile: [acquire: { use: $rival, consume: { a: 2 } }] }
     - { entity: emptied, meanwhile: [acquire: { use: $rival, consume: { a: 3, b: 1 }, times: 3 }] }
     - { entity: exact, meanwhile: [acquire: { use: $rival, consume: { a: 5, b: 45 }, path: fast }] }
     - { entity: in-debt, meanwhile: [acquire: { use: $rival, consume: { a: 1 }, adjust: { a: 14 }, path: fast }] }
     - { entity: refunded, meanwhile: [acquire: { use: $rival, consume: { b: 0 }, adjust: { b: -3 }, path: fast }] }
-    - { entity: contended, keys: { faults: [{ request: write bucket, inject: conflict, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
     - { entity: denied, keys: { faults: [{ request: write bucket, inject: deny, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
     - { entity: deleted, meanwhile: [acquire: { use: $rival, consume: { a: 1 } }, delete_bucket: $here] }
     - { entity: changed, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 90 } } }] }
@@ -42,13 +46,22 @@ let:
     - { entity: grown-unseen, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { b: 1 }, limits: { b: $b } }] }
     - { entity: overridden, keys: { limits: { b: $b }, consume: { b: 7 }, adjust: { b: -2 } }, meanwhile: [acquire: { use: $rival, consume: { a: 1 } }] }
     - { entity: several, keys: { also: { spare: { a: 2 } } }, meanwhile: [acquire: { use: $rival, consume: { a: 2 } }] }
+    - { entity: nothing-taken, keys: { consume: { a: 0, b: 0 } }, meanwhile: [acquire: { use: $rival, consume: { a: 1 } }] }
+    - { entity: short-of-b, keys: { consume: { a: 0, b: 30 } }, meanwhile: [acquire: { use: $rival, consume: { a: 1, b: 30 } }] }
+    - { entity: short-and-grown, before: $grown, keys: { consume: { b: 30, c: 4 } }, meanwhile: [acquire: { use: $rival, consume: { b: 30 }, limits: { b: $b } }] }
+    - { entity: several-unseen, before: $grown, keys: { use: $with_c, also: { spare: { a: 2 } } }, meanwhile: [acquire: { use: $rival, consume: { b: 1 }, limits: { b: $b } }] }
+    - { entity: softened, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 60, soft: true } } }, acquire: { use: $rival, consume: { b: 55 } }] }
+    - { entity: longer-window, before: [acquire: { use: $rival, consume: { a: 1 } }], keys: { limits: { a: { capacity: 12, reset_after_seconds: 900 }, b: $b } }, meanwhile: [wait: 1s] }
+    # Nothing is compared after a back-off that differs, so these come last.
+    - { entity: contended-throughout, keys: { faults: $conflicts }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
+    - { entity: contended, keys: { faults: [{ request: write bucket, inject: conflict, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
 steps:
-  - deploy: { by: other }
+  - deploy: { by: other, tolerant: false }
   - each:
       of: { kind: $kinds }
       steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
-  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
-  - open: { by: app, config_cache_ttl: 0 }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
+  - open: { by: app, config_cache_ttl: 0, tolerant: false }
   - each:
       of: { event: $events, kind: $kinds }
       steps:

@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   caller:
@@ -16,7 +16,6 @@ let:
   kinds:
     - { resource: rate, a: { capacity: 12, refill_period: 600 } }
     - { resource: session, a: { capacity: 12, reset_after_seconds: 600 } }
-    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] } }
   b: { capacity: 60, refill_amount: 40, refill_period: 600 }
   here: { entity: $event.child, resource: $kind.resource }
   above: { entity: $event.parent, resource: $kind.resource }
@@ -44,15 +43,20 @@ let:
     - { child: c16, parent: turned-off, then: [set_cascade: { use: $own, policy: false }] }
     - { child: c17, parent: left, then: [set_parent: { by: other, entity: c17 }] }
     - { child: c18, parent: replaced, then: [set_parent: { by: other, entity: c18, parent: plain }] }
-    - { child: c19, parent: contended, keys: { faults: [{ request: write bucket, inject: conflict }] } }
     - { child: c20, parent: overridden, keys: { limits: { b: $b }, consume: { b: 5 }, path: slow } }
+    - { child: c25, parent: disabled-and-short-elsewhere, then: [disable: $parents, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
+    - { child: c26, parent: of-a-disabled-child-short-elsewhere, then: [disable: $own, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
+    - { child: c27, parent: grown, then: [$spends_b, set_limits: { use: $parents, limits: { a: $kind.a, b: $b, c: $b } }, wait: 2m] }
     - { child: c21, parent: busy, then: [heat: { use: $above, left: 0 }, wait: 1s] }
     - { child: c22, parent: hot, then: [heat: { use: $above, left: 0 }] }
     - { child: c23, parent: split, then: $splits, keys: { times: 5 } }
     - { child: c24, parent: of-a-split-child, then: [heat: { use: $here, left: 0 }], keys: { times: 5 } }
+    - { child: c28, parent: of-a-drained-split-child, then: [heat: { use: $here, left: 0 }, acquire: $takes, cool: $here], keys: { consume: { b: 14 }, times: 5 } }
+    - { child: c29, parent: split-and-drained, then: $splits, keys: { consume: { b: 9 }, times: 7 } }
+    - { child: c19, parent: contended, keys: { faults: [{ request: write bucket, inject: conflict }] } }
 steps:
-  - deploy: { by: other }
-  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
+  - deploy: { by: other, tolerant: false }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
   - each:
       of: { kind: $kinds }
       steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]

@@ -12,6 +12,7 @@ matrix:
     queries_denied: { first: { faults: [{ request: Query, inject: deny }] }, pause: 1s }
     reads_denied: { first: { faults: [{ request: read config, inject: deny }] }, pause: 1s }
     writes_denied: { first: { faults: [{ request: write config, inject: deny }] }, pause: 1s }
+    stale: { first: { faults: [{ request: GetItem, inject: stale_read }, { request: BatchGetItem, inject: stale_read }] }, pause: 1s }
     killed: { first: { faults: [{ request: write bucket, inject: kill }] }, pause: 20m }
     killed_just_now: { first: { faults: [{ request: write bucket, inject: kill }] }, pause: 1s }
 short_pages: true
@@ -24,10 +25,12 @@ let:
     c: { capacity: 9, reset_schedule: [{ cron: "0 0 * * *" }] }
     d: { capacity: 9, reset_after_seconds: 600 }
   system: { limits: $hard }
+  second: { system: $system, resources: { chat: { limits: $soft, disabled: true, cascade: false } }, entities: { alice: { resources: { _default_: { limits: $soft, disabled: bypass, cascade: true } } } } }
+  third: { system: { limits: $soft }, resources: { chat: { limits: $soft } }, entities: { alice: { resources: { _default_: { limits: $hard, disabled: true }, chat: { limits: $timed, disabled: false } } } } }
   manifests:
     - { system: $system, resources: { chat: { limits: $hard, disabled: bypass } }, entities: { bob: { resources: { chat: { limits: $hard, disabled: false } } } } }
-    - { system: $system, resources: { chat: { limits: $soft, disabled: true, cascade: false } }, entities: { alice: { resources: { _default_: { limits: $soft, disabled: bypass, cascade: true } } } } }
-    - { system: { limits: $soft }, resources: { chat: { limits: $soft } }, entities: { alice: { resources: { _default_: { limits: $hard, disabled: true }, chat: { limits: $timed, disabled: false } } } } }
+    - $second
+    - $third
     - { system: $system, resources: { chat: { limits: $hard } }, entities: { alice: { resources: { chat: { limits: $hard, cascade: false } } } } }
     - { system: $system }
   traffic:
@@ -35,11 +38,11 @@ let:
       of: { entity: [alice, bob], resource: [chat, embed] }
       steps: [acquire: { by: app, entity: $entity, resource: $resource, consume: { a: 1 } }]
 steps:
-  - deploy: { by: app }
-  - open: { by: app, config_cache_ttl: 0 }
+  - deploy: { by: app, tolerant: false }
+  - open: { by: app, config_cache_ttl: 0, tolerant: false }
   - provision: { manifest: { system: $system } }
-  - create_entity: { by: app, entity: org }
-  - create_entity: { by: app, entity: alice, parent: org, cascade: true }
+  - create_entity: { by: app, entity: org, tolerant: false }
+  - create_entity: { by: app, entity: alice, parent: org, cascade: true, tolerant: false }
   - $traffic
   - each:
       of: { manifest: $manifests }
@@ -48,6 +51,13 @@ steps:
         - wait: $way.pause
         - provision: { manifest: $manifest }
         - $traffic
+        - wait: 20m
+  - each:
+      of: { manifest: [$second, $third] }
+      steps:
+        - cli: { by: app, arguments: [limits, apply, --full], manifest: $manifest, use: $way.first }
+        - wait: $way.pause
+        - cli: { by: app, arguments: [limits, apply, --full], manifest: $manifest }
         - wait: 20m
   - custom_resource: { by: app, manifest: { system: $system } }
   - each:

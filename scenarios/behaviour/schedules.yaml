@@ -31,7 +31,7 @@ let:
     - { entity: reset, limit: { capacity: 8, reset_schedule: [{ cron: $when.cron, tz: $zone }] } }
     - { entity: both, limit: { capacity: 8, reset_schedule: [{ cron: "0 12 * * *", tz: $zone }], schedule: [{ cron: $when.cron, tz: $zone, scale: 1.5 }] } }
 steps:
-  - deploy: { by: app }
+  - deploy: { by: app, tolerant: false }
   - each:
       of: { pause: [1s, 29s, 8h, 25d] }
       steps:

@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   kind:
@@ -44,6 +44,12 @@ let:
     - { entity: lagging-reset, then: [$lags, reset_bucket: $admin] }
     - { entity: lagging-next-period, then: [$lags, wait: 10m] }
     - { entity: lagging-and-grown, then: [$lags, $grown], keys: $with_c }
+    - { entity: lagging-denied, then: [$lags, wait: 10m], keys: { faults: [{ request: Query, inject: deny }] } }
+    - { entity: grown-in-the-next-period, then: [$splits, $grown, acquire: { use: [$takes, $with_c] }, wait: 10m, $splits], keys: $with_c }
+    - { entity: made-in-the-next-period, then: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }, acquire: { use: $takes, consume: { a: 99 } }, wait: 10m] }
+    - { entity: at-the-cap, then: [$splits, $splits, $splits, $splits, $splits, $splits] }
+    - { entity: undoubled, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 2 }] }, cool: $here] }
+    - { entity: unpropagated, then: [$splits, $fills, $heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 3 }] }, cool: $here] }
     - { entity: unsplit, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: conflict }] }, cool: $here] }
     - { entity: contended, then: [$heats, acquire: { use: $takes, faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
     - { entity: several-contended, then: [$heats, acquire: { use: [$takes, $several], faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
@@ -55,20 +61,13 @@ let:
     - { entity: both-make, hold: { before: write bucket, nth: 3 }, meanwhile: [acquire: { use: $takes, by: other, times: 4 }] }
     - { entity: donor-spent, hold: { before: write bucket, nth: 3 }, meanwhile: [cool: $here, acquire: { use: $takes, by: other, consume: { a: 20 } }] }
     - { entity: split-again, hold: { before: write bucket, nth: 3 }, meanwhile: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }] }
+    - { entity: split-when-made, hold: { before: GetItem bucket }, meanwhile: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }] }
     - { entity: period-ends, hold: { before: write bucket, nth: 3 }, meanwhile: [wait: 10m, acquire: { use: $takes, by: other }] }
 steps:
-  - deploy: { by: other }
-  - set_limits: { by: other, resource: chat, limits: { a: $kind, b: $b } }
-  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } } }
-  - open: { by: app, config_cache_ttl: 0 }
-  - each:
-      of: { event: $events }
-      steps:
-        - acquire: { use: $takes, consume: { a: 3 } }
-        - $event.then
-        - acquire: { use: [$takes, { times: 4 }, $event.keys] }
-        - $looks
-        - acquire: { use: $takes, consume: { a: 5, b: 1 }, times: 6 }
+  - deploy: { by: other, tolerant: false }
+  - set_limits: { by: other, resource: chat, limits: { a: $kind, b: $b }, tolerant: false }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
+  - open: { by: app, config_cache_ttl: 0, tolerant: false }
   - each:
       of: { event: $races }
       steps:
@@ -77,5 +76,13 @@ steps:
         - concurrently: { pick: in_order, lanes: [acquire: { use: $takes, hold: $event.hold }, $event.meanwhile] }
         - cool: $here
         - acquire: { use: $takes, consume: { a: 3 }, times: 4 }
+  - each:
+      of: { event: $events }
+      steps:
+        - acquire: { use: $takes, consume: { a: 3 } }
+        - $event.then
+        - acquire: { use: [$takes, { times: 4 }, $event.keys] }
+        - $looks
+        - acquire: { use: $takes, consume: { a: 5, b: 1 }, times: 6 }
   - stop: { by: app }
   - stop: { by: other }

@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:
   api: [async, sync]
   caller: { fast: {}, slow: { path: slow }, several: { also: { spare: { a: 1 } } } }
@@ -53,8 +53,8 @@ let:
     - { entity: made-meanwhile, then: [bypass: $admin, concurrently: { pick: in_order, lanes: [$held, acquire: { use: $takes, by: other }] }] }
     - { entity: bypassed-and-topped-up, then: [bypass: $admin, top_up: { use: $admin, amounts: { a: 2 } }] }
 steps:
-  - deploy: { by: other }
-  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 500 } } }
+  - deploy: { by: other, tolerant: false }
+  - set_limits: { by: other, resource: spare, limits: { a: { capacity: 500 } }, tolerant: false }
   - each:
       of: { kind: $kinds }
       steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.hard, b: $b } }]

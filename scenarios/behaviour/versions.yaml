@@ -4,7 +4,7 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app } }
+actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix: { api: [async, sync] }
 let:
   here: { by: app, entity: alice, resource: chat }

@@ -32,16 +32,18 @@ fn have_the_same_luck(calls: [Call; 2], groups: &[Group], split: &BTreeSet<Owner
     }
     // A back-off has jitter, and refill follows the clock.
     alike(calls, |own| own.operation().ended_ms)
-        && alike(calls, faults)
+        && alike(calls, first_fault)
         && alike(calls, |own| interleaving(own, groups))
         && have_drawn_alike(calls, split)
 }
 
-/// The kinds of request that met a fault. In a build that sends others, a fault strikes elsewhere.
-fn faults<'a>(call: Call<'a>) -> BTreeSet<(&'a str, &'a [&'static str])> {
-    let exchanges = call.history.exchanges(call.id);
-    let struck = exchanges.filter(|own| own.injected.is_some_and(Injection::is_trouble));
-    struck.map(|own| (&*own.name, &*own.traits)).collect()
+/// The kind of request that first met a fault. In a build that sends others, a fault strikes elsewhere.
+fn first_fault<'a>(call: Call<'a>) -> Option<(&'a str, &'a [&'static str])> {
+    // Whether a read can be stale is the build's own choice.
+    let is_luck = |fault: Injection| fault.is_trouble() && fault != Injection::StaleRead;
+    let mut exchanges = call.history.exchanges(call.id);
+    let struck = exchanges.find(|own| own.injected.is_some_and(is_luck))?;
+    Some((&struck.name, &struck.traits))
 }
 
 /// None unless it raced in an order that depends on how many requests each lane sends.

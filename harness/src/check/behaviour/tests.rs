@@ -111,6 +111,7 @@ fn nothing_is_compared_once_the_builds_have_had_other_luck() {
         (&[1][..], None, 0, 1),
         (&[1, 0], None, 0, 1),
         (&[1], Some(Injection::ShortPage), 0, 1),
+        (&[1], Some(Injection::StaleRead), 0, 1),
         (&[0, 1], None, 0, 0),
         (&[], None, 0, 0),
         (&[1], Some(Injection::Throttle), 0, 0),

@@ -1,0 +1,106 @@
+format: 2
+title: Arguments at and past each bound are accepted or refused
+claims: [behaviour/same-as-baseline]
+behaviour_diff: ">=0.17"
+tolerant: true
+snapshot: false
+actors: { app: { version: ">=0.17", api: $api.name } }
+matrix:
+  api:
+    async: { name: async, limiter: RateLimiter }
+    sync: { name: sync, limiter: SyncRateLimiter }
+let:
+  rpm: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60 } }
+  longest: xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+  too_long: xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+  names:
+    - { entity: "a#b", resource: chat }
+    - { entity: alice, resource: "a#b" }
+    - { entity: $too_long, resource: _default_ }
+    - { entity: $longest, resource: chat }
+  both: { entity_id: $name.entity, resource: $name.resource }
+  soft: { name: a, capacity: 5, refill_amount: 5, refill_period_seconds: 60, soft: true }
+  one: { a: 1 }
+  fifteen: { r1: $one, r2: $one, r3: $one, r4: $one, r5: $one, r6: $one, r7: $one, r8: $one, r9: $one, r10: $one, r11: $one, r12: $one, r13: $one, r14: $one, r15: $one }
+  sixteen: { r0: $one, r1: $one, r2: $one, r3: $one, r4: $one, r5: $one, r6: $one, r7: $one, r8: $one, r9: $one, r10: $one, r11: $one, r12: $one, r13: $one, r14: $one, r15: $one }
+  takes: { by: app, entity: alice, resource: chat, consume: $one }
+  old_style: { make: $api.limiter, with: { name: zae-compat, region: us-east-1, bucket_ttl_refill_multiplier: 2 } }
+steps:
+  - deploy: { by: app }
+  - set_limits: { by: app, limits: { a: { capacity: 50 } } }
+  - create_entity: { by: app, entity: alice }
+  - each:
+      of: { name: $names }
+      steps:
+        - each:
+            of: { method: [disable_entity, enable_entity, bypass_entity, clear_entity_disabled, clear_entity_cascade, reset_bucket, get_limits, delete_limits] }
+            steps: [call: { by: app, method: $method, with: $both }]
+        - each:
+            of:
+              method:
+                [disable_resource, enable_resource, bypass_resource, clear_resource_disabled, clear_resource_cascade, get_resource_defaults,
+                 get_resource_disabled, get_resource_cascade, delete_resource_defaults]
+            steps: [call: { by: app, method: $method, with: { resource: $name.resource } }]
+        - each:
+            of:
+              call:
+                - { method: set_resource_defaults, with: { resource: $name.resource, limits: $rpm } }
+                - { method: set_resource_cascade, with: { resource: $name.resource, cascade: true } }
+                - { method: set_entity_cascade, with: { entity_id: $name.entity, resource: $name.resource, cascade: true } }
+                - { method: top_up, with: { entity_id: $name.entity, resource: $name.resource, amounts: { rpm: 1 } } }
+                - { method: create_entity, with: { entity_id: $name.entity } }
+                - { method: create_entity, with: { entity_id: bob, parent_id: $name.entity } }
+                - { method: set_parent, with: { entity_id: alice, parent_id: $name.entity } }
+                - { method: set_parent, with: { entity_id: $name.entity, parent_id: alice } }
+            steps: [call: { by: app, use: $call }]
+  - each:
+      of: { keys: [{ also: $fifteen }, { also: $sixteen }] }
+      steps: [acquire: { use: [$takes, $keys], resource: batch }]
+  - each:
+      of: { amount: [0, 1.5, true, 1000000000000000] }
+      steps: [call: { by: app, method: top_up, with: { entity_id: alice, resource: batch, amounts: { a: $amount } } }]
+  - each:
+      of:
+        call:
+          - { method: set_resource_defaults, with: { resource: embed, limits: $rpm, disabled: perhaps } }
+          - { method: set_limits, with: { entity_id: alice, limits: $rpm, disabled: perhaps } }
+          - { method: reset_bucket, with: { entity_id: alice, resource: batch, idempotency_key: 7 } }
+          - { method: create_entity, with: { entity_id: carol, principal: "arn:aws:iam::123456789012:role/a#b" } }
+          - { method: create_entity, with: { entity_id: dave, metadata: { tags: [a, 1, [true]], more: { n: 1.5 } } } }
+          - { method: get_entity, with: { entity_id: dave } }
+          - { method: get_audit_events, with: { entity_id: dave } }
+          - { method: get_resource_buckets, with: { resource: batch } }
+          - { method: create_table }
+          - { on: limiter, method: is_available, faults: [{ request: any, inject: deny }] }
+          - { on: $api.limiter, method: get_entity, with: { self: $old_style, entity_id: alice } }
+          - { on: package, method: $api.limiter, read: [name] }
+      steps: [call: { by: app, use: $call }]
+  - each:
+      of: { available: [-1, 0, 2], requested: [0, 1, 3] }
+      steps:
+        - call:
+            by: app
+            on: package
+            method: LimitStatus
+            with:
+              { entity_id: alice, resource: chat, limit_name: a, limit: { make: Limit, with: $soft }, available: $available,
+                requested: $requested, exceeded: false, retry_after_seconds: 0 }
+            read: [deficit, overdrawn, soft]
+  - each:
+      of:
+        options:
+          - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { tags: { team: $longest } }
+          - { tags: { team: $too_long } }
+          - { enable_aggregator: false, enable_provisioner: false, enable_alarms: false, enable_audit_archival: false }
+      steps:
+        - call: { by: app, on: package, method: StackOptions, with: $options, read: [deploys_aggregator_lambda, deploys_provisioner_lambda] }
+        - call: { by: app, on: StackOptions, method: to_parameters, with: { self: { make: StackOptions, with: $options }, stack_name: zae-compat } }
+  - each:
+      of: { settings: [{ rejection_cache_size: 0 }, { stamp_ttl: 9 }, { parallel_mode: serial }, { parallel_mode: threadpool }, { parallel_mode: other }] }
+      steps: [open: { by: app, builder: $settings }, acquire: { use: $takes, resource: batch, also: { r1: $one }, times: 2 }]
+  - open: { by: app }
+  - stop: { by: app }
