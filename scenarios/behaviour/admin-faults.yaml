@@ -23,6 +23,7 @@ matrix:
     put_conflict: { faults: [{ request: PutItem, inject: conflict }] }
     stale: { faults: [{ request: GetItem, inject: stale_read }, { request: BatchGetItem, inject: stale_read }] }
     unprocessed: { faults: [{ request: any, inject: unprocessed }] }
+thorough: [{ faults: [none, lost_reply, bucket_conflict] }]
 let:
   rpm: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60 } }
   soft: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60, soft: true } }

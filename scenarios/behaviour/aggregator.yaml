@@ -68,9 +68,9 @@ let:
     - { entity: unfiltered, then: [$spends, create_entity: { by: app, entity: unfiltered }, wait: 1m, aggregate: { unfiltered: true }] }
     - { entity: nearly-hot, then: [heat: { use: $here, left: 201 }, acquire: $takes, $runs, acquire: $takes, $runs, cool: $here] }
     - { entity: cooled, then: [$heats, wait: 1s, $runs, cool: $here] }
-    - { entity: at-the-cap, then: [$splits, $splits, $splits, $splits, $splits, $splits] }
+    - { entity: at-the-cap, then: [seed: { item: bucket, use: $here, set: { shard_count: 16 } }, $splits, $splits] }
 steps:
-  - deploy: { by: app, flags: [--snapshot-windows, "hourly,daily,monthly"], tolerant: false }
+  - deploy: { by: app, flags: [--snapshot-windows, monthly], tolerant: false }
   - set_limits: { by: app, resource: chat, limits: $kind, tolerant: false }
   - create_entity: { by: app, entity: org, tolerant: false }
   - open: { by: app, config_cache_ttl: 0, tolerant: false }

@@ -12,6 +12,7 @@ matrix:
     cold: { keys: {}, first: { restart: { by: app } } }
     slow: { keys: { path: slow } }
     several: { keys: { also: { spare: { a: 1 } } } }
+thorough: [{ caller: slow }]
 let:
   kinds:
     - { resource: rate, a: { capacity: 12, refill_period: 600 } }

@@ -47,7 +47,7 @@ let:
     - { entity: lagging-denied, then: [$lags, wait: 10m], keys: { faults: [{ request: Query, inject: deny }] } }
     - { entity: grown-in-the-next-period, then: [$splits, $grown, acquire: { use: [$takes, $with_c] }, wait: 10m, $splits], keys: $with_c }
     - { entity: made-in-the-next-period, then: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }, acquire: { use: $takes, consume: { a: 99 } }, wait: 10m] }
-    - { entity: at-the-cap, then: [$splits, $splits, $splits, $splits, $splits, $splits] }
+    - { entity: at-the-cap, then: [seed: { item: bucket, use: $here, set: { shard_count: 16 } }, $splits, $splits] }
     - { entity: undoubled, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 2 }] }, cool: $here] }
     - { entity: unpropagated, then: [$splits, $fills, $heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 3 }] }, cool: $here] }
     - { entity: unsplit, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: conflict }] }, cool: $here] }

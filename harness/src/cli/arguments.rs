@@ -99,7 +99,7 @@ pub struct Playing {
     /// The build to compare with, to tell new breaches from inherited ones [default: the newest release that is not above the build under test, nor that build]
     #[arg(long, value_name = "BUILD")]
     pub baseline: Option<Spec>,
-    /// Add a file of known defects, or of waivers for changes of storage; a defect replaces a built-in one with its id
+    /// Add a file of known defects, or of waivers for changes of storage or behaviour; a defect replaces a built-in one with its id
     #[arg(long, value_name = "FILE", visible_alias = "waivers")]
     pub known_defects: Vec<PathBuf>,
     /// Leave out the built-in known defects, and those beside scenario files; an inherited breach then fails

@@ -302,6 +302,12 @@
     import random
     _randrange = random.randrange
     random.randrange = lambda *bounds: [_randrange(*bounds) for _ in range(3)][-1]
+- name: different-random-ids
+  module: zae_limiter/repository.py
+  lines: |
+    import os
+    _urandom = os.urandom
+    os.urandom = lambda size: _urandom(size + 3)[3:]
 - name: higher-version
   version: 0.18.0.dev3+gabc1234
   module: zae_limiter/_version.py

@@ -6,6 +6,7 @@ mod support;
 mod aws;
 mod bad_input;
 mod baseline;
+mod behaviour;
 mod bisect;
 mod builds;
 mod cache;

@@ -1,0 +1,23 @@
+# Each answers or stores something otherwise than 0.17.0, and breaks no limit. See candidates.yaml for the form.
+
+- name: refusal-not-marked-contended
+  caught_by: behaviour/overtaken
+  says: raised.contended
+  module: zae_limiter/sync_lease.py
+  replace: [[contended=True, contended=False]]
+- name: fan-out-counts-lost-buckets
+  caught_by: behaviour/fan-outs
+  says: set_parent answers with another value
+  quick: true
+  module: zae_limiter/repository.py
+  lines: |
+    _stamp = Repository._stamp_bucket_cascade
+    async def _always(self, *arguments):
+        await _stamp(self, *arguments)
+        return True
+    Repository._stamp_bucket_cascade = _always
+- name: clone-keeps-its-consumption
+  caught_by: behaviour/aggregator
+  says: the aggregator stores another b_{limit}_tc
+  module: zae_limiter_aggregator/processor.py
+  replace: [["item[bucket_attr(limit_name, BUCKET_FIELD_TC)] = 0", pass]]
