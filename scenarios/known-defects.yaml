@@ -1065,3 +1065,14 @@ defects:
     cases:
       - scenario: defects/stuck-soft-retry
         observed: { repeat.errors: 1, next repeat.errors: 1, error/unexplained: 2 }
+
+  - id: former-parent-disabled
+    title: A running client refuses a child as disabled for a parent to which it no longer cascades
+    reason: >-
+      The client remembers the cascade policy, and learns of a change only from the child's bucket. Once that has expired, the
+      parent's disabled bucket ends each acquire before a new one is made.
+    example: A cascade is turned off and the parent is disabled. An hour later, the child is refused 3 times of 3.
+    remedy: Restart the client.
+    cases:
+      - scenario: defects/former-parent-disabled
+        observed: { after expiry.admitted: 0, after expiry.refused: 3, disabled/unexplained: 3 }

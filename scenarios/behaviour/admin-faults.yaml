@@ -21,6 +21,7 @@ matrix:
     in_progress: { faults: [{ request: TransactWriteItems, inject: in_progress }] }
     entity_write: { faults: [{ request: write entity, inject: deny }] }
     put_conflict: { faults: [{ request: PutItem, inject: conflict }] }
+    first_put_conflict: { faults: [{ request: PutItem, inject: conflict, nth: 1 }] }
     stale: { faults: [{ request: GetItem, inject: stale_read }, { request: BatchGetItem, inject: stale_read }] }
     unprocessed: { faults: [{ request: any, inject: unprocessed }] }
 thorough: [{ faults: [none, lost_reply, bucket_conflict] }]
@@ -75,5 +76,6 @@ steps:
       steps:
         - acquire: { by: app, entity: alice, resource: chat, consume: { rpm: 1 }, path: slow }
         - call: { by: app, use: [$call, $faults] }
+        - call: { by: app, method: get_cache_stats, read: [size] }
         - wait: 5s
   - stop: { by: app }

@@ -5,6 +5,7 @@ behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api.name } }
+starts: "2026-12-28T12:00:00Z"
 matrix:
   api:
     async: { name: async, limiter: RateLimiter }
@@ -26,7 +27,7 @@ let:
   takes: { by: app, entity: alice, resource: chat, consume: $one }
   old_style: { make: $api.limiter, with: { name: zae-compat, region: us-east-1, bucket_ttl_refill_multiplier: 2 } }
 steps:
-  - deploy: { by: app }
+  - deploy: { by: app, flags: [--snapshot-windows, monthly] }
   - set_limits: { by: app, limits: { a: { capacity: 50 } } }
   - create_entity: { by: app, entity: alice }
   - each:
@@ -56,6 +57,17 @@ steps:
   - each:
       of: { keys: [{ also: $fifteen }, { also: $sixteen }] }
       steps: [acquire: { use: [$takes, $keys], resource: batch }]
+  - set_limits: { by: app, resource: pair, limits: { a: { capacity: 500 }, b: { capacity: 1 } } }
+  - each:
+      of:
+        method: [consume, adjust, release]
+        call: [{ amounts: { b: 1 } }, { amounts: { other: 1 } }, { amounts: { a: 1, b: 0 }, resource: pair }]
+        keys: [{}, { consume: { a: 1, other: 1 } }, { consume: { a: 1, other: 1 }, limits: { a: { capacity: 500 } } }, { also: { r1: { other: 1 } } }]
+      steps: [acquire: { use: [$takes, $keys], resource: pair, within: [{ method: $method, amounts: $call.amounts, resource: $call.resource }] }]
+  - acquire: { use: $takes, resource: pair, consume: { b: 1 } }
+  - call: { by: app, on: limiter, method: get_resource_capacity, with: { resource: pair, limit_name: b } }
+  - aggregate: { batches: 9 }
+  - call: { by: app, method: get_usage_snapshots, with: { resource: pair } }
   - each:
       of: { amount: [0, 1.5, true, 1000000000000000] }
       steps: [call: { by: app, method: top_up, with: { entity_id: alice, resource: batch, amounts: { a: $amount } } }]
@@ -75,6 +87,17 @@ steps:
           - { on: $api.limiter, method: get_entity, with: { self: $old_style, entity_id: alice } }
           - { on: package, method: $api.limiter, read: [name] }
       steps: [call: { by: app, use: $call }]
+
+  # A batch that goes one key at a time is given up after six tries.
+  - each:
+      of: { resource: [r1, r2, r3, r4, r5, r6], entity: [six, seven] }
+      steps: [acquire: { by: app, entity: $entity, resource: $resource, consume: { rpm: 1 }, limits: { rpm: { capacity: 5 } } }]
+  - create_entity: { by: app, entity: seven }
+  - acquire: { by: app, entity: seven, resource: r7, consume: { rpm: 1 }, limits: { rpm: { capacity: 5 } } }
+  - each:
+      of: { entity: [six, seven] }
+      steps: [call: { by: app, method: delete_entity, with: { entity_id: $entity }, faults: [{ request: BatchWriteItem, inject: unprocessed }] }]
+
   - each:
       of: { available: [-1, 0, 2], requested: [0, 1, 3] }
       steps:
@@ -93,6 +116,8 @@ steps:
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { policy_name_format: "pppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppp{}" }
+          - { policy_name_format: "ppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppp{}" }
           - { tags: { team: $longest } }
           - { tags: { team: $too_long } }
           - { enable_aggregator: false, enable_provisioner: false, enable_alarms: false, enable_audit_archival: false }

@@ -29,6 +29,7 @@ let:
     - { entity: anew-and-used, before: $passes, meanwhile: [$made_anew, $passes] }
     - { entity: outlived, before: [$passes, $of_another], meanwhile: [wait: 1s] }
     - { entity: outlived-and-used, before: [$passes, $of_another], meanwhile: $passes }
+    - { entity: outlived-and-anew, before: [$passes, $of_another], meanwhile: [$made_anew, $passes] }
     - { entity: parent-made, before: [delete_bucket: { entity: org, resource: chat }], meanwhile: [acquire: { by: other, entity: org, resource: chat, consume: { a: 1 } }] }
     - { entity: parent-refilled, before: [wait: 5s], meanwhile: [acquire: { by: other, entity: org, resource: chat, consume: { a: 1 }, path: slow }] }
     - { entity: child-made, before: [delete_bucket: { entity: org, resource: chat }], meanwhile: $passes }

@@ -13,11 +13,11 @@ matrix:
     both_ways: { path: slow, adjust: { a: -1, b: 20 } }
 let:
   kinds:
-    - { resource: rate, a: { capacity: 12, refill_period: 600 } }
-    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 } }
-    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] } }
-    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] } }
-    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true } }
+    - { resource: rate, a: { capacity: 12, refill_period: 600 }, b: $b }
+    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 }, b: { capacity: 60, reset_schedule: [{ cron: "0 0 1 * *" }] } }
+    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] }, b: $b }
+    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }, b: $b }
+    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true }, b: $b }
   b: { capacity: 60, refill_amount: 40, refill_period: 600 }
   here: { entity: $event.entity, resource: $kind.resource }
   admin: { by: other, use: $here }
@@ -56,7 +56,7 @@ steps:
   - deploy: { by: other, tolerant: false }
   - each:
       of: { kind: $kinds }
-      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
+      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $kind.b } }]
   - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
   - each:
       of: { event: $events, kind: $kinds }

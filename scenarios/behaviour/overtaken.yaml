@@ -52,7 +52,6 @@ let:
     - { entity: several-unseen, before: $grown, keys: { use: $with_c, also: { spare: { a: 2 } } }, meanwhile: [acquire: { use: $rival, consume: { b: 1 }, limits: { b: $b } }] }
     - { entity: softened, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 60, soft: true } } }, acquire: { use: $rival, consume: { b: 55 } }] }
     - { entity: longer-window, before: [acquire: { use: $rival, consume: { a: 1 } }], keys: { limits: { a: { capacity: 12, reset_after_seconds: 900 }, b: $b } }, meanwhile: [wait: 1s] }
-    # Nothing is compared after a back-off that differs, so these come last.
     - { entity: contended-throughout, keys: { faults: $conflicts }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
     - { entity: contended, keys: { faults: [{ request: write bucket, inject: conflict, nth: 2 }] }, meanwhile: [acquire: { use: $rival, consume: { b: 1 } }] }
 steps:

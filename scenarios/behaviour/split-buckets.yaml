@@ -21,6 +21,7 @@ let:
   fills: { acquire: { use: $takes, consume: { a: 0 }, times: 6 } }
   grown: { set_limits: { use: $admin, limits: { a: $kind, b: $b, c: $kind } } }
   with_c: { consume: { a: 1, c: 2 } }
+  conflicts: { path: slow, times: 6, faults: [{ request: UpdateItem, inject: conflict }] }
   several: { also: { spare: { a: 1 } } }
   events:
     - { entity: two, then: $splits }
@@ -50,6 +51,8 @@ let:
     - { entity: at-the-cap, then: [seed: { item: bucket, use: $here, set: { shard_count: 16 } }, $splits, $splits] }
     - { entity: undoubled, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 2 }] }, cool: $here] }
     - { entity: unpropagated, then: [$splits, $fills, $heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 3 }] }, cool: $here] }
+    - { entity: lagging-contended, then: [$lags, wait: 10m], keys: { use: $conflicts } }
+    - { entity: lagging-grown-and-contended, then: [$lags, $grown], keys: { use: [$conflicts, $with_c] } }
     - { entity: unsplit, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: conflict }] }, cool: $here] }
     - { entity: contended, then: [$heats, acquire: { use: $takes, faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }
     - { entity: several-contended, then: [$heats, acquire: { use: [$takes, $several], faults: [{ request: TransactWriteItems, inject: conflict }] }, cool: $here] }

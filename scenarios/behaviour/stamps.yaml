@@ -27,6 +27,7 @@ let:
   lapses: { wait: 60s }
   short_of_b: { acquire: { use: $takes, consume: { a: 1, b: 61 } } }
   held: { acquire: { use: $takes, path: slow, hold: { before: write bucket } } }
+  held_refusal: { acquire: { use: $short_of_b.acquire, path: slow, hold: { before: write bucket } } }
   events:
     - { entity: soft, then: [set_limits: $soft, $used] }
     - { entity: softened, then: [$used, set_limits: $soft] }
@@ -41,6 +42,8 @@ let:
     - { entity: soft-topped-up, then: [set_limits: $soft, top_up: { use: $admin, amounts: { a: 2 } }, $used] }
     - { entity: soft-overtaken, then: [set_limits: $soft, $used, wait: 1s, concurrently: { pick: in_order, lanes: [$held, acquire: { use: $takes, by: other, path: slow }] }] }
     - { entity: hardened-meanwhile, then: [set_limits: $soft, $used, concurrently: { pick: in_order, lanes: [$held, set_limits: $hard] }] }
+    - { entity: renewed-meanwhile, then: [set_limits: $soft, $used, $lapses, concurrently: { pick: in_order, lanes: [$held_refusal, set_limits: $hard] }] }
+    - { entity: softening-missed-and-passed, then: [acquire: $takes, set_limits: { use: [$soft, $missed] }, wait: 61s, acquire: { use: $takes, path: slow }] }
     - { entity: bypassed, then: [bypass: $admin, $used] }
     - { entity: bypassed-later, then: [$used, bypass: $admin] }
     - { entity: bypass-lapsed, then: [bypass: $admin, $used, wait: 59999ms, acquire: $takes, wait: 1ms] }

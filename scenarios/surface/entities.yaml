@@ -44,7 +44,7 @@ steps:
       keep: { second: value.1.event_id }
       expect:
         value:
-          - { action: limits_deleted, entity_id: org, principal: cy, resource: chat, details: {}, timestamp: "2026-01-05T12:00:03Z" }
+          - { action: limits_deleted, entity_id: org, principal: cy, resource: chat, timestamp: "2026-01-05T12:00:03Z" }
           - action: limits_set
             principal: ben
             resource: chat

@@ -9,6 +9,10 @@ from typing import Any
 _source = random.Random(0)
 _unseeded: list[random.Random] = []
 _seed_generator = random.Random.seed
+_draw_uniform = random.Random.uniform
+# Two builds that are compared must get the same jitter, however many draws each has made.
+has_fixed_jitter = False
+_FIXED_SHARE = 0.75
 
 
 def install() -> None:
@@ -16,6 +20,8 @@ def install() -> None:
     os.urandom = _source.randbytes
     vars(random)["_urandom"] = _source.randbytes
     random.Random.seed = _seed_from_source  # type: ignore[method-assign]
+    random.Random.uniform = _uniform  # type: ignore[method-assign]
+    random.uniform = vars(random)["_inst"].uniform
 
 
 def reseed(seed: int) -> None:
@@ -29,6 +35,10 @@ def reseed(seed: int) -> None:
 def bookmark() -> Callable[[], None]:
     """Return what puts the source of system entropy back to where it is now."""
     return functools.partial(_source.setstate, _source.getstate())
+
+
+def _uniform(self: random.Random, a: float, b: float) -> float:
+    return a + (b - a) * _FIXED_SHARE if has_fixed_jitter else _draw_uniform(self, a, b)
 
 
 def _seed_from_source(self: random.Random, a: Any = None, version: int = 2) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import inspect
+import warnings
 from typing import Any
 
 from zae_driver import turns, witness
@@ -30,6 +31,17 @@ class Work:
 
 async def use(manager: Any, work: Work) -> Message:
     """Do the work inside the lease that `manager` gives."""
+    if not work.describe:
+        return await _use(manager, work)
+    with warnings.catch_warnings(record=True, action="always") as given:
+        seen = await _use(manager, work)
+    # Any release may deprecate something, and the collector warns when it likes.
+    incidental = (DeprecationWarning, ResourceWarning)
+    kinds = [own.category for own in given if not issubclass(own.category, incidental)]
+    return {**seen, "warnings": sorted(kind.__name__ for kind in kinds)}
+
+
+async def _use(manager: Any, work: Work) -> Message:
     seen: Message = {}
     with contextlib.suppress(_WorkFailedError):
         async with contextlib.AsyncExitStack() as stack:

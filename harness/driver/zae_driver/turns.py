@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable
 
-from zae_driver import link, witness
+from zae_driver import entropy, link, witness
 from zae_driver.clock import Clock
 from zae_driver.link import Message
 
@@ -59,6 +59,7 @@ def receive() -> Message:
     """Read a message from the harness and take the time from it."""
     message = link.receive()
     clock.set(message["wall_ms"], message["monotonic_ms"])
+    entropy.has_fixed_jitter = "has_fixed_jitter" in message
     return message
 
 

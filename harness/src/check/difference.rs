@@ -59,6 +59,8 @@ pub enum Kind {
     /// The baseline reads the build's items otherwise than its own.
     Misread,
     Added,
+    /// Part of a case was not compared.
+    Skipped,
 }
 
 impl Display for Difference {

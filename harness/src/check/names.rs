@@ -1,6 +1,7 @@
 //! Takes what is drawn at random, and then what a recipe chose, out of keys and attribute names.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -9,7 +10,8 @@ use crate::table::registry::{self, Listing};
 use crate::world::history::{History, Intent};
 
 const ULID_LENGTH: usize = 26;
-const SHORTEST_RANDOM_HEX: usize = 12;
+/// At 64 it is a SHA-256, which follows from its input.
+const RANDOM_HEX_LENGTHS: Range<usize> = 12..64;
 
 /// Each word, and what stands for it.
 #[derive(Default)]
@@ -104,7 +106,8 @@ impl Names {
 
 fn is_random(word: &str) -> bool {
     let is_ulid = word.len() == ULID_LENGTH && !word.contains(char::is_lowercase);
-    let is_hex = word.len() >= SHORTEST_RANDOM_HEX && word.chars().all(|c| c.is_ascii_hexdigit());
+    let is_hex =
+        RANDOM_HEX_LENGTHS.contains(&word.len()) && word.chars().all(|c| c.is_ascii_hexdigit());
     is_ulid || is_hex
 }
 
@@ -122,5 +125,8 @@ mod tests {
             names.generalise("b_rpm_tk xrpm rpms gpt-4#gpt#01KE70EHG0QGW13TZJ7TB2N6MX é"),
             "b_{limit}_tk xrpm rpms {resource}#{entity}#{id} é"
         );
+        let (id, digest) = ("a".repeat(63), "a".repeat(64));
+        assert_eq!(names.generalise(&id), "{id}");
+        assert_eq!(names.generalise(&digest), digest);
     }
 }

@@ -28,6 +28,8 @@ pub struct Actor {
     pub(super) core: Option<Rc<Core>>,
     /// The lines that it has run since they were last taken, if its build is traced.
     pub reach: Reach,
+    /// How long it has slept without the world's time passing. Only its monotonic clock shows it.
+    pub slept_ms: i64,
     /// Set before each call, in a case that is watched.
     pub watch: Option<Watch>,
     /// What it has logged and raised since that was last taken, if it is watched.

@@ -10,6 +10,9 @@ use serde_json::Value;
 pub struct Time {
     pub wall_ms: i64,
     pub monotonic_ms: i64,
+    /// Whether `random.uniform`, which zae-limiter adds to times, stops being random.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_fixed_jitter: bool,
 }
 
 #[derive(Debug, Serialize)]

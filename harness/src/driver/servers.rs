@@ -221,6 +221,7 @@ impl Servers {
             recalled: Vec::new(),
             process: None,
             core: None,
+            slept_ms: 0,
             reach: Reach::default(),
             watch: None,
             remarks: Vec::new(),

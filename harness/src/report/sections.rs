@@ -63,6 +63,7 @@ fn gist(differences: &[&Difference]) -> String {
             Kind::Changed => "changed",
             Kind::Misread => "misread",
             Kind::Added => "added",
+            Kind::Skipped => "not compared",
         };
         format!("{} {word}", same.len())
     });

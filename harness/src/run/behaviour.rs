@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Engine;
 use super::comparison::{Comparison, Rivals, play_to_the_end};
 use crate::base::error::Result;
-use crate::check::difference::{Change, Topic};
+use crate::check::difference::{Change, Kind, Topic};
 use crate::check::{self, Failure, behaviour};
 use crate::scenario::{Case, Plan};
 use crate::world::history::History;
@@ -32,11 +32,15 @@ pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> 
         player.build = baseline.clone();
     }
     let earlier = play_to_the_end(engine, &script).map_err(|error| rivals.during(error))?;
-    let mut changes = behaviour::changes(&earlier, history, &script.groups);
+    let mut changes = behaviour::changes([&earlier, history], &script.groups, &plan.notes);
     // A fix must change what calls do. The other checks still judge it.
     let failures = |own| check::judge(&case.scenario, plan, own).failures;
     if !changes.is_empty() && mends(&failures(&earlier), &failures(history)) {
-        changes.clear();
+        changes = vec![Change {
+            kind: Kind::Skipped,
+            name: "a case in which the candidate mends a failure of the baseline".to_owned(),
+            example: String::new(),
+        }];
     }
     let in_scenario = |change: Change| Change {
         name: format!("in {}, {}", case.scenario.id, change.name),

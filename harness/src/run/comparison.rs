@@ -17,7 +17,7 @@ use crate::world::script::Script;
 #[derive(Default)]
 pub struct Comparison {
     pub differences: Vec<Difference>,
-    /// For the differences that are neither additions nor waived.
+    /// For the differences that are neither mere notes nor waived.
     pub failures: Vec<Failure>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Rivals<'a> {
                 waiver: waiver.map(|own| own.reason.clone()),
                 change: change.name.clone(),
             });
-            if change.kind != Kind::Added && waiver.is_none() {
+            if ![Kind::Added, Kind::Skipped].contains(&change.kind) && waiver.is_none() {
                 unwaived.push(change);
             }
         }
@@ -97,7 +97,11 @@ impl<'a> Rivals<'a> {
     fn failure(&self, case: &Case, topic: Topic, changes: &[Change]) -> Failure {
         let (Change { name, example, .. }, topic) = (&changes[0], topic.word());
         let message = format!("{topic} differs from {}: {name}.", self.baseline.label);
-        let entry = |own: &Change| format!("  - {{ change: {}, reason: \"\" }}", json!(own.name));
+        let baseline = json!(self.baseline.version.to_string());
+        let entry = |own: &Change| {
+            let change = json!(own.name);
+            format!("  - {{ change: {change}, baseline: {baseline}, reason: \"\" }}")
+        };
         let entries = text::join(changes.iter().map(entry), "\n");
         let advice = "If that is meant, say why in a file for --waivers:";
         Failure {

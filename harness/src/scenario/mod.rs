@@ -291,7 +291,7 @@ impl Case {
                 rules: Rules {
                     are_enforced: header.is_judged_by_the_model(),
                     has_short_pages: header.short_pages,
-                    describes_calls: header.behaviour_diff.is_some(),
+                    is_compared: header.behaviour_diff.is_some(),
                 },
                 groups,
                 seed: header.seed.unwrap_or(seed),

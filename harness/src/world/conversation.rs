@@ -111,9 +111,11 @@ impl StepRun<'_> {
         call: &Value,
     ) -> Result<Outcome> {
         let skew_ms = self.state().history.operations[operation].skew_ms;
-        let time = || Time {
+        let is_compared = self.world.script.rules.is_compared;
+        let time = |actor: &Actor| Time {
             wall_ms: self.now_ms() + skew_ms,
-            monotonic_ms: self.now_ms() - self.world.script.start_ms + 1_000_000,
+            monotonic_ms: self.now_ms() - self.world.script.start_ms + 1_000_000 + actor.slept_ms,
+            has_fixed_jitter: is_compared,
         };
         // https://docs.aws.amazon.com/lambda/latest/dg/configuration-timeout.html
         let lambda = caller
@@ -124,14 +126,17 @@ impl StepRun<'_> {
         let mut open: Vec<message::Request> = Vec::new();
         let timed_out = || (timeout_ms.filter(|_| self.now_ms() >= deadline_ms)).map(timeout);
         let mut last = String::from("none");
-        let mut turn = actor.resume(time(), Input::Call(call))?;
+        let mut is_holding = false;
+        let mut turn = actor.resume(time(actor), Input::Call(call))?;
         for _ in 0..MAX_TURNS {
             self.hear(actor, operation);
             let timer_ms = match turn {
                 Turn::Done(ending) => return Ok(Outcome::Ended(ending)),
                 Turn::Admitted(()) => {
                     self.state().history.log.push(Entry::Admitted(operation));
-                    turn = actor.resume(time(), Input::Wake(()))?;
+                    is_holding =
+                        matches!(&caller.intent, Intent::Acquire(own) if own.held_for.is_some());
+                    turn = actor.resume(time(actor), Input::Wake(()))?;
                     continue;
                 }
                 Turn::Waiting { requests, timer_ms } => {
@@ -146,11 +151,15 @@ impl StepRun<'_> {
                     ))
                 };
                 let sleep_ms = timer_ms.ok_or_else(stuck)?.min(deadline_ms - self.now_ms());
-                self.world.scheduler.sleep(sleep_ms).await;
+                if is_compared && !std::mem::take(&mut is_holding) {
+                    actor.slept_ms += sleep_ms;
+                } else {
+                    self.world.scheduler.sleep(sleep_ms).await;
+                }
                 if let Some(timeout) = timed_out() {
                     return Ok(timeout);
                 }
-                actor.resume(time(), Input::Wake(()))?
+                actor.resume(time(actor), Input::Wake(()))?
             } else {
                 let raw = open.remove(self.state().random.usize(..open.len()));
                 let request = Request::decode(&raw);
@@ -166,7 +175,7 @@ impl StepRun<'_> {
                 }
                 last = request.to_string();
                 actor.resume(
-                    time(),
+                    time(actor),
                     Input::Reply {
                         id: raw.id,
                         reply: &reply,

@@ -31,8 +31,9 @@ pub struct Rules {
     pub are_enforced: bool,
     /// Whether the pages of every query and scan hold no item and one item, by turns.
     pub has_short_pages: bool,
-    /// Whether every lease and exception is described, and not only those that a step expects.
-    pub describes_calls: bool,
+    /// Whether each call is compared with another build's. Every lease and exception is then described,
+    /// and a back-off takes no time, so that both builds keep the same clock.
+    pub is_compared: bool,
 }
 
 /// Lanes that run concurrently. An ordinary step is a group of one lane.

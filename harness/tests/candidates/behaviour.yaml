@@ -21,3 +21,15 @@
   says: the aggregator stores another b_{limit}_tc
   module: zae_limiter_aggregator/processor.py
   replace: [["item[bucket_attr(limit_name, BUCKET_FIELD_TC)] = 0", pass]]
+- name: wrong-listing-after-another-back-off
+  caught_by: behaviour/config
+  says: list_orphan_namespaces answers with another value
+  module: zae_limiter/repository.py
+  lines: |
+    _BATCH_GET_RETRY_BASE_DELAY = 0.04
+    Repository.list_orphan_namespaces = mock.AsyncMock(return_value=[])
+- name: exception-loses-its-base
+  caught_by: behaviour/versions
+  says: another class.VersionError
+  module: zae_limiter/exceptions.py
+  replace: [[class VersionMismatchError(VersionError), class VersionMismatchError(ZAELimiterError)]]

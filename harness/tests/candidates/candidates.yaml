@@ -308,6 +308,12 @@
     import os
     _urandom = os.urandom
     os.urandom = lambda size: _urandom(size + 3)[3:]
+- name: other-back-off-and-jitter
+  module: zae_limiter/repository.py
+  lines: |
+    _BATCH_GET_RETRY_BASE_DELAY = _ITEM_CONFLICT_BASE_DELAY_S = 0.04
+    _deadline = Repository._stamp_deadline
+    Repository._stamp_deadline = lambda self, now_ms: [_deadline(self, now_ms) for _ in range(2)][-1]
 - name: higher-version
   version: 0.18.0.dev3+gabc1234
   module: zae_limiter/_version.py

@@ -11,28 +11,27 @@ use crate::world::script::{Group, Injection, Pick};
 /// A bucket's entity and resource.
 type Owner<'a> = (&'a str, &'a str);
 
-/// The pairs whose calls ended before the first that had other luck began.
-pub fn while_alike<'a>(mut pairs: Vec<Pair<'a>>, groups: &[Group]) -> Vec<Pair<'a>> {
-    let split = split_buckets(&pairs);
+/// Keeps the pairs whose calls ended before the first that had other luck began. False if none had.
+pub fn cut_where_it_differs(pairs: &mut Vec<Pair>, groups: &[Group]) -> bool {
+    let split = split_buckets(pairs);
     let whole = pairs.iter().filter_map(|[due, got]| due.zip(*got));
     let parted = whole.filter(|(due, got)| !have_the_same_luck([*due, *got], groups, &split));
     let starts = parted.map(|(due, got)| [due, got].map(|own| own.operation().span.start));
-    if let Some(starts) = starts.min() {
-        let has_ended = |(call, start): (&Option<Call>, usize)| {
-            call.is_none_or(|own| own.operation().span.end <= start)
-        };
-        pairs.retain(|pair| pair.iter().zip(starts).all(has_ended));
-    }
-    pairs
+    let Some(starts) = starts.min() else {
+        return false;
+    };
+    let has_ended = |(call, start): (&Option<Call>, usize)| {
+        call.is_none_or(|own| own.operation().span.end <= start)
+    };
+    pairs.retain(|pair| pair.iter().zip(starts).all(has_ended));
+    true
 }
 
 fn have_the_same_luck(calls: [Call; 2], groups: &[Group], split: &BTreeSet<Owner>) -> bool {
     fn alike<'a, T: PartialEq>(calls: [Call<'a>; 2], fact: impl Fn(Call<'a>) -> T) -> bool {
         fact(calls[0]) == fact(calls[1])
     }
-    // A back-off has jitter, and refill follows the clock.
-    alike(calls, |own| own.operation().ended_ms)
-        && alike(calls, first_fault)
+    alike(calls, first_fault)
         && alike(calls, |own| interleaving(own, groups))
         && have_drawn_alike(calls, split)
 }

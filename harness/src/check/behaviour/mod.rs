@@ -14,6 +14,7 @@ use super::difference::{Change, Kind};
 use super::names::Names;
 use crate::base::text;
 use crate::driver::message::Ending;
+use crate::scenario::Note;
 use crate::world::history::{History, Intent, Operation, Outcome};
 use crate::world::script::Group;
 use values::{Comparer, Mismatch};
@@ -29,21 +30,27 @@ struct Call<'a> {
 type Pair<'a> = [Option<Call<'a>>; 2];
 
 /// In the order of the script, each name once.
-pub fn changes(baseline: &History, candidate: &History, groups: &[Group]) -> Vec<Change> {
-    let names = Names::used_in([baseline, candidate]);
+pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Vec<Change> {
+    let names = Names::used_in(histories);
     let comparer = Comparer {
-        drawn: [baseline, candidate].map(Names::drawn_in),
+        drawn: histories.map(Names::drawn_in),
         chosen: &names,
     };
-    let familiar = edits::Familiar::in_history(baseline, &comparer);
+    let familiar = edits::Familiar::in_history(histories[0], &comparer);
     let mut changes: Vec<Change> = Vec::new();
-    for pair in luck::while_alike(pair_up([baseline, candidate]), groups) {
-        let call = pair[0].or(pair[1]).expect("a pair has a call").operation();
+    let mut pairs = pair_up(histories);
+    let have_parted = luck::cut_where_it_differs(&mut pairs, groups);
+    for pair in pairs {
+        let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
         let mut note = |what: String, Mismatch { due, got, .. }: &Mismatch| {
             let name = names.generalise(&format!("{subject} {what}"));
             let [due, got] = [due, got].map(|own| text::shorten(&text::inline(own), 300));
-            let example = format!("{} has {got} where the baseline has {due}.", call.in_step());
+            let mut example = format!("{} has {got} where the baseline has {due}.", call.in_step());
+            if let Some(Note { at, arguments, .. }) = call.step.and_then(|own| notes.get(own)) {
+                let arguments = text::shorten(&text::inline(arguments), 300);
+                example += &format!("\nThat step is on line {}, with {arguments}.", at.line);
+            }
             if changes.iter().all(|own| own.name != name) {
                 let kind = Kind::Changed;
                 changes.push(Change {
@@ -67,6 +74,11 @@ pub fn changes(baseline: &History, candidate: &History, groups: &[Group]) -> Vec
             );
         }
     }
+    changes.extend(have_parted.then(|| Change {
+        kind: Kind::Skipped,
+        name: "the calls after the builds parted by chance".to_owned(),
+        example: String::new(),
+    }));
     changes
 }
 
@@ -115,7 +127,9 @@ fn answer(call: Option<Call>) -> Value {
     match outcome {
         Outcome::Ended(Ending::Value(value)) => json!({"outcome": outcome.word(), "value": value}),
         Outcome::Ended(Ending::Error(raised)) => {
-            json!({"outcome": raised.class(), "raised": raised.details})
+            let public = raised.classes.iter().filter(|own| !own.starts_with('_'));
+            let classes = Value::from_iter(public.map(|own| (own.clone(), true)));
+            json!({"outcome": raised.class(), "raised": raised.details, "class": classes})
         }
         _ => json!({"outcome": outcome.word()}),
     }

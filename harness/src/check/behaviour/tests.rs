@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::changes;
 use crate::check::model::tests::story::{self, Story, admitted, limited, returned};
+use crate::driver::message::{Ending, Raised};
 use crate::table::Key;
 use crate::world::history::{Intent, Outcome};
 use crate::world::script::Injection;
@@ -26,7 +27,7 @@ fn acquire(story: Story, writes: Vec<(Key, Value)>, outcome: Outcome) -> Story {
 }
 
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
-    let found = changes(&baseline.history, &candidate.history, &[]);
+    let found = changes([&baseline.history, &candidate.history], &[], &[]);
     found.into_iter().map(|own| own.name).collect()
 }
 
@@ -43,6 +44,7 @@ fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
         (json!({"unit": "ms"}), Some("unit")),
         (json!({"id": "other"}), Some("id")),
         (json!({"why": null}), Some("why")),
+        (json!({"why": ""}), Some("why")),
         (json!({"all": [1, 1]}), Some("all")),
         (json!({"all": [2]}), Some("all[]")),
         (json!({"left": {"x": 1}}), Some("left.{limit}")),
@@ -96,7 +98,7 @@ fn a_call_may_store_new_kinds_of_attribute_and_item_in_any_order() {
 #[test]
 fn nothing_is_compared_once_the_builds_have_had_other_luck() {
     let split = || json!({"shard_count": 2});
-    let play = |shards: &[u32], fault, pause_ms, last| {
+    let play = |shards: &[u32], fault, last| {
         let both = vec![shard(0, split()), shard(1, split())];
         let mut story = start().act(Intent::Seed, both, returned(Value::Null));
         let id = story.begin_acquire(1);
@@ -105,21 +107,43 @@ fn nothing_is_compared_once_the_builds_have_had_other_luck() {
             fault,
             shards.iter().map(|own| shard(*own, split())).collect(),
         );
-        acquire(story.wait(pause_ms).end(id, admitted()), Vec::new(), last)
+        acquire(story.end(id, admitted()), Vec::new(), last)
     };
+    let (compared, parted) = (
+        "acquire answers with another outcome",
+        "the calls after the builds parted by chance",
+    );
     let cases = [
-        (&[1][..], None, 0, 1),
-        (&[1, 0], None, 0, 1),
-        (&[1], Some(Injection::ShortPage), 0, 1),
-        (&[1], Some(Injection::StaleRead), 0, 1),
-        (&[0, 1], None, 0, 0),
-        (&[], None, 0, 0),
-        (&[1], Some(Injection::Throttle), 0, 0),
-        (&[1], None, 1, 0),
+        (&[1][..], None, compared),
+        (&[1, 0], None, compared),
+        (&[1], Some(Injection::ShortPage), compared),
+        (&[1], Some(Injection::StaleRead), compared),
+        (&[0, 1], None, parted),
+        (&[], None, parted),
+        (&[1], Some(Injection::Throttle), parted),
     ];
-    for (shards, fault, pause_ms, differences) in cases {
-        let baseline = play(&[1], None, 0, admitted());
-        let found = names(baseline, play(shards, fault, pause_ms, limited(1)));
-        assert_eq!(found.len(), differences, "{shards:?} {fault:?} {pause_ms}");
+    for (shards, fault, name) in cases {
+        let found = names(
+            play(&[1], None, admitted()),
+            play(shards, fault, limited(1)),
+        );
+        assert_eq!(found, [name], "{shards:?} {fault:?}");
     }
+}
+
+#[test]
+fn an_exception_may_gain_a_class_and_lose_only_a_private_one() {
+    let raising = |classes: &str| {
+        let raised = Raised {
+            classes: classes.split(' ').map(str::to_owned).collect(),
+            ..Raised::default()
+        };
+        acquire(start(), Vec::new(), Outcome::Ended(Ending::Error(raised)))
+    };
+    let found = |classes| names(raising("Gone _Mixin Base"), raising(classes));
+    assert_eq!(found("Gone Novel Base"), [""; 0]);
+    assert_eq!(
+        found("Gone _Mixin"),
+        ["acquire answers with another class.Base"]
+    );
 }

@@ -62,7 +62,8 @@ impl Comparer<'_> {
     }
 
     fn say_the_same(&self, due: &str, got: &str) -> bool {
-        is_wording(due) || self.drawn[0].generalise(due) == self.drawn[1].generalise(got)
+        is_wording(due) && !got.is_empty()
+            || self.drawn[0].generalise(due) == self.drawn[1].generalise(got)
     }
 }
 

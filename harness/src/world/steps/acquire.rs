@@ -284,7 +284,7 @@ impl StepRun<'_> {
             "adjust": acquire.adjust,
             "rollback": acquire.rollback,
             "within": (!acquire.within.is_empty()).then_some(&acquire.within),
-            "describe": (acquire.is_described || self.world.script.rules.describes_calls).then_some(true),
+            "describe": (acquire.is_described || self.world.script.rules.is_compared).then_some(true),
             "namespace": self.scope(role),
             "arguments": arguments,
         }));

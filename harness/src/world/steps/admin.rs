@@ -140,7 +140,7 @@ impl StepKind for Call {
             "namespace": run.scope(run.role()),
             "on": self.on,
             "read": self.read,
-            "describe": self.is_described || run.world.script.rules.describes_calls,
+            "describe": self.is_described || run.world.script.rules.is_compared,
         }));
         let (intent, call) = (
             Intent::Call(self.name(), arguments),
@@ -155,7 +155,7 @@ impl StepKind for Call {
 impl StepRun<'_> {
     /// Has the step's actor call a method of its repository.
     pub(super) async fn call_repository(&self, method: &str, arguments: Value) -> Result<Outcome> {
-        let call = json!({"method": method, "arguments": arguments, "namespace": self.scope(self.role()), "describe": self.world.script.rules.describes_calls});
+        let call = json!({"method": method, "arguments": arguments, "namespace": self.scope(self.role()), "describe": self.world.script.rules.is_compared});
         let call = json!({"repository": without_nulls(call)});
         let intent = Intent::Call(method.to_owned(), arguments);
         self.with_client(self.role(), intent, &call).await
