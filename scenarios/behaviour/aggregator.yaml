@@ -7,23 +7,23 @@ snapshot: false
 actors: { app: ">=0.17" }
 matrix:
   kind:
-    rate: { a: { capacity: 24, refill_period: 600 }, b: $b }
-    session: { a: { capacity: 24, reset_after_seconds: 600 }, b: $b }
-    calendar: { a: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }] }, b: $b }
+    rate: { a: { capacity: 24, refill_period: 600 }, cost: $cost }
+    session: { a: { capacity: 24, reset_after_seconds: 600 }, cost: $cost }
+    calendar: { a: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }] }, cost: $cost }
     timed:
       a: { capacity: 24, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }
-      b: $b
+      cost: $cost
       d: { capacity: 8, refill_period: 600, schedule: [{ cron: "* * * * MON", capacity: 16 }] }
     mixed:
       a: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }], schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }
-      b: $b
+      cost: $cost
       d: { capacity: 8, reset_schedule: [{ cron: "0 * * * *" }] }
       e: { capacity: 16, reset_after_seconds: 900 }
 let:
-  b: { capacity: 240, refill_period: 600 }
+  cost: { capacity: 240, refill_period: 600 }
   here: { entity: $event.entity, resource: chat }
-  takes: { by: app, use: $here, consume: { a: 1, b: 1 } }
-  spends: { acquire: { use: $takes, consume: { a: 4, b: 110 }, times: 2 } }
+  takes: { by: app, use: $here, consume: { a: 1, cost: 1 } }
+  spends: { acquire: { use: $takes, consume: { a: 4, cost: 110 }, times: 2 } }
   runs: { aggregate: { batches: 3 } }
   heats: [heat: $here, acquire: $takes]
   splits: [$heats, $runs, cool: $here]
@@ -35,20 +35,20 @@ let:
   events:
     - { entity: idle, then: [acquire: $takes, wait: 1m] }
     - { entity: busy, then: [$spends, wait: 1m] }
-    - { entity: in-debt, then: [acquire: { use: $takes, adjust: { a: 30, b: 300 } }, wait: 1m] }
+    - { entity: in-debt, then: [acquire: { use: $takes, adjust: { a: 30, cost: 300 } }, wait: 1m] }
     - { entity: overtaken, then: [$spends, wait: 1m, aggregate: { faults: [{ request: write bucket, inject: deny }] }, acquire: { use: $takes, path: slow }, aggregate: { redeliver: true }] }
-    - { entity: refunded, then: [$spends, wait: 1m, aggregate: { faults: [{ request: write bucket, inject: deny }] }, acquire: { use: $takes, adjust: { b: -9 } }, aggregate: { redeliver: true }] }
+    - { entity: refunded, then: [$spends, wait: 1m, aggregate: { faults: [{ request: write bucket, inject: deny }] }, acquire: { use: $takes, adjust: { cost: -9 } }, aggregate: { redeliver: true }] }
     - { entity: next-period, then: [$spends, wait: 10m] }
     - { entity: two-passes, then: [$spends, wait: 10m, acquire: { use: $takes, path: slow }, $spends, wait: 2m] }
     - { entity: topped-up, then: [$tops_up, $spends, wait: 1m] }
     - { entity: topped-up-last-period, then: [$tops_up, $spends, wait: 10m] }
-    - { entity: lowered, then: [$spends, set_limits: { by: app, use: $here, limits: { a: $kind.a, b: { capacity: 10 } } }, wait: 1m] }
-    - { entity: raised, then: [$spends, set_limits: { by: app, use: $here, limits: { a: $kind.a, b: { capacity: 300, refill_period: 900 } } }, wait: 1m] }
+    - { entity: lowered, then: [$spends, set_limits: { by: app, use: $here, limits: { a: $kind.a, cost: { capacity: 10 } } }, wait: 1m] }
+    - { entity: raised, then: [$spends, set_limits: { by: app, use: $here, limits: { a: $kind.a, cost: { capacity: 300, refill_period: 900 } } }, wait: 1m] }
     - { entity: split, then: $splits }
     - { entity: split-twice, then: [$splits, $fills, $splits] }
     - { entity: split-twice-at-once, then: [heat: { use: $here, left: 0 }, acquire: $takes, heat: { use: $here, left: 0 }, acquire: $takes, cool: $here] }
     - { entity: split-when-spent, then: [$spends, $splits] }
-    - { entity: split-and-busy, then: [$splits, acquire: { use: $takes, consume: { a: 2, b: 55 }, times: 4 }, wait: 1m] }
+    - { entity: split-and-busy, then: [$splits, acquire: { use: $takes, consume: { a: 2, cost: 55 }, times: 4 }, wait: 1m] }
     - { entity: split-topped-up, then: [$tops_up, $splits] }
     - { entity: split-ungranted, then: [$ungranted, $splits, $fills, $ungranted, $splits] }
     - { entity: split-in-the-next-period, then: [$heats, aggregate: {}, wait: 10m] }
@@ -81,7 +81,7 @@ steps:
         - acquire: $takes
         - $event.then
         - $runs
-        - acquire: { use: $takes, consume: { a: 2, b: 2 }, times: 2 }
+        - acquire: { use: $takes, consume: { a: 2, cost: 2 }, times: 2 }
         - $runs
   - each:
       of: { event: [{ entity: damaged }], damage: $damages }

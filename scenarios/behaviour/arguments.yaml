@@ -57,15 +57,15 @@ steps:
   - each:
       of: { keys: [{ also: $fifteen }, { also: $sixteen }] }
       steps: [acquire: { use: [$takes, $keys], resource: batch }]
-  - set_limits: { by: app, resource: pair, limits: { a: { capacity: 500 }, b: { capacity: 1 } } }
+  - set_limits: { by: app, resource: pair, limits: { a: { capacity: 500 }, cost: { capacity: 1 } } }
   - each:
       of:
         method: [consume, adjust, release]
-        call: [{ amounts: { b: 1 } }, { amounts: { other: 1 } }, { amounts: { a: 1, b: 0 }, resource: pair }]
+        call: [{ amounts: { cost: 1 } }, { amounts: { other: 1 } }, { amounts: { a: 1, cost: 0 }, resource: pair }]
         keys: [{}, { consume: { a: 1, other: 1 } }, { consume: { a: 1, other: 1 }, limits: { a: { capacity: 500 } } }, { also: { r1: { other: 1 } } }]
       steps: [acquire: { use: [$takes, $keys], resource: pair, within: [{ method: $method, amounts: $call.amounts, resource: $call.resource }] }]
-  - acquire: { use: $takes, resource: pair, consume: { b: 1 } }
-  - call: { by: app, on: limiter, method: get_resource_capacity, with: { resource: pair, limit_name: b } }
+  - acquire: { use: $takes, resource: pair, consume: { cost: 1 } }
+  - call: { by: app, on: limiter, method: get_resource_capacity, with: { resource: pair, limit_name: cost } }
   - aggregate: { batches: 9 }
   - call: { by: app, method: get_usage_snapshots, with: { resource: pair } }
   - each:

@@ -46,7 +46,7 @@ steps:
   - each:
       of: { level: $levels }
       steps:
-        - set_limits: { by: other, use: $level, limits: { a: { capacity: 50, soft: true }, b: { capacity: 9 } } }
+        - set_limits: { by: other, use: $level, limits: { a: { capacity: 50, soft: true }, cost: { capacity: 9 } } }
         - $looks
         - wait: 61s
         - set_limits: { by: app, use: $level, limits: { a: { capacity: 30 } } }

@@ -8,17 +8,17 @@ actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $ap
 matrix:
   api: [async, sync]
   ending:
-    refund: { path: fast, adjust: { a: -3, b: -8 } }
+    refund: { path: fast, adjust: { a: -3, cost: -8 } }
     rollback: { path: slow, rollback: true }
-    both_ways: { path: slow, adjust: { a: -1, b: 20 } }
+    both_ways: { path: slow, adjust: { a: -1, cost: 20 } }
 let:
   kinds:
-    - { resource: rate, a: { capacity: 12, refill_period: 600 }, b: $b }
-    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 }, b: { capacity: 60, reset_schedule: [{ cron: "0 0 1 * *" }] } }
-    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] }, b: $b }
-    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }, b: $b }
-    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true }, b: $b }
-  b: { capacity: 60, refill_amount: 40, refill_period: 600 }
+    - { resource: rate, a: { capacity: 12, refill_period: 600 }, cost: $cost }
+    - { resource: session, a: { capacity: 12, reset_after_seconds: 600 }, cost: { capacity: 60, reset_schedule: [{ cron: "0 0 1 * *" }] } }
+    - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] }, cost: $cost }
+    - { resource: timed, a: { capacity: 12, refill_period: 600, schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }, cost: $cost }
+    - { resource: soft, a: { capacity: 12, refill_period: 600, soft: true }, cost: $cost }
+  cost: { capacity: 60, refill_amount: 40, refill_period: 600 }
   here: { entity: $event.entity, resource: $kind.resource }
   admin: { by: other, use: $here }
   passes: { acquire: { use: $admin, path: slow, consume: { a: 1 } } }
@@ -35,7 +35,7 @@ let:
     - { entity: reset-twice, before: $resets, meanwhile: $resets }
     - { entity: topped-up, meanwhile: $tops_up }
     - { entity: topped-up-before, before: $tops_up }
-    - { entity: lowered, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, b: { capacity: 46 } } }] }
+    - { entity: lowered, meanwhile: [set_limits: { use: $admin, limits: { a: $kind.a, cost: { capacity: 46 } } }] }
     - { entity: deleted, meanwhile: [delete_bucket: $here] }
     - { entity: disabled, meanwhile: [disable: $admin] }
     - { entity: bypassed, meanwhile: [bypass: $admin] }
@@ -47,27 +47,27 @@ let:
     - entity: used
       keys:
         within:
-          - { method: consume, amounts: { a: 2, b: 1 } }
+          - { method: consume, amounts: { a: 2, cost: 1 } }
           - { method: consume, amounts: { a: 9 } }
-          - { method: release, amounts: { b: 4 } }
+          - { method: release, amounts: { cost: 4 } }
           - { method: adjust, amounts: { a: 7 } }
-          - { method: consume, amounts: { a: 0, b: 1 } }
+          - { method: consume, amounts: { a: 0, cost: 1 } }
 steps:
   - deploy: { by: other, tolerant: false }
   - each:
       of: { kind: $kinds }
-      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, b: $kind.b } }]
+      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.a, cost: $kind.cost } }]
   - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
   - each:
       of: { event: $events, kind: $kinds }
       steps:
-        - acquire: { use: [$admin, $event.first], consume: { a: 1, b: 5 } }
+        - acquire: { use: [$admin, $event.first], consume: { a: 1, cost: 5 } }
         - $event.before
         - concurrently:
             pick: in_order
             lanes:
-              - acquire: { by: app, consume: { a: 4, b: 10 }, use: [$here, $ending, { held_for: 2s }, $event.keys] }
+              - acquire: { by: app, consume: { a: 4, cost: 10 }, use: [$here, $ending, { held_for: 2s }, $event.keys] }
               - [wait: 1s, $event.meanwhile]
-        - acquire: { by: app, use: $here, consume: { a: 11, b: 1 } }
+        - acquire: { by: app, use: $here, consume: { a: 11, cost: 1 } }
   - stop: { by: app }
   - stop: { by: other }

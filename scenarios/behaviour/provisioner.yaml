@@ -19,10 +19,10 @@ short_pages: true
 thorough: [{ way: queries_denied }]
 let:
   hard: { a: { capacity: 30, refill_period: 600 } }
-  soft: { a: { capacity: 20, refill_amount: 10, soft: true }, b: { capacity: 9 } }
+  soft: { a: { capacity: 20, refill_amount: 10, soft: true }, cost: { capacity: 9 } }
   timed:
     a: { capacity: 30, schedule: [{ cron: "* 9-17 * * *", scale: 0.5 }] }
-    b: { capacity: 9, schedule: [{ cron: "* 3 * * *", capacity: 4, refill_amount: 2, refill_period_seconds: 9 }] }
+    cost: { capacity: 9, schedule: [{ cron: "* 3 * * *", capacity: 4, refill_amount: 2, refill_period_seconds: 9 }] }
     c: { capacity: 9, reset_schedule: [{ cron: "0 0 * * *" }] }
     d: { capacity: 9, reset_after_seconds: 600 }
   system: { limits: $hard }

@@ -12,14 +12,14 @@ matrix:
     session: { capacity: 24, reset_after_seconds: 600 }
     calendar: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }], schedule: [{ cron: "* * * 6 *", scale: 2 }] }
 let:
-  b: { capacity: 240, refill_period: 600 }
+  cost: { capacity: 240, refill_period: 600 }
   here: { entity: $event.entity, resource: chat }
   admin: { by: other, use: $here }
-  takes: { by: app, use: $here, consume: { a: 1, b: 1 } }
+  takes: { by: app, use: $here, consume: { a: 1, cost: 1 } }
   heats: { heat: { use: $here, left: 0 } }
   splits: [$heats, acquire: $takes, cool: $here]
   fills: { acquire: { use: $takes, consume: { a: 0 }, times: 6 } }
-  grown: { set_limits: { use: $admin, limits: { a: $kind, b: $b, c: $kind } } }
+  grown: { set_limits: { use: $admin, limits: { a: $kind, cost: $cost, c: $kind } } }
   with_c: { consume: { a: 1, c: 2 } }
   conflicts: { path: slow, times: 6, faults: [{ request: UpdateItem, inject: conflict }] }
   several: { also: { spare: { a: 1 } } }
@@ -29,14 +29,14 @@ let:
     - { entity: eight, then: [$splits, $fills, $splits, $splits], keys: { consume: { a: 2 }, adjust: { a: -1 } } }
     - { entity: several, then: $heats, keys: $several }
     - { entity: several-refused, then: [$heats, acquire: { use: $takes, also: { spare: { a: 99 } }, path: fast }, cool: $here] }
-    - { entity: too-large, then: [$heats, acquire: { use: $takes, consume: { a: 13, b: 1 } }, cool: $here] }
+    - { entity: too-large, then: [$heats, acquire: { use: $takes, consume: { a: 13, cost: 1 } }, cool: $here] }
     - { entity: spent, then: [acquire: { use: $takes, consume: { a: 21 } }, $splits] }
     - { entity: next-period, then: [$splits, $splits, wait: 10m] }
     - { entity: next-period-split, then: [$splits, wait: 10m, acquire: $takes, $splits] }
     - { entity: next-period-looked-at, then: [$splits, $fills, wait: 10m, acquire: $takes, $looks, top_up: { use: $admin, amounts: { a: 3 } }] }
     - { entity: grown, then: [$splits, $fills, $grown], keys: $with_c }
     - { entity: grown-and-split, then: [$splits, $grown, acquire: { use: [$takes, $with_c] }, $splits], keys: $with_c }
-    - { entity: topped-up, then: [top_up: { use: $admin, amounts: { a: 7 } }, $splits, top_up: { use: $admin, amounts: { a: 5, b: 3 } }] }
+    - { entity: topped-up, then: [top_up: { use: $admin, amounts: { a: 7 } }, $splits, top_up: { use: $admin, amounts: { a: 5, cost: 3 } }] }
     - { entity: topped-up-late, then: [$splits, wait: 11m, top_up: { use: $admin, amounts: { a: 5 } }] }
     - { entity: reset, then: [$splits, $splits, reset_bucket: { use: $admin, limits: [a] }] }
     - { entity: bypassed, then: [bypass: $admin, $splits, wait: 61s], keys: { times: 3 } }
@@ -68,7 +68,7 @@ let:
     - { entity: period-ends, hold: { before: write bucket, nth: 3 }, meanwhile: [wait: 10m, acquire: { use: $takes, by: other }] }
 steps:
   - deploy: { by: other, tolerant: false }
-  - set_limits: { by: other, resource: chat, limits: { a: $kind, b: $b }, tolerant: false }
+  - set_limits: { by: other, resource: chat, limits: { a: $kind, cost: $cost }, tolerant: false }
   - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }
   - open: { by: app, config_cache_ttl: 0, tolerant: false }
   - each:
@@ -86,6 +86,6 @@ steps:
         - $event.then
         - acquire: { use: [$takes, { times: 4 }, $event.keys] }
         - $looks
-        - acquire: { use: $takes, consume: { a: 5, b: 1 }, times: 6 }
+        - acquire: { use: $takes, consume: { a: 5, cost: 1 }, times: 6 }
   - stop: { by: app }
   - stop: { by: other }

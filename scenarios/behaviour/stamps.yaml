@@ -16,29 +16,29 @@ let:
     - resource: session
       hard: { capacity: 12, reset_after_seconds: 6000 }
       soft: { capacity: 12, reset_after_seconds: 6000, soft: true }
-  b: { capacity: 60, refill_period: 6000 }
+  cost: { capacity: 60, refill_period: 6000 }
   here: { entity: $event.entity, resource: $kind.resource }
   admin: { by: other, use: $here }
-  takes: { by: app, use: [$here, $caller], consume: { a: 5, b: 1 } }
+  takes: { by: app, use: [$here, $caller], consume: { a: 5, cost: 1 } }
   used: { acquire: { use: $takes, times: 2 } }
   missed: { faults: [{ request: write bucket, inject: deny }] }
-  soft: { use: $admin, limits: { a: $kind.soft, b: $b } }
-  hard: { use: $admin, limits: { a: $kind.hard, b: $b } }
+  soft: { use: $admin, limits: { a: $kind.soft, cost: $cost } }
+  hard: { use: $admin, limits: { a: $kind.hard, cost: $cost } }
   lapses: { wait: 60s }
-  short_of_b: { acquire: { use: $takes, consume: { a: 1, b: 61 } } }
+  short_of_cost: { acquire: { use: $takes, consume: { a: 1, cost: 61 } } }
   held: { acquire: { use: $takes, path: slow, hold: { before: write bucket } } }
-  held_refusal: { acquire: { use: $short_of_b.acquire, path: slow, hold: { before: write bucket } } }
+  held_refusal: { acquire: { use: $short_of_cost.acquire, path: slow, hold: { before: write bucket } } }
   events:
     - { entity: soft, then: [set_limits: $soft, $used] }
     - { entity: softened, then: [$used, set_limits: $soft] }
     - { entity: soft-lapsed, then: [set_limits: $soft, $used, wait: 59999ms, acquire: $takes, wait: 1ms] }
-    - { entity: soft-lapsed-and-refused, then: [set_limits: $soft, $used, $lapses, $short_of_b] }
+    - { entity: soft-lapsed-and-refused, then: [set_limits: $soft, $used, $lapses, $short_of_cost] }
     - { entity: hardened, then: [set_limits: $soft, $used, set_limits: $hard] }
-    - { entity: softening-missed, then: [$used, set_limits: { use: [$soft, $missed] }, $lapses, $short_of_b] }
+    - { entity: softening-missed, then: [$used, set_limits: { use: [$soft, $missed] }, $lapses, $short_of_cost] }
     - { entity: hardening-missed, then: [set_limits: $soft, $used, set_limits: { use: [$hard, $missed] }, $lapses] }
     - { entity: hardening-missed-in-time, then: [set_limits: $soft, acquire: $takes, set_limits: { use: [$hard, $missed] }, $lapses] }
-    - { entity: soft-overridden, then: [set_limits: $soft, $used, acquire: { by: app, use: $here, consume: { a: 5, b: 1 }, limits: { a: $kind.hard, b: $b } }] }
-    - { entity: softly-overridden, then: [$used, acquire: { by: app, use: $here, consume: { a: 5, b: 1 }, limits: { a: $kind.soft, b: $b } }] }
+    - { entity: soft-overridden, then: [set_limits: $soft, $used, acquire: { by: app, use: $here, consume: { a: 5, cost: 1 }, limits: { a: $kind.hard, cost: $cost } }] }
+    - { entity: softly-overridden, then: [$used, acquire: { by: app, use: $here, consume: { a: 5, cost: 1 }, limits: { a: $kind.soft, cost: $cost } }] }
     - { entity: soft-topped-up, then: [set_limits: $soft, top_up: { use: $admin, amounts: { a: 2 } }, $used] }
     - { entity: soft-overtaken, then: [set_limits: $soft, $used, wait: 1s, concurrently: { pick: in_order, lanes: [$held, acquire: { use: $takes, by: other, path: slow }] }] }
     - { entity: hardened-meanwhile, then: [set_limits: $soft, $used, concurrently: { pick: in_order, lanes: [$held, set_limits: $hard] }] }
@@ -60,12 +60,12 @@ steps:
   - set_limits: { by: other, resource: spare, limits: { a: { capacity: 500 } }, tolerant: false }
   - each:
       of: { kind: $kinds }
-      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.hard, b: $b } }]
+      steps: [set_limits: { by: other, resource: $kind.resource, limits: { a: $kind.hard, cost: $cost } }]
   - each:
       of: { event: $events, kind: $kinds }
       steps:
         - $event.then
-        - acquire: { use: $takes, adjust: { a: -1, b: 1 } }
+        - acquire: { use: $takes, adjust: { a: -1, cost: 1 } }
         - acquire: { use: $takes, within: [{ method: consume, amounts: { a: 9 } }], rollback: true }
         - call: { by: app, on: limiter, method: check_availability, with: { entity_id: $event.entity, resource: $kind.resource, needed: { a: 9 } } }
   - stop: { by: app }

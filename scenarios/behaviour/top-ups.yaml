@@ -16,10 +16,10 @@ let:
     - { resource: session, a: { capacity: 12, reset_after_seconds: 600 } }
     - { resource: calendar, a: { capacity: 12, reset_schedule: [{ cron: "*/10 * * * *" }] } }
     - { resource: soft, a: { capacity: 12, reset_after_seconds: 600, soft: true } }
-  b: { capacity: 60 }
+  cost: { capacity: 60 }
   here: { by: app, entity: $event.entity, resource: $kind.resource }
   named: { entity_id: $event.entity, resource: $kind.resource }
-  used: { acquire: { use: $here, consume: { a: 7, b: 50 } } }
+  used: { acquire: { use: $here, consume: { a: 7, cost: 50 } } }
   keyed: { call: { by: app, method: top_up, with: { entity_id: $event.entity, resource: $kind.resource, amounts: { a: 2 }, idempotency_key: once } } }
   made: { create_entity: { by: app, entity: $event.entity } }
   events:
@@ -28,27 +28,27 @@ let:
     - { entity: in-debt, then: [acquire: { use: $here, consume: { a: 7 }, adjust: { a: 9 } }] }
     - { entity: next-period, then: [$used, top_up: { use: $here, amounts: { a: 1 } }, wait: 10m] }
     - { entity: own, then: [$used, set_limits: { use: $here, limits: { a: $kind.a } }] }
-    - { entity: without-a, then: [acquire: { use: $here, consume: { b: 1 }, limits: { b: $b } }, reset_bucket: $here, $used] }
+    - { entity: without-a, then: [acquire: { use: $here, consume: { cost: 1 }, limits: { cost: $cost } }, reset_bucket: $here, $used] }
     - { entity: keyed, then: [$made, $keyed, $keyed, wait: 1s, call: { by: app, method: delete_entity, with: { entity_id: keyed } }, $made, $keyed] }
   looks:
     call:
       by: app
       on: limiter
       method: check_availability
-      with: { entity_id: $event.entity, resource: $kind.resource, needed: { a: 17, b: 1 } }
+      with: { entity_id: $event.entity, resource: $kind.resource, needed: { a: 17, cost: 1 } }
       read: [allowed, needed, exceeded, deficit, retry_after_seconds, statuses]
 steps:
   - deploy: { by: app, tolerant: false }
   - open: { by: app, use: $settings, tolerant: false }
   - each:
       of: { kind: $kinds }
-      steps: [set_limits: { by: app, resource: $kind.resource, limits: { a: $kind.a, b: $b } }]
+      steps: [set_limits: { by: app, resource: $kind.resource, limits: { a: $kind.a, cost: $cost } }]
   - each:
       of: { event: $events, kind: $kinds }
       steps:
         - $event.then
         - $looks
-        - top_up: { use: $here, amounts: { a: 4, b: 3 } }
+        - top_up: { use: $here, amounts: { a: 4, cost: 3 } }
         - $looks
         - acquire: { use: $here, consume: { a: 6 }, times: 4 }
         - reset_bucket: $here

@@ -161,7 +161,8 @@ impl StepRun<'_> {
                 }
                 actor.resume(time(actor), Input::Wake(()))?
             } else {
-                let raw = open.remove(self.state().random.usize(..open.len()));
+                let next = (!is_compared).then(|| self.state().random.usize(..open.len()));
+                let raw = open.remove(next.unwrap_or(0));
                 let request = Request::decode(&raw);
                 let reply = self
                     .exchange(operation, caller, &request, &raw.body)

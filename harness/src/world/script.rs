@@ -31,8 +31,8 @@ pub struct Rules {
     pub are_enforced: bool,
     /// Whether the pages of every query and scan hold no item and one item, by turns.
     pub has_short_pages: bool,
-    /// Whether each call is compared with another build's. Every lease and exception is then described,
-    /// and a back-off takes no time, so that both builds keep the same clock.
+    /// Whether each call is compared with another build's. Every lease and exception is then described.
+    /// To leave less to chance, a back-off takes no time and requests land in the order sent.
     pub is_compared: bool,
 }
 

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Call, Pair};
-use crate::table::Place;
 use crate::table::bucket::Bucket;
+use crate::table::{Key, Place};
 use crate::world::history::Change;
 use crate::world::script::{Group, Injection, Pick};
 
 /// A bucket's entity and resource.
 type Owner<'a> = (&'a str, &'a str);
+type Shard<'a> = (Owner<'a>, u32);
 
 /// Keeps the pairs whose calls ended before the first that had other luck began. False if none had.
 pub fn cut_where_it_differs(pairs: &mut Vec<Pair>, groups: &[Group]) -> bool {
@@ -36,13 +37,14 @@ fn have_the_same_luck(calls: [Call; 2], groups: &[Group], split: &BTreeSet<Owner
         && have_drawn_alike(calls, split)
 }
 
-/// The kind of request that first met a fault. In a build that sends others, a fault strikes elsewhere.
-fn first_fault<'a>(call: Call<'a>) -> Option<(&'a str, &'a [&'static str])> {
+/// The kind of request that first met a fault, and its buckets. In a build that sends others, a fault strikes elsewhere.
+fn first_fault<'a>(call: Call<'a>) -> Option<(&'a str, &'a [&'static str], Vec<Shard<'a>>)> {
     // Whether a read can be stale is the build's own choice.
     let is_luck = |fault: Injection| fault.is_trouble() && fault != Injection::StaleRead;
     let mut exchanges = call.history.exchanges(call.id);
     let struck = exchanges.find(|own| own.injected.is_some_and(is_luck))?;
-    Some((&struck.name, &struck.traits))
+    let shards = struck.shards.iter().filter_map(shard_at);
+    Some((&struck.name, &struck.traits, shards.collect()))
 }
 
 /// None unless it raced in an order that depends on how many requests each lane sends.
@@ -92,17 +94,22 @@ fn split_buckets<'a>(pairs: &[Pair<'a>]) -> BTreeSet<Owner<'a>> {
 
 fn shards_met(call: Call<'_>) -> BTreeMap<Owner<'_>, Vec<u32>> {
     let mut met: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-    for key in call.history.exchanges(call.id).flat_map(|own| &own.shards) {
-        if let Place::Bucket {
+    let keys = call.history.exchanges(call.id).flat_map(|own| &own.shards);
+    for (owner, shard) in keys.filter_map(shard_at) {
+        let order = met.entry(owner).or_default();
+        order.extend((!order.contains(&shard)).then_some(shard));
+    }
+    met
+}
+
+fn shard_at(key: &Key) -> Option<Shard<'_>> {
+    match key.place() {
+        Place::Bucket {
             entity,
             resource,
             shard,
             ..
-        } = key.place()
-        {
-            let order = met.entry((entity, resource)).or_default();
-            order.extend((!order.contains(&shard)).then_some(shard));
-        }
+        } => Some(((entity, resource), shard)),
+        _ => None,
     }
-    met
 }

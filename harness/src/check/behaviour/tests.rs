@@ -26,6 +26,11 @@ fn acquire(story: Story, writes: Vec<(Key, Value)>, outcome: Outcome) -> Story {
     story.end(id, outcome)
 }
 
+fn looking(value: &Value) -> Story {
+    let intent = Intent::Call("look".to_owned(), json!({}));
+    start().act(intent, Vec::new(), returned(value.clone()))
+}
+
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
     let found = changes([&baseline.history, &candidate.history], &[], &[]);
     found.into_iter().map(|own| own.name).collect()
@@ -53,12 +58,37 @@ fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
     for (edits, path) in cases {
         let mut got = due.clone();
         (got.as_object_mut().unwrap()).extend(edits.as_object().unwrap().clone());
-        let [baseline, candidate] = [&due, &got].map(|value| {
-            let intent = Intent::Call("look".to_owned(), json!({}));
-            start().act(intent, Vec::new(), returned(value.clone()))
-        });
+        let [baseline, candidate] = [&due, &got].map(looking);
         let name = path.map(|path| format!("look answers with another value.{path}"));
         assert_eq!(names(baseline, candidate), Vec::from_iter(name), "{edits}");
+    }
+}
+
+#[test]
+fn only_a_cursor_and_the_order_of_simultaneous_events_are_left_to_chance() {
+    let event = |action, second| json!({"event_id": "e", "action": action, "timestamp": second});
+    let cases = [
+        (json!("eyJhIjogMX0="), json!("eyJhIjogMn0="), true),
+        (json!("eyJhIjogMX0="), json!("other"), false),
+        (
+            json!([event("set", 1), event("made", 1)]),
+            json!([event("made", 1), event("set", 1)]),
+            true,
+        ),
+        (
+            json!([event("set", 2), event("made", 1)]),
+            json!([event("made", 1), event("set", 2)]),
+            false,
+        ),
+        (
+            json!([{"action": "set"}, {"action": "made"}]),
+            json!([{"action": "made"}, {"action": "set"}]),
+            false,
+        ),
+    ];
+    for (due, got, is_alike) in cases {
+        let found = names(looking(&due), looking(&got));
+        assert_eq!(found.is_empty(), is_alike, "{got}");
     }
 }
 

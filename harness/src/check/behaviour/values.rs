@@ -6,6 +6,8 @@ use crate::check::names::Names;
 
 /// What a command prints, and how many stream records a build's writes happened to make.
 const INCIDENTAL: [&str; 2] = ["output", "processed"];
+/// How a JSON object begins in Base64. A page's cursor is one, and holds a random id.
+const CURSOR: &str = "eyJ";
 
 pub struct Mismatch {
     /// Such as `raised.violations[].available`.
@@ -41,7 +43,7 @@ impl Comparer<'_> {
                     .collect()
             }
             (Value::Array(before), Value::Array(after)) if before.len() == after.len() => {
-                let (path, pairs) = (format!("{path}[]"), before.iter().zip(after));
+                let (path, pairs) = (format!("{path}[]"), self.pair_up(before, after));
                 pairs.flat_map(|(a, b)| self.at(&path, a, b)).collect()
             }
             (Value::String(before), Value::String(after)) if self.say_the_same(before, after) => {
@@ -61,8 +63,26 @@ impl Comparer<'_> {
         }
     }
 
+    /// In order, but for audit events of one instant, which are listed by their random ids.
+    fn pair_up<'v>(
+        &self,
+        due: &'v [Value],
+        got: &'v [Value],
+    ) -> impl Iterator<Item = (&'v Value, &'v Value)> {
+        let mut left = Vec::from_iter(got);
+        due.iter().map(move |due| {
+            let is_tied =
+                |got: &&&Value| due["event_id"].is_string() && due["timestamp"] == got["timestamp"];
+            let mut tied = left.iter().take_while(is_tied);
+            let twin = tied.position(|got| self.mismatches(due, got).is_empty());
+            (due, left.remove(twin.unwrap_or(0)))
+        })
+    }
+
     fn say_the_same(&self, due: &str, got: &str) -> bool {
-        is_wording(due) && !got.is_empty()
+        let are_cursors = due.starts_with(CURSOR) && got.starts_with(CURSOR);
+        are_cursors
+            || is_wording(due) && !got.is_empty()
             || self.drawn[0].generalise(due) == self.drawn[1].generalise(got)
     }
 }
