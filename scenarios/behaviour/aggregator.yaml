@@ -18,6 +18,7 @@ matrix:
       a: { capacity: 24, reset_schedule: [{ cron: "*/10 * * * *" }], schedule: [{ cron: "10-19,30-39,50-59 * * * *", scale: 0.5 }] }
       cost: $cost
       d: { capacity: 8, reset_schedule: [{ cron: "0 * * * *" }] }
+      f: { capacity: 4, reset_schedule: [{ cron: "0 0 29 2 *" }] }
       e: { capacity: 16, reset_after_seconds: 900 }
 let:
   cost: { capacity: 240, refill_period: 600 }

@@ -76,6 +76,16 @@ steps:
         - create_entity: { by: app, entity: $name, parent: alice }
         - set_limits: { by: app, entity: $name, resource: chat, limits: { a: { capacity: 5 } } }
         - acquire: { by: app, entity: $name, resource: chat, consume: { a: 1 } }
+  - each:
+      of:
+        call:
+          - { method: namespace, with: { name: green }, read: [namespace_name] }
+          - { method: set_resource_defaults, with: { resource: chat, limits: { a: { capacity: 5, refill_amount: 0, refill_period_seconds: 1, reset_after: 600 } }, disabled: bypass } }
+          - { method: top_up, with: { entity_id: dave, resource: chat, amounts: { a: 2 } } }
+          - { method: close }
+      steps:
+        - call: { by: app, namespace: blue, use: $call }
+        - acquire: { by: app, namespace: blue, entity: dave, resource: embed, consume: { a: 1 }, limits: { a: { capacity: 5, reset_after_seconds: 60 } } }
   - aggregate: { batches: 9 }
   - each:
       of:

@@ -42,20 +42,21 @@ let:
     - { child: c14, parent: of-a-bypassed-child, then: [bypass: $own, acquire: { use: $parents, consume: { a: 9 } }] }
     - { child: c15, parent: of-a-disabled-child, then: [disable: $own] }
     - { child: c16, parent: turned-off, then: [set_cascade: { use: $own, policy: false }] }
-    - { child: c17, parent: left, then: [set_parent: { by: other, entity: $event.child }] }
-    - { child: c18, parent: replaced, then: [set_parent: { by: other, entity: $event.child, parent: plain }] }
-    - { child: c19, parent: overridden, keys: { limits: { cost: $cost }, consume: { cost: 5 }, path: slow } }
-    - { child: c20, parent: disabled-and-short-elsewhere, then: [disable: $parents, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
-    - { child: c21, parent: of-a-disabled-child-short-elsewhere, then: [disable: $own, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
-    - { child: c22, parent: replaced-by-an-empty-child, then: [set_limits: { use: $own, limits: { a: $kind.a, cost: { capacity: 4 } } }, acquire: { use: $own, consume: { cost: 4 } }, set_parent: { by: other, entity: $event.child, parent: plain }] }
-    - { child: c23, parent: grown, then: [$spends_cost, set_limits: { use: $parents, limits: { a: $kind.a, cost: $cost, c: $cost } }, wait: 2m] }
-    - { child: c24, parent: busy, then: [heat: { use: $above, left: 0 }, wait: 1s] }
-    - { child: c25, parent: hot, then: [heat: { use: $above, left: 0 }] }
-    - { child: c26, parent: split, then: $splits, keys: { times: 5 } }
-    - { child: c27, parent: of-a-split-child, then: [heat: { use: $here, left: 0 }], keys: { times: 5 } }
-    - { child: c28, parent: of-a-drained-split-child, then: [heat: { use: $here, left: 0 }, acquire: $takes, cool: $here], keys: { consume: { cost: 14 }, times: 5 } }
-    - { child: c29, parent: split-and-drained, then: $splits, keys: { consume: { cost: 9 }, times: 7 } }
-    - { child: c30, parent: contended, keys: { faults: [{ request: write bucket, inject: conflict }] } }
+    - { child: c17, parent: empty-and-turned-off, then: [set_cascade: { use: $own, by: app, policy: false }, acquire: { use: $parents, by: app, consume: { a: 9 }, times: 2 }], keys: { path: slow } }
+    - { child: c18, parent: left, then: [set_parent: { by: other, entity: $event.child }] }
+    - { child: c19, parent: replaced, then: [set_parent: { by: other, entity: $event.child, parent: plain }] }
+    - { child: c20, parent: overridden, keys: { limits: { cost: $cost }, consume: { cost: 5 }, path: slow } }
+    - { child: c21, parent: disabled-and-short-elsewhere, then: [disable: $parents, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
+    - { child: c22, parent: of-a-disabled-child-short-elsewhere, then: [disable: $own, delete_bucket: $here], keys: { also: { spare: { a: 51 } } } }
+    - { child: c23, parent: replaced-by-an-empty-child, then: [set_limits: { use: $own, limits: { a: $kind.a, cost: { capacity: 4 } } }, acquire: { use: $own, consume: { cost: 4 } }, set_parent: { by: other, entity: $event.child, parent: plain }] }
+    - { child: c24, parent: grown, then: [$spends_cost, set_limits: { use: $parents, limits: { a: $kind.a, cost: $cost, c: $cost } }, wait: 2m] }
+    - { child: c25, parent: busy, then: [heat: { use: $above, left: 0 }, wait: 1s] }
+    - { child: c26, parent: hot, then: [heat: { use: $above, left: 0 }] }
+    - { child: c27, parent: split, then: $splits, keys: { times: 5 } }
+    - { child: c28, parent: of-a-split-child, then: [heat: { use: $here, left: 0 }], keys: { times: 5 } }
+    - { child: c29, parent: of-a-drained-split-child, then: [heat: { use: $here, left: 0 }, acquire: $takes, cool: $here], keys: { consume: { cost: 14 }, times: 5 } }
+    - { child: c30, parent: split-and-drained, then: $splits, keys: { consume: { cost: 9 }, times: 7 } }
+    - { child: c31, parent: contended, keys: { faults: [{ request: write bucket, inject: conflict }] } }
 steps:
   - deploy: { by: other, tolerant: false }
   - set_limits: { by: other, resource: spare, limits: { a: { capacity: 50 } }, tolerant: false }

@@ -65,8 +65,8 @@ steps:
       of: { event: $events, kind: $kinds }
       steps:
         - $event.then
+        - call: { by: app, on: limiter, method: check_availability, with: { entity_id: $event.entity, resource: $kind.resource, needed: { a: 9 } } }
         - acquire: { use: $takes, adjust: { a: -1, cost: 1 } }
         - acquire: { use: $takes, within: [{ method: consume, amounts: { a: 9 } }], rollback: true }
-        - call: { by: app, on: limiter, method: check_availability, with: { entity_id: $event.entity, resource: $kind.resource, needed: { a: 9 } } }
   - stop: { by: app }
   - stop: { by: other }

@@ -43,13 +43,14 @@ steps:
             of: { way: [{ connect: true }, {}, { auto_update: true }] }
             steps: [set_version: { stamp: $app }, set_version: $record, open: { by: app, use: $way }, $overrides]
   - each:
-      of: { fault: [{ request: write version, inject: deny }, { request: read version, inject: deny }] }
+      of: { fault: [{ request: write version, inject: deny }, { request: read version, inject: deny }, { request: read, inject: deny }] }
       steps:
         - set_version: { stamp: $app, minimum: "0.0.0" }
         - open: { by: app }
         - set_limits: { use: $here, limits: $session, faults: [$fault] }
         - set_version: { forget: record }
         - open: { by: app, faults: [$fault] }
+        - open: { by: app, connect: true, faults: [$fault] }
   - set_version: { stamp: $app, minimum: "0.0.0" }
   - open: { by: app }
   - concurrently:

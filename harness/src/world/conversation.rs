@@ -9,7 +9,7 @@ use super::scheduler::Parked;
 use super::script::Injection;
 use super::stack::Lambda;
 use super::steps::StepRun;
-use super::{State, archive, fault};
+use super::{State, archive, fault, guard};
 use crate::base::error::{Error, Result};
 use crate::driver::message::{self, Ending, Input, Raised, Reply, Time, Turn};
 use crate::driver::{Actor, Player};
@@ -61,6 +61,7 @@ impl StepRun<'_> {
             name: "edit".into(),
             traits: Vec::new(),
             shards: Vec::new(),
+            guards: Vec::new(),
             injected: None,
             changes,
         };
@@ -237,6 +238,10 @@ impl StepRun<'_> {
             name,
             traits,
             shards: shards.cloned().collect(),
+            guards: match self.world.script.rules.is_compared {
+                true => guard::of(&request.operation, &request.body),
+                false => Vec::new(),
+            },
             injected,
             changes,
         };

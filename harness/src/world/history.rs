@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::action::{Acquire, Manifest, Open};
 pub use super::authority::Denial;
+use super::guard::Guard;
 use super::kept::Kept;
 use super::script::Injection;
 pub use super::steps::observation::Observed;
@@ -216,6 +217,8 @@ pub struct Exchange {
     pub traits: Vec<&'static str>,
     /// The shards of buckets that it names, whether or not it changed them.
     pub shards: Vec<Key>,
+    /// Only in a script that is compared.
+    pub guards: Vec<(Key, Guard)>,
     pub injected: Option<Injection>,
     pub changes: Vec<Change>,
 }

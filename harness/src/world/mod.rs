@@ -6,6 +6,7 @@ mod authority;
 mod conversation;
 mod database;
 mod fault;
+pub mod guard;
 pub mod history;
 pub mod iam;
 mod journal;

@@ -117,6 +117,6 @@ fn changed_attributes(before: Option<&Item>, after: &Item) -> Map<String, Value>
     changed.map(|name| (name.clone(), is(name))).collect()
 }
 
-fn name(key: &Key, drawn: &Names) -> String {
+pub fn name(key: &Key, drawn: &Names) -> String {
     drawn.generalise(&format!("{} / {}", key.pk, key.sk))
 }

@@ -1,5 +1,6 @@
 //! Compares what two builds answered and stored, call by call, in one script.
 
+mod care;
 mod edits;
 mod luck;
 #[cfg(test)]
@@ -72,6 +73,13 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
                 format!("stores another {} in {item}", mismatch.path),
                 &mismatch,
             );
+        }
+        if let [Some(due), Some(got)] = pair
+            && ends_alike
+        {
+            for (what, mismatch) in care::lapses([due, got], &comparer) {
+                note(what, &mismatch);
+            }
         }
     }
     changes.extend(have_parted.then(|| Change {

@@ -6,7 +6,8 @@ use super::changes;
 use crate::check::model::tests::story::{self, Story, admitted, limited, returned};
 use crate::driver::message::{Ending, Raised};
 use crate::table::Key;
-use crate::world::history::{Intent, Outcome};
+use crate::world::guard::Guard;
+use crate::world::history::{Entry, Intent, Outcome};
 use crate::world::script::Injection;
 
 const BUCKET: &str = "n/BUCKET#{entity}#{resource}#0 / #STATE";
@@ -158,6 +159,48 @@ fn nothing_is_compared_once_the_builds_have_had_other_luck() {
             play(shards, fault, limited(1)),
         );
         assert_eq!(found, [name], "{shards:?} {fault:?}");
+    }
+}
+
+#[test]
+fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
+    use Guard::{ConsistentRead as Fresh, EventualRead as Stale};
+    let on = |name: &str| Guard::Condition(name.to_owned());
+    let play = |guards: Vec<Guard>, writes: usize| {
+        let (key, attributes) = shard(0, json!({"b_x_tk": 4}));
+        let mut story = acquire(start(), vec![(key.clone(), attributes); writes], admitted());
+        let Some(Entry::Exchange(write)) = story.history.log.iter_mut().nth_back(1) else {
+            panic!("the acquire ends with its write");
+        };
+        write.traits.push("write");
+        write.guards = guards.into_iter().map(|own| (key.clone(), own)).collect();
+        story
+    };
+    let cases = [
+        (vec![Fresh, Stale, on("rf"), on("vu")], 1, None),
+        (vec![on("rf")], 1, None),
+        (
+            vec![Stale, on("rf")],
+            1,
+            Some(format!("reads {BUCKET} without consistency")),
+        ),
+        (
+            vec![Fresh, on("vu")],
+            1,
+            Some(format!("writes without a condition on rf of {BUCKET}")),
+        ),
+        (
+            vec![Fresh, on("rf")],
+            2,
+            Some("sends more writes to buckets".to_owned()),
+        ),
+    ];
+    for (guards, writes, lapse) in cases {
+        let found = names(play(vec![Fresh, on("rf")], 1), play(guards, writes));
+        assert_eq!(
+            found,
+            Vec::from_iter(lapse.map(|own| format!("acquire {own}")))
+        );
     }
 }
 

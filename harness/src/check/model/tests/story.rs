@@ -158,6 +158,7 @@ impl Story {
         let changes = writes.into_iter().map(&mut write).collect();
         self.history.log.push(Entry::Exchange(Exchange {
             shards,
+            guards: Vec::new(),
             operation: id,
             at_ms: self.now_ms,
             name: "UpdateItem".to_owned(),

@@ -1,0 +1,106 @@
+//! How a DynamoDB request guards each of its items against other writers.
+
+use serde_json::Value;
+
+use crate::table::Key;
+
+/// What a condition on the key alone tests.
+const EXISTENCE: &str = "existence";
+const KEYWORDS: [&str; 5] = ["AND", "OR", "NOT", "IN", "BETWEEN"];
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guard {
+    ConsistentRead,
+    EventualRead,
+    /// On this attribute.
+    Condition(String),
+}
+
+pub fn of(operation: &str, body: &Value) -> Vec<(Key, Guard)> {
+    let parts = match operation {
+        "BatchGetItem" => fields(&body["RequestItems"]).collect(),
+        "TransactWriteItems" => items(&body["TransactItems"]).flat_map(fields).collect(),
+        _ => vec![body],
+    };
+    let mut found = Vec::new();
+    for part in parts {
+        let guards = match operation {
+            "GetItem" | "BatchGetItem" if part["ConsistentRead"] == true => {
+                vec![Guard::ConsistentRead]
+            }
+            "GetItem" | "BatchGetItem" => vec![Guard::EventualRead],
+            _ => conditions(part),
+        };
+        let keys = items(&part["Keys"]).chain([&part["Key"], &part["Item"]]);
+        for key in keys.filter_map(Key::in_json) {
+            found.extend(guards.iter().map(|guard| (key.clone(), guard.clone())));
+        }
+    }
+    found
+}
+
+fn conditions(write: &Value) -> Vec<Guard> {
+    let Some(condition) = write["ConditionExpression"].as_str() else {
+        return Vec::new();
+    };
+    let is_mark = |c: char| !c.is_ascii_alphanumeric() && !"_#:".contains(c);
+    let words = condition
+        .split_inclusive(is_mark)
+        .filter(|word| !word.ends_with('('));
+    let names = words
+        .map(|word| word.trim_end_matches(is_mark))
+        .filter(|word| {
+            !word.is_empty() && !word.starts_with(':') && !KEYWORDS.contains(&&*word.to_uppercase())
+        });
+    let names = names.map(|own| {
+        write["ExpressionAttributeNames"][own]
+            .as_str()
+            .unwrap_or(own)
+    });
+    let attributes = names
+        .filter(|own| !["PK", "SK"].contains(own))
+        .chain([EXISTENCE]);
+    attributes
+        .map(|own| Guard::Condition(own.to_owned()))
+        .collect()
+}
+
+fn fields(map: &Value) -> impl Iterator<Item = &Value> {
+    map.as_object().into_iter().flat_map(|own| own.values())
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_condition_names_its_attributes_and_a_read_its_consistency() {
+        let key = json!({"PK": {"S": "p"}, "SK": {"S": "s"}});
+        let guards =
+            |operation, body| Vec::from_iter(of(operation, &body).into_iter().map(|own| own.1));
+        let update = json!({
+            "Key": key,
+            "ConditionExpression": "attribute_exists(PK) and (#t>=:n OR size(rf) = :z)",
+            "ExpressionAttributeNames": {"#t": "b_x_tk"},
+        });
+        assert_eq!(
+            guards(
+                "TransactWriteItems",
+                json!({"TransactItems": [{"Update": update}, {"Put": {"Item": key}}]})
+            ),
+            ["b_x_tk", "rf", EXISTENCE].map(|own| Guard::Condition(own.to_owned()))
+        );
+        let batch = json!({"RequestItems": {"t": {"Keys": [key], "ConsistentRead": true}}});
+        assert_eq!(guards("BatchGetItem", batch), [Guard::ConsistentRead]);
+        assert_eq!(
+            guards("GetItem", json!({"Key": key})),
+            [Guard::EventualRead]
+        );
+    }
+}
