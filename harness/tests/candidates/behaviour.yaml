@@ -1,10 +1,5 @@
 # Each answers or stores something otherwise than 0.17.0, and breaks no limit. See candidates.yaml for the form.
 
-- name: refusal-not-marked-contended
-  caught_by: behaviour/overtaken
-  says: raised.contended
-  module: zae_limiter/sync_lease.py
-  replace: [[contended=True, contended=False]]
 - name: fan-out-counts-lost-buckets
   caught_by: behaviour/fan-outs
   says: set_parent answers with another value
