@@ -10,7 +10,7 @@ from typing import Any
 import boto3
 import botocore
 from botocore import client as clients
-from botocore import endpoint, parsers, validate
+from botocore import endpoint, validate
 
 from zae_driver import transport, turns
 from zae_driver.link import Message
@@ -99,6 +99,8 @@ def _watch(client: Any) -> Callable[[], bool]:
     emitter = client.meta.events._emitter
     # The emitter starts a new cache whenever a hook is added or removed.
     hooks = emitter._lookup_cache
+    protocol = client.meta.service_model.resolved_protocol
+    parser = client._endpoint._response_parser_factory.create_parser(protocol)
     parts = (
         client,
         clients.BaseClient,
@@ -106,8 +108,8 @@ def _watch(client: Any) -> Callable[[], bool]:
         endpoint.Endpoint,
         type(client._endpoint),
         validate.ParamValidationDecorator,
-        type(client._serializer._serializer),
-        parsers.ResponseParser,
+        *type(client._serializer._serializer).__mro__[:-1],
+        *type(parser).__mro__[:-1],
     )
     now = [vars(part) for part in parts]
     then = [dict(members) for members in now]

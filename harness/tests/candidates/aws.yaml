@@ -201,3 +201,12 @@
     - ["MaximumRetryAttempts: 3", "MaximumRetryAttempts: 25"]
     - ["Timeout: 300", "Timeout: !FindInMap [Sizes, provisioner, timeout]"]
     - ["\nConditions:", "\nMappings: { Sizes: { provisioner: { timeout: 300 } } }\nConditions:"]
+- name: patched-parser-drops-balances
+  caught_by: over-admission/one-batch
+  module: zae_limiter/repository.py
+  lines: |
+    from botocore.parsers import BaseJSONParser
+    _handle_map = BaseJSONParser._handle_map
+    def _lean(self, shape, value):
+        return _handle_map(self, shape, {k: v for k, v in value.items() if not k.endswith("_tk")})
+    BaseJSONParser._handle_map = _lean
