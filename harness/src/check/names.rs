@@ -20,8 +20,7 @@ pub struct Names(BTreeMap<String, String>);
 impl Names {
     /// The ids of a history's namespaces, which are random, with their names.
     pub fn drawn_in(history: &History) -> Self {
-        let changes = (0..history.operations.len()).flat_map(|id| history.changes(id));
-        let namespaces = changes.filter_map(|change| {
+        let namespaces = history.all_changes().filter_map(|change| {
             let item = change.after.as_deref()?;
             let (id, Listing::Namespace { .. }) = registry::listing(&change.key, item)? else {
                 return None;

@@ -288,6 +288,10 @@ impl History {
             .flat_map(|exchange| &exchange.changes)
     }
 
+    pub fn all_changes(&self) -> impl Iterator<Item = &Change> {
+        (0..self.operations.len()).flat_map(|id| self.changes(id))
+    }
+
     /// One for each item that an operation wrote, from before its first write to after its last.
     pub fn net_changes(&self, operation: usize) -> Vec<Change> {
         let mut net: BTreeMap<&Key, Change> = BTreeMap::new();

@@ -32,8 +32,7 @@ pub struct Familiar {
 
 impl Familiar {
     pub fn in_history(history: &History, comparer: &Comparer) -> Self {
-        let changes =
-            Vec::from_iter((0..history.operations.len()).flat_map(|id| history.changes(id)));
+        let changes = Vec::from_iter(history.all_changes());
         let keys = BTreeSet::from_iter(changes.iter().map(|own| &own.key));
         let items = changes.iter().filter_map(|own| own.after.as_ref());
         let attributes = BTreeSet::from_iter(items.flat_map(|item| item.0.keys()));

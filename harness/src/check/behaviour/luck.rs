@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Call, Pair};
 use crate::table::bucket::Bucket;
 use crate::table::{Key, Place};
-use crate::world::history::Change;
+use crate::world::history::{Change, History};
 use crate::world::script::{Group, Injection, Pick};
 
 /// A bucket's entity and resource.
@@ -13,8 +13,8 @@ type Owner<'a> = (&'a str, &'a str);
 type Shard<'a> = (Owner<'a>, u32);
 
 /// Keeps the pairs whose calls ended before the first that had other luck began. False if none had.
-pub fn cut_where_it_differs(pairs: &mut Vec<Pair>, groups: &[Group]) -> bool {
-    let split = split_buckets(pairs);
+pub fn cut_where_it_differs(pairs: &mut Vec<Pair>, baseline: &History, groups: &[Group]) -> bool {
+    let split = split_buckets(baseline);
     let whole = pairs.iter().filter_map(|[due, got]| due.zip(*got));
     let parted = whole.filter(|(due, got)| !have_the_same_luck([*due, *got], groups, &split));
     let starts = parted.map(|(due, got)| [due, got].map(|own| own.operation().span.start));
@@ -72,21 +72,15 @@ fn have_drawn_alike(calls: [Call; 2], split: &BTreeSet<Owner>) -> bool {
     })
 }
 
-/// Those that the baseline's history has with more than one shard.
-fn split_buckets<'a>(pairs: &[Pair<'a>]) -> BTreeSet<Owner<'a>> {
-    let history = pairs
-        .iter()
-        .find_map(|[due, _]| Some(due.as_ref()?.history));
-    let calls = history
-        .into_iter()
-        .flat_map(|own| (0..own.operations.len()).map(move |id| own.changes(id)));
+/// Those that it has with more than one shard.
+fn split_buckets(history: &History) -> BTreeSet<Owner<'_>> {
     let is_split = |own: &&Change| {
         own.after
             .as_ref()
             .is_some_and(|item| Bucket(item).shard_count() > 1)
     };
-    calls
-        .flatten()
+    history
+        .all_changes()
         .filter(is_split)
         .filter_map(Change::bucket)
         .collect()

@@ -40,7 +40,7 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
     let familiar = edits::Familiar::in_history(histories[0], &comparer);
     let mut changes: Vec<Change> = Vec::new();
     let mut pairs = pair_up(histories);
-    let have_parted = luck::cut_where_it_differs(&mut pairs, groups);
+    let have_parted = luck::cut_where_it_differs(&mut pairs, histories[0], groups);
     for pair in pairs {
         let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
