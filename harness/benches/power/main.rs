@@ -1,4 +1,4 @@
-//! The gate's power to detect: `cargo bench --bench power -- SEED [COUNT]` plays mechanical mutants of 0.17.0.
+//! The gate's power to detect: `cargo bench --bench power -- SEED [COUNT] [--tuning]` plays mechanical mutants of 0.17.0.
 
 mod mutant;
 mod reach;
@@ -37,12 +37,15 @@ struct Trial {
 }
 
 fn main() {
-    let words = std::env::args().skip(1).filter(|word| word != "--bench");
+    let is_tuning = std::env::args().any(|word| word == "--tuning");
+    let words = std::env::args().skip(1);
+    let words = words.filter(|word| word != "--bench" && word != "--tuning");
     let numbers: Vec<u64> = words.map(|word| word.parse().expect("a number")).collect();
     let Some(seed) = numbers.first() else {
-        return println!("Give a seed: cargo bench --bench power -- SEED [COUNT]");
+        return println!("Give a seed: cargo bench --bench power -- SEED [COUNT] [--tuning]");
     };
-    let mutants = mutant::draw(*seed, *numbers.get(1).unwrap_or(&USUAL_COUNT));
+    let pool = if is_tuning { "tuning" } else { "held-out" };
+    let mutants = mutant::draw(pool, *seed, *numbers.get(1).unwrap_or(&USUAL_COUNT));
     let reach = Reach::of_the_gate();
     let trial = |mutant| Trial {
         cases: reach.cases_for(&mutant),

@@ -21,21 +21,24 @@ pub struct Mutant {
     text: String,
 }
 
-pub fn draw(seed: u64, count: u64) -> Vec<Mutant> {
+/// From the pool `tuning` or `held-out`.
+pub fn draw(pool: &str, seed: u64, count: u64) -> Vec<Mutant> {
     #[derive(Deserialize)]
     struct Drawn {
         population: usize,
+        pool: usize,
         mutants: Vec<Mutant>,
     }
     let mut python = Command::new("python3");
     python.arg(format!("{ROOT}/harness/benches/power/mutate.py"));
     python
         .arg(&*wheels::RELEASED)
+        .arg(pool)
         .args([seed, count].map(|own| own.to_string()));
     let drawn: Drawn = serde_json::from_str(&Ran::of(&mut python).exits(0).stdout).unwrap();
     println!(
-        "Seed {seed}: {count} of {} possible mutants",
-        drawn.population
+        "Seed {seed}: {count} of the {} {pool} mutants, of {} in all",
+        drawn.pool, drawn.population
     );
     drawn.mutants
 }

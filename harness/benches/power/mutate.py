@@ -1,11 +1,13 @@
-"""Draws mechanical mutants of a wheel: `mutate.py WHEEL SEED COUNT` prints them as JSON."""
+"""Draws mechanical mutants of a wheel: `mutate.py WHEEL POOL SEED COUNT` prints them as JSON."""
 
 import ast
 import dataclasses
 import fnmatch
+import hashlib
 import itertools
 import json
 import random
+import re
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -24,6 +26,12 @@ MODULES = (
     "zae_limiter_aggregator/*.py",
     "zae_limiter_provisioner/*.py",
 )
+
+# The gate was tuned on what these seeds draw from all mutants, whichever half that is in.
+TUNING_SEEDS = (1, 2, 626475, 90140)
+DRAWN_BY_EACH = 200
+# What the sync modules, which are generated, spell otherwise.
+API_SPELLING = re.compile(r"await |async |sync_|Sync|(?<=__)a(?=enter__|exit__)")
 
 COMPARISONS: dict[type[ast.cmpop], list[type[ast.cmpop]]] = {
     ast.Lt: [ast.LtE, ast.GtE],
@@ -59,17 +67,28 @@ class Mutant:
     start: int
     end: int
     text: str
+    # The same for a mutant of the async API and its sync twin.
+    family: str
 
 
-def main(wheel: str, seed: int, count: int) -> None:
-    """Give every possible mutant the same chance."""
+def main(wheel: str, pool: str, seed: int, count: int) -> None:
+    """Give every mutant of the pool, `tuning` or `held-out`, the same chance."""
     with zipfile.ZipFile(wheel) as archive:
         names = sorted(
             {name for own in MODULES for name in fnmatch.filter(archive.namelist(), own)}
         )
         mutants = [own for name in names for own in _mutants(name, archive.read(name))]
-    drawn = random.Random(seed).sample(mutants, count)
-    json.dump({"population": len(mutants), "mutants": list(map(vars, drawn))}, sys.stdout)
+    tuned_on = _families_for_tuning(mutants)
+    pooled = [own for own in mutants if (own.family in tuned_on) == (pool == "tuning")]
+    drawn = random.Random(seed).sample(pooled, count)
+    sizes = {"population": len(mutants), "pool": len(pooled)}
+    json.dump({**sizes, "mutants": list(map(vars, drawn))}, sys.stdout)
+
+
+def _families_for_tuning(mutants: list[Mutant]) -> set[str]:
+    half = {own.family for own in mutants if hashlib.sha256(own.family.encode()).digest()[0] % 2}
+    samples = (random.Random(seed).sample(mutants, DRAWN_BY_EACH) for seed in TUNING_SEEDS)
+    return half | {own.family for sample in samples for own in sample}
 
 
 def _mutants(module: str, source: bytes) -> Iterator[Mutant]:
@@ -78,9 +97,11 @@ def _mutants(module: str, source: bytes) -> Iterator[Mutant]:
         for kind, old, new in _changes(node):
             first, last = old.lineno, old.end_lineno or old.lineno
             breaks = "\n" * (last - first)
-            text = f"pass{breaks}" if new is None else f"({ast.unparse(new)}{breaks})"
+            code = "pass" if new is None else ast.unparse(new)
+            text = f"{code}{breaks}" if new is None else f"({code}{breaks})"
             start, end = starts[first] + old.col_offset, starts[last] + (old.end_col_offset or 0)
-            yield Mutant(module, function, kind, first, last, start, end, text)
+            family = API_SPELLING.sub("", f"{module} {function}: {ast.unparse(old)} -> {code}")
+            yield Mutant(module, function, kind, first, last, start, end, text, family)
 
 
 def _in_functions(node: ast.AST, function: str | None) -> Iterator[tuple[str, ast.AST]]:
@@ -138,4 +159,4 @@ def _can_be_dropped(node: ast.stmt) -> bool:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
