@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::source::Mark;
+
 /// As a comparison finds it, before any waiver.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {
@@ -12,6 +14,20 @@ pub struct Change {
     pub name: String,
     /// Where it shows.
     pub example: String,
+    /// Of the step that shows it, if one does.
+    pub at: Mark,
+}
+
+impl Change {
+    pub fn new(kind: Kind, name: String, example: String) -> Self {
+        let at = Mark::default();
+        Self {
+            kind,
+            name,
+            example,
+            at,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +54,13 @@ pub enum Topic {
 }
 
 impl Topic {
+    pub const ALL: [Self; 3] = [Self::Storage, Self::Permission, Self::Behaviour];
+
+    /// The name of the check that fails on a difference.
+    pub fn check(self) -> String {
+        self.word().to_lowercase()
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Storage => "Storage",

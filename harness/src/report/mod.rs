@@ -241,7 +241,7 @@ impl Report {
             ),
         };
         (self.verdict, self.reason) = match self.errors.first() {
-            _ if has(Status::Fail) => (Verdict::Fail, format!("The limits do not hold. {counts}.")),
+            _ if has(Status::Fail) => (Verdict::Fail, format!("{} {counts}.", self.what_failed())),
             Some(error) => (
                 Verdict::Error,
                 format!("It could not be checked: {}", text::first_lines(error, 1)),
@@ -269,6 +269,15 @@ impl Report {
                 "No case ran, so nothing was checked.".to_owned(),
             ),
         };
+    }
+
+    fn what_failed(&self) -> &'static str {
+        let mut failed = self.cases.iter().filter(|case| case.status == Status::Fail);
+        if failed.all(CaseResult::only_differs) {
+            "The build differs from its baseline, and no waiver gives a reason."
+        } else {
+            "The limits do not hold."
+        }
     }
 
     fn describe_findings(&self) -> String {

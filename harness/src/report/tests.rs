@@ -66,6 +66,24 @@ fn failures_are_grouped_by_what_is_new_and_the_most_widespread_leads() {
 }
 
 #[test]
+fn the_verdict_blames_the_limits_only_if_more_than_a_comparison_failed() {
+    let reason = |failures: Value| {
+        let mut report = report();
+        report.cases = vec![case("a", Status::Fail, failures)];
+        report.conclude();
+        report.reason
+    };
+    let differs = json!({
+        "check": "behaviour",
+        "file": "a.yaml", "line": 1, "expected": null, "actual": null, "message": "Other.",
+    });
+    let (new, inherited) = (breach("rate", "new"), breach("rate", "inherited"));
+    assert!(reason(json!([differs, inherited])).starts_with("The build differs"));
+    assert!(reason(json!([differs, new])).starts_with("The limits do not hold"));
+    assert!(reason(json!([inherited])).starts_with("The limits do not hold"));
+}
+
+#[test]
 fn the_page_and_the_summary_lead_with_what_to_act_on_and_fold_the_rest() {
     let open = [
         "The limits do not hold",

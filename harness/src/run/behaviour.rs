@@ -36,11 +36,8 @@ pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> 
     // A fix must change what calls do. The other checks still judge it.
     let failures = |own| check::judge(&case.scenario, plan, own).failures;
     if !changes.is_empty() && mends(&failures(&earlier), &failures(history)) {
-        changes = vec![Change {
-            kind: Kind::Skipped,
-            name: "a case in which the candidate mends a failure of the baseline".to_owned(),
-            example: String::new(),
-        }];
+        let name = "a case in which the candidate mends a failure of the baseline".to_owned();
+        changes = vec![Change::new(Kind::Skipped, name, String::new())];
     }
     let in_scenario = |change: Change| Change {
         name: format!("in {}, {}", case.scenario.id, change.name),

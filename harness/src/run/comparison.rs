@@ -95,8 +95,14 @@ impl<'a> Rivals<'a> {
     }
 
     fn failure(&self, case: &Case, topic: Topic, changes: &[Change]) -> Failure {
-        let (Change { name, example, .. }, topic) = (&changes[0], topic.word());
-        let message = format!("{topic} differs from {}: {name}.", self.baseline.label);
+        let Change {
+            name, example, at, ..
+        } = &changes[0];
+        let message = format!(
+            "{} differs from {}: {name}.",
+            topic.word(),
+            self.baseline.label
+        );
         let baseline = json!(self.baseline.version.to_string());
         let entry = |own: &Change| {
             let change = json!(own.name);
@@ -106,12 +112,7 @@ impl<'a> Rivals<'a> {
         let advice = "If that is meant, say why in a file for --waivers:";
         Failure {
             detail: Some(format!("{example}\n{advice}\nwaivers:\n{entries}")),
-            ..Failure::at(
-                &case.scenario,
-                Default::default(),
-                topic.to_lowercase(),
-                message,
-            )
+            ..Failure::at(&case.scenario, *at, topic.check(), message)
         }
     }
 

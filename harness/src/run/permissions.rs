@@ -21,11 +21,8 @@ pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> 
     let earlier = play_to_the_end(engine, &script).map_err(|error| rivals.during(error))?;
     let [needed, known] =
         [history, &earlier].map(|own| BTreeSet::from_iter(own.needs.iter().map(describe)));
-    let added = needed.difference(&known).map(|name| Change {
-        kind: Kind::Added,
-        name: name.clone(),
-        example: String::new(),
-    });
+    let added = needed.difference(&known);
+    let added = added.map(|name| Change::new(Kind::Added, name.clone(), String::new()));
     Ok(rivals.weigh(engine, case, Topic::Permission, added))
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::evidence::Evidence;
 use super::timeline::Timeline;
 use crate::base::text;
-use crate::check::difference::Difference;
+use crate::check::difference::{Difference, Topic};
 use crate::check::model::Tally;
 use crate::check::model::curve::Curve;
 use crate::check::{Failure, Standing};
@@ -170,6 +170,13 @@ impl CaseResult {
     /// Its first breach that the baseline has too, and that nothing lists.
     pub fn inherited(&self) -> Option<&Failure> {
         (self.failures.iter()).find(|failure| failure.standing == Some(Standing::Inherited))
+    }
+
+    /// Whether all that is new in it is a difference from the baseline.
+    pub fn only_differs(&self) -> bool {
+        let differs = |own: &Failure| Topic::ALL.map(Topic::check).contains(&own.check);
+        let mut failures = self.failures.iter();
+        failures.clone().any(differs) && failures.all(|own| differs(own) || !own.is_fatal())
     }
 
     /// How it showed one known defect.

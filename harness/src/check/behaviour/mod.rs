@@ -48,16 +48,15 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
             let name = names.generalise(&format!("{subject} {what}"));
             let [due, got] = [due, got].map(|own| text::shorten(&text::inline(own), 300));
             let mut example = format!("{} has {got} where the baseline has {due}.", call.in_step());
-            if let Some(Note { at, arguments, .. }) = call.step.and_then(|own| notes.get(own)) {
+            let step = call.step.and_then(|own| notes.get(own));
+            if let Some(Note { arguments, .. }) = step {
                 let arguments = text::shorten(&text::inline(arguments), 300);
-                example += &format!("\nThat step is on line {}, with {arguments}.", at.line);
+                example += &format!("\nThat step has {arguments}.");
             }
             if changes.iter().all(|own| own.name != name) {
-                let kind = Kind::Changed;
                 changes.push(Change {
-                    kind,
-                    name,
-                    example,
+                    at: step.map(|own| own.at).unwrap_or_default(),
+                    ..Change::new(Kind::Changed, name, example)
                 });
             }
         };
@@ -82,11 +81,10 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
             }
         }
     }
-    changes.extend(have_parted.then(|| Change {
-        kind: Kind::Skipped,
-        name: "the calls after the builds parted by chance".to_owned(),
-        example: String::new(),
-    }));
+    if have_parted {
+        let name = "the calls after the builds parted by chance".to_owned();
+        changes.push(Change::new(Kind::Skipped, name, String::new()));
+    }
     changes
 }
 

@@ -66,11 +66,7 @@ fn compare(old: &Shape, new: &Shape, names: &Names) -> Vec<Change> {
                 _ => continue,
             };
             let example = format!("One such is {part} {item}.");
-            changes.push(Change {
-                kind,
-                name,
-                example,
-            });
+            changes.push(Change::new(kind, name, example));
         }
     }
     changes

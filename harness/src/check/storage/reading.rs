@@ -20,13 +20,11 @@ pub fn misreadings(on_its_own: &History, on_the_others: &History, reader: &str) 
             _ => "open",
         };
         let [own, other] = [due, got].map(|value| text::shorten(&text::inline(value), 600));
-        (!answers.any(|(_, got)| holds(got, due))).then(|| Change {
-            kind: Kind::Misread,
-            name: format!("misread by the baseline's {call}"),
-            example: format!(
-                "{} gets\n{other}\nand on its own items\n{own}",
-                operation.in_step()
-            ),
+        (!answers.any(|(_, got)| holds(got, due))).then(|| {
+            let name = format!("misread by the baseline's {call}");
+            let step = operation.in_step();
+            let example = format!("{step} gets\n{other}\nand on its own items\n{own}");
+            Change::new(Kind::Misread, name, example)
         })
     });
     let mut misread = Vec::from_iter(misread);
