@@ -33,6 +33,10 @@ let:
   ungranted: { seed: { item: bucket, use: $here, remove: [b_a_gc, b_d_gc] } }
   held: { aggregate: { hold: { before: TransactWriteItems } } }
   damages: [{ sched: 9z }, { rsched: 9z }, { b_a_sched: 9z }, { b_a_rsched: 9z }]
+  rescheduled:
+    a: { capacity: 24, reset_schedule: [{ cron: "*/5 * * * *" }] }
+    cost: { capacity: 240, refill_period: 600, schedule: [{ cron: "* * * * *", scale: 0.5 }] }
+    d: { capacity: 8, reset_schedule: [{ cron: "*/2 * * * *" }] }
   events:
     - { entity: idle, then: [acquire: $takes, wait: 1m] }
     - { entity: busy, then: [$spends, wait: 1m] }
@@ -68,6 +72,8 @@ let:
     - { entity: unrecorded, then: [$spends, wait: 1m, aggregate: { faults: [{ request: UpdateItem, inject: deny }] }] }
     - { entity: unfiltered, then: [$spends, create_entity: { by: app, entity: unfiltered }, wait: 1m, aggregate: { unfiltered: true }] }
     - { entity: nearly-hot, then: [heat: { use: $here, left: 201 }, acquire: $takes, $runs, acquire: $takes, $runs, cool: $here] }
+    - { entity: cooled-meanwhile, then: [$heats, wait: 1s, $runs, heat: { use: $here, left: 150 }, acquire: $takes, wait: 40ms, $runs, cool: $here] }
+    - { entity: rescheduled, then: [$spends, set_limits: { by: app, use: $here, limits: $rescheduled }, acquire: $takes, wait: 10m] }
     - { entity: cooled, then: [$heats, wait: 1s, $runs, cool: $here] }
     - { entity: at-the-cap, then: [seed: { item: bucket, use: $here, set: { shard_count: 16 } }, $splits, $splits] }
 steps:

@@ -8,8 +8,8 @@ actors: { app: { version: ">=0.17", api: $api.name } }
 starts: "2026-12-28T12:00:00Z"
 matrix:
   api:
-    async: { name: async, limiter: RateLimiter }
-    sync: { name: sync, limiter: SyncRateLimiter }
+    async: { name: async, repository: Repository, limiter: RateLimiter, enter: __aenter__ }
+    sync: { name: sync, repository: SyncRepository, limiter: SyncRateLimiter, enter: __enter__ }
 let:
   rpm: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60 } }
   longest: xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
@@ -20,11 +20,15 @@ let:
     - { entity: $too_long, resource: _default_ }
     - { entity: $longest, resource: chat }
   both: { entity_id: $name.entity, resource: $name.resource }
-  soft: { name: a, capacity: 5, refill_amount: 5, refill_period_seconds: 60, soft: true }
   one: { a: 1 }
   fifteen: { r1: $one, r2: $one, r3: $one, r4: $one, r5: $one, r6: $one, r7: $one, r8: $one, r9: $one, r10: $one, r11: $one, r12: $one, r13: $one, r14: $one, r15: $one }
   sixteen: { r0: $one, r1: $one, r2: $one, r3: $one, r4: $one, r5: $one, r6: $one, r7: $one, r8: $one, r9: $one, r10: $one, r11: $one, r12: $one, r13: $one, r14: $one, r15: $one }
   takes: { by: app, entity: alice, resource: chat, consume: $one }
+  enters: { on: limiter, method: acquire, read: [$api.enter] }
+  fifty: { capacity: 50, refill_amount: 50, refill_period_seconds: 60 }
+  two_zones:
+    a: { capacity: 5, refill_amount: 5, refill_period_seconds: 60, schedule: [{ cron: "* 9 * * *", scale: 2 }] }
+    b: { capacity: 5, refill_amount: 5, refill_period_seconds: 60, schedule: [{ cron: "* 9 * * *", tz: Asia/Tokyo, scale: 2 }] }
   old_style: { make: $api.limiter, with: { name: zae-compat, region: us-east-1, bucket_ttl_refill_multiplier: 2 } }
 steps:
   - deploy: { by: app, flags: [--snapshot-windows, monthly] }
@@ -54,6 +58,9 @@ steps:
                 - { method: set_parent, with: { entity_id: alice, parent_id: $name.entity } }
                 - { method: set_parent, with: { entity_id: $name.entity, parent_id: alice } }
             steps: [call: { by: app, use: $call }]
+        - each:
+            of: { keys: [{}, { path: slow }, { also: { r1: $one } }, { resource: r1, also: { "a#b": $one } }] }
+            steps: [acquire: { by: app, use: [$name, $keys], consume: $one }]
   - each:
       of: { keys: [{ also: $fifteen }, { also: $sixteen }] }
       steps: [acquire: { use: [$takes, $keys], resource: batch }]
@@ -69,8 +76,9 @@ steps:
   - aggregate: { batches: 9 }
   - call: { by: app, method: get_usage_snapshots, with: { resource: pair } }
   - each:
-      of: { amount: [0, 1.5, true, 1000000000000000] }
+      of: { amount: [0, 1.5, true, 1000000000000000, 1000000000000001] }
       steps: [call: { by: app, method: top_up, with: { entity_id: alice, resource: batch, amounts: { a: $amount } } }]
+  - call: { by: app, method: get_resource_disabled, with: { resource: unset }, keep: { nothing: value } }
   - each:
       of:
         call:
@@ -82,6 +90,21 @@ steps:
           - { method: get_entity, with: { entity_id: dave } }
           - { method: get_audit_events, with: { entity_id: dave } }
           - { method: get_resource_buckets, with: { resource: batch } }
+          - { method: create_entity, with: { entity_id: erin, principal: "a#b", metadata: { tags: [{ kept: nothing }, { time: "2026-01-05T12:00:00Z" }] } } }
+          - { method: get_entity, with: { entity_id: erin } }
+          - { method: top_up, with: { entity_id: alice, resource: batch, amounts: { a: 1 }, principal: "a#b" } }
+          - { method: top_up, with: { entity_id: nobody, resource: batch, amounts: { a: 1 }, principal: "a#b" } }
+          - { method: set_resource_defaults, with: { resource: pair, limits: $rpm, disabled: true, cascade: true } }
+          - { method: set_resource_defaults, with: { resource: pair, limits: $rpm, disabled: { kept: nothing }, cascade: { kept: nothing } } }
+          - { method: set_limits, with: { entity_id: alice, resource: pair, limits: $rpm, disabled: { kept: nothing }, cascade: { kept: nothing } } }
+          - { method: set_limits, with: { entity_id: alice, resource: pair, limits: $two_zones } }
+          - { method: set_system_defaults, with: { limits: $two_zones } }
+          - { on: limiter, method: set_system_defaults, with: { limits: { a: $fifty } } }
+          - { use: $enters, with: { entity_id: alice, resource: chat, consume: { a: -1 } } }
+          - { use: $enters, with: { entity_id: alice, resource: chat, consume: $one, also: { r1: { a: -1 } } } }
+          - { use: $enters, with: { entity_id: zoe, resource: chat, consume: $one, limits: $two_zones } }
+          - { method: delete_table, faults: [{ request: DeleteTable, inject: deny }] }
+          - { method: get_buckets, with: { entity_id: alice }, faults: [{ request: BatchGetItem, inject: unprocessed }] }
           - { method: create_table }
           - { on: limiter, method: is_available, faults: [{ request: any, inject: deny }] }
           - { on: $api.limiter, method: get_entity, with: { self: $old_style, entity_id: alice } }
@@ -98,15 +121,33 @@ steps:
       of: { entity: [six, seven] }
       steps: [call: { by: app, method: delete_entity, with: { entity_id: $entity }, faults: [{ request: BatchWriteItem, inject: unprocessed }] }]
 
+  # More buckets than one batch can read.
   - each:
-      of: { available: [-1, 0, 2], requested: [0, 1, 3] }
+      of: { resource: [r1, r2, r3, r4] }
+      steps:
+        - acquire: { use: $takes, entity: many, resource: $resource }
+        - seed: { item: bucket, entity: many, resource: $resource, set: { shard_count: 32 } }
+  - aggregate: { batches: 9 }
+  - call: { by: app, method: get_buckets, with: { entity_id: many }, read: [tokens] }
+
+  - each:
+      of:
+        limit:
+          - { name: "a#b", refill_amount: 5 }
+          - { name: a, refill_amount: 5, schedule: { tuple: [{ make: ScheduleEntry.reset, with: { cron: "0 0 * * *" } }] } }
+          - { name: a, refill_amount: 0, reset_schedule: { tuple: [{ make: ScheduleEntry, with: { cron: "0 0 * * *", scale: 2 } }] } }
+          - { name: a, refill_amount: 5, schedule: [{ cron: "* 9 * * *", scale: 2 }, { cron: "* 8 * * *", tz: Asia/Tokyo, scale: 2 }] }
+          - { name: a, refill_amount: 5, schedule: [{ cron: "* 9 * * *", refill_period_seconds: 1.5 }] }
+      steps: [call: { by: app, on: package, method: Limit, with: { name: $limit.name, capacity: 5, refill_amount: $limit.refill_amount, refill_period_seconds: 1, schedule: $limit.schedule, reset_schedule: $limit.reset_schedule } }]
+  - each:
+      of: { available: [-1, 0, 2], requested: [0, 1, 3], soft: [true, false] }
       steps:
         - call:
             by: app
             on: package
             method: LimitStatus
             with:
-              { entity_id: alice, resource: chat, limit_name: a, limit: { make: Limit, with: $soft }, available: $available,
+              { entity_id: alice, resource: chat, limit_name: a, limit: { make: Limit.per_minute, with: { name: a, rate: 5, soft: $soft } }, available: $available,
                 requested: $requested, exceeded: false, retry_after_seconds: 0 }
             read: [deficit, overdrawn, soft]
   - each:
@@ -127,5 +168,11 @@ steps:
   - each:
       of: { settings: [{ rejection_cache_size: 0 }, { stamp_ttl: 9 }, { parallel_mode: serial }, { parallel_mode: threadpool }, { parallel_mode: other }] }
       steps: [open: { by: app, builder: $settings }, acquire: { use: $takes, resource: batch, also: { r1: $one }, times: 2 }]
-  - open: { by: app }
+  - each:
+      of: { keys: [{ rejection_cache_ttl: 0.5 }, { config_cache_ttl: 1 }, { connect: true }] }
+      steps:
+        - open: { by: app, use: $keys }
+        - acquire: { use: $takes, entity: six, consume: { a: 30 }, times: 3 }
+        - call: { by: app, method: get_cache_stats }
+  - call: { by: app, on: $api.repository, method: connect, with: { stack: zae-compat, region: us-east-1, rejection_cache_ttl: -1 } }
   - stop: { by: app }

@@ -40,6 +40,7 @@ let:
     - { entity: reset, meanwhile: [reset_bucket: $admin] }
     - { entity: topped-up, meanwhile: [top_up: { use: $admin, amounts: { a: 5 } }] }
     - { entity: late, keys: $slow_read, meanwhile: [wait: 10m] }
+    - { entity: early-and-grown, before: $grown, keys: { use: [$slow_read, $with_c] }, meanwhile: [wait: 1s] }
     - { entity: late-and-grown, before: $grown, keys: { use: [$slow_read, $with_c] }, meanwhile: [wait: 10m] }
     - { entity: grown, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { c: 3 } }] }
     - { entity: grown-and-emptied, before: $grown, keys: $with_c, meanwhile: [acquire: { use: $rival, consume: { c: 9 } }] }

@@ -19,6 +19,8 @@ let:
     - { resource: minute-of-a-week, cron: "0 0 * * MON" }
     - { resource: days, cron: "* * 1,8 * *" }
     - { resource: day-or-weekday, cron: "0 0 9 * FRI" }
+    - { resource: odd-day-and-weekday, cron: "0 0 */2 * FRI" }
+    - { resource: always, cron: "* * * * *" }
     - { resource: month, cron: "* * * APR *" }
     - { resource: minute-of-a-year, cron: "0 0 1 4 *" }
   here: { by: app, entity: $kind.entity, resource: $when.resource }
@@ -31,6 +33,8 @@ let:
         schedule: [{ cron: $when.cron, tz: $zone, capacity: 12, refill_amount: 1, refill_period_seconds: 90 }, { cron: "* 3 * * *", tz: $zone, refill_amount: 9 }]
     - { entity: reset, limit: { capacity: 8, reset_schedule: [{ cron: $when.cron, tz: $zone }] } }
     - { entity: both, limit: { capacity: 8, reset_schedule: [{ cron: "0 12 * * *", tz: $zone }], schedule: [{ cron: $when.cron, tz: $zone, scale: 1.5 }] } }
+    - { entity: twice, limit: { capacity: 8, reset_schedule: [{ cron: $when.cron, tz: $zone }, { cron: "0 0 15 * *", tz: $zone }] } }
+    - { entity: slow, limit: { capacity: 8, refill_amount: 1, refill_period: 86400, schedule: [{ cron: $when.cron, tz: $zone, scale: 1.25 }] } }
 steps:
   - deploy: { by: app, tolerant: false }
   - each:
@@ -39,5 +43,5 @@ steps:
         - wait: $pause
         - each:
             of: { when: $crons, kind: $kinds }
-            steps: [acquire: { use: $here, limits: { a: $kind.limit }, consume: { a: 5 }, times: 2, path: slow }]
+            steps: [acquire: { use: $here, limits: { a: $kind.limit }, consume: { a: 5 }, times: 2, path: slow, adjust: { a: -1 } }]
   - stop: { by: app }

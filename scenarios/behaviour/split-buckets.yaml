@@ -23,6 +23,13 @@ let:
   with_c: { consume: { a: 1, c: 2 } }
   conflicts: { path: slow, times: 6, faults: [{ request: UpdateItem, inject: conflict }] }
   several: { also: { spare: { a: 1 } } }
+  grown_short: { set_limits: { use: $admin, limits: { a: $kind, cost: $cost, c: { capacity: 24, reset_after_seconds: 60 } } } }
+  a_lost: [seed: { item: bucket, use: $here, shard: 1, remove: [b_a_*] }, seed: { item: bucket, use: $here, set: { b_a_gc: 1, b_a_tk: 20000 } }]
+  stamp_conflicts:
+    - { request: write bucket, inject: conflict, nth: 3 }
+    - { request: write bucket, inject: conflict, nth: 4 }
+    - { request: write bucket, inject: conflict, nth: 5 }
+    - { request: write bucket, inject: conflict, nth: 6 }
   events:
     - { entity: two, then: $splits }
     - { entity: four, then: [$splits, $splits] }
@@ -49,6 +56,14 @@ let:
     - { entity: grown-in-the-next-period, then: [$splits, $grown, acquire: { use: [$takes, $with_c] }, wait: 10m, $splits], keys: $with_c }
     - { entity: made-in-the-next-period, then: [seed: { item: bucket, use: $here, set: { shard_count: 4 } }, acquire: { use: $takes, consume: { a: 99 } }, wait: 10m] }
     - { entity: at-the-cap, then: [seed: { item: bucket, use: $here, set: { shard_count: 16 } }, $splits, $splits] }
+    - { entity: at-the-cap-and-hot, then: [seed: { item: bucket, use: $here, set: { shard_count: 32 } }, $heats, acquire: $takes, cool: $here] }
+    - { entity: last-writes, then: [heat: { use: $here, left: 2 }, acquire: { use: $takes, consume: { a: 22 } }, wait: 1ms, acquire: $takes, acquire: { use: $takes, consume: { a: 21 } }, cool: $here] }
+    - { entity: refilling, then: [$splits, acquire: { use: $takes, consume: { cost: 60 }, times: 4 }, wait: 61s], keys: { path: slow, consume: { cost: 5 } } }
+    - { entity: uneven, then: [$splits, $fills, $splits, acquire: { use: $takes, consume: { a: 1, cost: 7 }, times: 3 }, top_up: { use: $admin, amounts: { a: 11, cost: 11 } }] }
+    - { entity: unpropagated-in-contention, then: [$splits, $fills, $heats, acquire: { use: $takes, faults: $stamp_conflicts }, cool: $here] }
+    - { entity: grown-before-the-split, then: [$splits, $fills, $grown, acquire: { use: [$takes, $with_c] }, wait: 1s], keys: { use: $with_c, path: slow, times: 6 } }
+    - { entity: overridden-and-refused, then: [$grown, acquire: { use: [$takes, $with_c] }, wait: 5m, $heats, acquire: { use: $takes, consume: { a: 13 }, limits: { a: $kind } }, cool: $here] }
+    - { entity: overridden-late-and-refused, then: [$grown_short, acquire: { use: [$takes, $with_c] }, $splits, $fills, wait: 2m, $a_lost, acquire: { use: $takes, consume: { a: 13 }, limits: { a: $kind }, times: 4 }] }
     - { entity: undoubled, then: [$heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 2 }] }, cool: $here] }
     - { entity: unpropagated, then: [$splits, $fills, $heats, acquire: { use: $takes, faults: [{ request: write bucket, inject: deny, nth: 3 }] }, cool: $here] }
     - { entity: lagging-contended, then: [$lags, wait: 10m], keys: { use: $conflicts } }

@@ -24,14 +24,17 @@ let:
   missed: { faults: [{ request: write bucket, inject: deny }] }
   soft: { use: $admin, limits: { a: $kind.soft, cost: $cost } }
   hard: { use: $admin, limits: { a: $kind.hard, cost: $cost } }
+  # With the jitter of a compared case, a stamp lasts 57 s.
   lapses: { wait: 60s }
   short_of_cost: { acquire: { use: $takes, consume: { a: 1, cost: 61 } } }
   held: { acquire: { use: $takes, path: slow, hold: { before: write bucket } } }
   held_refusal: { acquire: { use: $short_of_cost.acquire, path: slow, hold: { before: write bucket } } }
+  slowly_refused: { acquire: { use: $short_of_cost.acquire, path: slow } }
+  refused_elsewhere: { acquire: { use: $takes, path: slow, also: { spare: { a: 501 } } } }
   events:
     - { entity: soft, then: [set_limits: $soft, $used] }
     - { entity: softened, then: [$used, set_limits: $soft] }
-    - { entity: soft-lapsed, then: [set_limits: $soft, $used, wait: 59999ms, acquire: $takes, wait: 1ms] }
+    - { entity: soft-lapsed, then: [set_limits: $soft, $used, wait: 56999ms, acquire: $takes, wait: 1ms] }
     - { entity: soft-lapsed-and-refused, then: [set_limits: $soft, $used, $lapses, $short_of_cost] }
     - { entity: hardened, then: [set_limits: $soft, $used, set_limits: $hard] }
     - { entity: softening-missed, then: [$used, set_limits: { use: [$soft, $missed] }, $lapses, $short_of_cost] }
@@ -46,7 +49,7 @@ let:
     - { entity: softening-missed-and-passed, then: [acquire: $takes, set_limits: { use: [$soft, $missed] }, wait: 61s, acquire: { use: $takes, path: slow }] }
     - { entity: bypassed, then: [bypass: $admin, $used] }
     - { entity: bypassed-later, then: [$used, bypass: $admin] }
-    - { entity: bypass-lapsed, then: [bypass: $admin, $used, wait: 59999ms, acquire: $takes, wait: 1ms] }
+    - { entity: bypass-lapsed, then: [bypass: $admin, $used, wait: 56999ms, acquire: $takes, wait: 1ms] }
     - { entity: bypass-ended, then: [bypass: $admin, $used, clear_disabled: $admin] }
     - { entity: bypass-missed, then: [acquire: $takes, bypass: { use: [$admin, $missed] }, acquire: { use: $takes, path: slow }] }
     - { entity: bypass-missed-and-refused, then: [$used, bypass: { use: [$admin, $missed] }] }
@@ -54,6 +57,18 @@ let:
     - { entity: end-missed-and-refused, then: [$used, bypass: $admin, clear_disabled: { use: [$admin, $missed] }, $lapses] }
     - { entity: ended-meanwhile, then: [$used, bypass: $admin, concurrently: { pick: in_order, lanes: [$held, clear_disabled: $admin] }] }
     - { entity: made-meanwhile, then: [bypass: $admin, concurrently: { pick: in_order, lanes: [$held, acquire: { use: $takes, by: other }] }] }
+    - { entity: soft-lapsed-and-grown, then: [set_limits: $soft, $used, set_limits: { use: [$admin, $missed], limits: { a: $kind.soft, cost: $cost, c: $kind.soft } }, $lapses, $short_of_cost] }
+    - { entity: renewal-denied, then: [set_limits: $soft, $used, $lapses, acquire: { use: [$slowly_refused.acquire, $missed] }] }
+    - { entity: renewal-overtaken, then: [set_limits: $soft, $used, $lapses, concurrently: { pick: in_order, lanes: [$held_refusal, set_limits: $soft] }] }
+    - { entity: soft-in-time-and-refused, then: [set_limits: $soft, $used, wait: 1s, $slowly_refused] }
+    - { entity: softly-overridden-when-new, then: [acquire: { by: app, use: $here, consume: { a: 5 }, limits: { a: $kind.soft, cost: $cost } }] }
+    - { entity: softly-overridden-and-refused, then: [$used, acquire: { by: app, use: $here, consume: { a: 1, cost: 61 }, limits: { a: $kind.soft, cost: $cost } }] }
+    - { entity: bypass-lapsed-and-refused-elsewhere, then: [bypass: $admin, $used, $lapses, $refused_elsewhere] }
+    - { entity: bypass-in-time-and-refused-elsewhere, then: [bypass: $admin, $used, wait: 1s, $refused_elsewhere] }
+    - { entity: bypass-missed-and-refused-elsewhere, then: [$used, bypass: { use: [$admin, $missed] }, $refused_elsewhere] }
+    - { entity: end-missed-and-refused-elsewhere, then: [bypass: $admin, $used, clear_disabled: { use: [$admin, $missed] }, $refused_elsewhere] }
+    - { entity: bypassed-for-nothing, then: [bypass: $admin, acquire: { use: $takes, consume: { cost: 1 }, path: slow }, acquire: { use: $takes, consume: { other: 1 }, path: slow }] }
+    - { entity: bypassed-and-gone, then: [bypass: $admin, $used, delete_bucket: $here, clear_disabled: $admin] }
     - { entity: bypassed-and-topped-up, then: [bypass: $admin, top_up: { use: $admin, amounts: { a: 2 } }] }
 steps:
   - deploy: { by: other, tolerant: false }

@@ -12,18 +12,23 @@ let:
   overrides: { acquire: { use: $here, consume: { a: 1 }, limits: $session } }
   writers:
     - set_limits: { use: $here, limits: $session }
+    - set_limits: { by: app, limits: $session }
+    - set_limits: { by: app, resource: embed, limits: $session }
     - $overrides
     - set_cascade: { use: $here, policy: true }
     - bypass: $here
     - set_parent: { by: app, entity: alice }
     - top_up: { by: app, entity: alice, resource: batch, amounts: { a: 1 } }
     - provision: { manifest: { resources: { embed: { limits: $session, cascade: true, disabled: bypass } } } }
+    - provision: { manifest: { resources: { embed: { limits: { a: { capacity: 5, soft: true } } }, shut: { disabled: true } } } }
+    - provision: { manifest: { resources: { embed: { disabled: bypass } } } }
   records:
     - { stamp: $app, minimum: "0.0.0" }
     - { stamp: "0.14.9", minimum: "0.0.0" }
     - { stamp: "0.15.0", minimum: "0.15.0rc1" }
     - { stamp: "0.16.0rc1", minimum: soon }
     - { stamp: v0.16, minimum: "0.15.0.dev1" }
+    - { stamp: "0.17.0rc1", minimum: "0.17" }
     - { stamp: unknown, minimum: "0.0.0" }
     - { stamp: $app, minimum: "99.0.0" }
     - { forget: stamp }
@@ -57,6 +62,16 @@ steps:
       pick: in_order
       lanes:
         - set_limits: { use: $here, limits: $session, hold: { before: write version } }
+        - set_cascade: { use: $here, by: other, policy: true }
+  - each:
+      of: { writer: [set_cascade: { use: $here, policy: true }, provision: { manifest: { resources: { embed: { limits: $session } } } }] }
+      steps: [seed: { item: version, remove: [client_min_version] }, open: { by: app }, $writer]
+  - set_version: { stamp: $app, minimum: "0.0.0" }
+  - provision: { manifest: { resources: { embed: { limits: $session } } }, faults: [{ request: write version, inject: deny }] }
+  - concurrently:
+      pick: in_order
+      lanes:
+        - provision: { manifest: { resources: { embed: { limits: $session } } }, hold: { before: write version } }
         - set_cascade: { use: $here, by: other, policy: true }
   - set_version: { forget: record }
   - concurrently: { pick: in_order, lanes: [open: { by: app, hold: { before: write version } }, open: { by: other }] }

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import inspect
+import itertools
 import warnings
 from typing import Any
 
@@ -12,10 +13,15 @@ from zae_driver.link import Message
 from zae_driver.outcome import UnsupportedError, call_if_offered, details
 
 _PROPERTIES = ("consumed", "overdrawn", "bypassed")
+_METHODS = ("consume", "adjust", "release")
 
 
 class _WorkFailedError(Exception):
     """Raised inside a lease to make the limiter roll it back."""
+
+
+class SwallowedExceptionError(Exception):
+    """The lease ended quietly, though the work inside it had raised."""
 
 
 @dataclasses.dataclass
@@ -63,6 +69,11 @@ async def _use(manager: Any, work: Work) -> Message:
                 seen.update(_describe(lease))
             if work.rollback:
                 raise _WorkFailedError
+        if work.rollback:
+            message = "what the caller raised inside the lease never came out of it"
+            raise SwallowedExceptionError(message)
+    if work.describe:
+        seen["afterwards"] = await _late_calls(lease)
     return {"degraded": lease.degraded, **seen}
 
 
@@ -80,6 +91,19 @@ async def _call(
         witness.raised(error)
         ending, seen["raised"] = type(error).__name__, details(error)
     seen.setdefault("calls", []).append(ending)
+
+
+async def _late_calls(lease: Any) -> list[str]:
+    """Note how each method ends once the lease has, on it and then on its first resource."""
+    parts = [lease.resource(name) for name in getattr(lease, "resources", ())[:1]]
+    endings = []
+    for target, method in itertools.product([lease, *parts], _METHODS):
+        try:
+            await _settled(getattr(target, method)())
+            endings.append("ok")
+        except Exception as error:
+            endings.append(type(error).__name__)
+    return endings
 
 
 def _describe(lease: Any) -> Message:

@@ -5,7 +5,6 @@ use sha2::Digest;
 
 use super::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operation, Outcome};
 use super::request::Request;
-use super::scheduler::Parked;
 use super::script::Injection;
 use super::stack::Lambda;
 use super::steps::StepRun;
@@ -198,12 +197,9 @@ impl StepRun<'_> {
         request: &Request,
         raw: &str,
     ) -> Result<Option<Reply>> {
-        let (is_held, met) = self.disturbances(request, &caller.intent);
+        let (parked, met) = self.disturbances(request, &caller.intent);
         let mut injected = met.map(|fault| fault.inject);
-        self.world
-            .scheduler
-            .park(if is_held { Parked::Held } else { Parked::Ready })
-            .await;
+        self.world.scheduler.park(parked).await;
         for part in [caller.role, " ", &request.operation, " ", raw, "\n"] {
             self.state().trace.update(part);
         }

@@ -150,6 +150,8 @@ impl Intent {
 pub enum Provisioning {
     /// Also the earlier manifest, when CloudFormation rolls an update back.
     Apply(Manifest),
+    /// From a template whose meaning only the provisioner knows.
+    HandWritten,
     /// Remove all that it manages.
     Delete,
     /// A plan, a diff or a walk over the levels.

@@ -23,6 +23,7 @@ pub enum Parked {
     Ready,
     SleepingUntil(i64),
     Held,
+    HeldAgain,
 }
 
 pub struct Scheduler {
@@ -93,7 +94,7 @@ impl Scheduler {
                     order.push(lane);
                 }
                 Parked::SleepingUntil(ms) => self.now_ms.set(ms.max(self.now_ms())),
-                Parked::Held => {}
+                Parked::Held | Parked::HeldAgain => {}
             }
             states[lane] = advance(lane)?;
         }
@@ -181,6 +182,12 @@ mod tests {
             &[Parked::Ready],
         ];
         assert_eq!(wakings(&lanes, &[]), [(2, 0), (1, 5), (0, 5)]);
+    }
+
+    #[test]
+    fn a_lane_that_is_held_again_lets_the_other_held_lanes_go() {
+        let lanes: [&[Parked]; 2] = [&[Parked::Held, Parked::HeldAgain], &[Parked::Held]];
+        assert_eq!(wakings(&lanes, &[]), [(0, 0), (1, 0), (0, 0)]);
     }
 
     #[test]

@@ -194,4 +194,12 @@ pub struct Hold {
     pub before: Pattern,
     /// Which of the step's matching requests, from 1. The first by default.
     pub nth: Option<u32>,
+    /// A later one of them, before which it also waits for the lanes that were held.
+    pub again: Option<u32>,
+}
+
+impl Hold {
+    pub fn first(&self) -> u32 {
+        self.nth.unwrap_or(1)
+    }
 }

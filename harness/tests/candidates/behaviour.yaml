@@ -28,3 +28,19 @@
   says: another class.VersionError
   module: zae_limiter/exceptions.py
   replace: [[class VersionMismatchError(VersionError), class VersionMismatchError(ZAELimiterError)]]
+- name: lease-swallows-the-callers-exception
+  caught_by: surface/leases
+  says: never came out of it
+  module: zae_limiter/limiter.py
+  replace: [["await lease._rollback()\n            raise\n", "await lease._rollback()\n"]]
+- name: ended-lease-takes-adjustments
+  caught_by: surface/leases
+  says: another value.afterwards
+  module: zae_limiter/lease.py
+  lines: |
+    Lease._require_open = lambda self: None
+- name: update-replaces-the-custom-resource
+  caught_by: stack/resource-kept
+  says: l_rpm_cp
+  module: zae_limiter_provisioner/handler.py
+  replace: [[/limits-provisioner", /limits"]]

@@ -9,6 +9,7 @@ use super::config::{Entity, Settings};
 use super::spelling;
 use crate::table::Level;
 use crate::table::config::{Limit, Switch};
+use crate::table::schedule::MAX_TOKENS;
 use crate::world::history::{Intent, Provisioning};
 
 /// Any other argument makes a call one that the model does not know.
@@ -142,8 +143,9 @@ impl Command {
             )),
             "top_up" => {
                 let amounts = BTreeMap::<String, u64>::deserialize(&arguments["amounts"]).ok()?;
-                amounts.values().min().filter(|least| **least > 0)?;
-                credit(Credit::TopUp(amounts))
+                let is_valid = |amount: &u64| (1..=MAX_TOKENS).contains(&i128::from(*amount));
+                let are_valid = !amounts.is_empty() && amounts.values().all(is_valid);
+                credit(Credit::TopUp(amounts)).filter(|_| are_valid)
             }
             _ => Self::on_level(method, level, arguments),
         }

@@ -17,7 +17,10 @@ pub fn examine(Written { step, keys, .. }: &Written, builds_are_known: bool, dou
         doubts.note("fault", node.at, doubt);
     }
     if let Some(hold) = &step.hold {
-        let doubt = never_met(&hold.before, hold.nth, builds_are_known);
+        let is_too_soon = hold.again.is_some_and(|again| again <= hold.first());
+        let too_soon = || Mistake::new("`again` never fires", "make it greater than `nth`");
+        let doubt = never_met(&hold.before, hold.nth, builds_are_known)
+            .or_else(|| is_too_soon.then(too_soon));
         doubts.note("fault", keys.key_at("hold"), doubt);
     }
 }

@@ -10,7 +10,7 @@ use crate::world::action::Mistake;
 pub fn examine(steps: &[Written], doubts: &mut Doubts) {
     let mut places = BTreeMap::new();
     for Written { note, keys, .. } in steps {
-        let own = ["with", "arguments", "expect"]
+        let own = ["with", "arguments", "properties", "expect"]
             .into_iter()
             .filter_map(|key| keys.get(key));
         let maps = own

@@ -236,15 +236,19 @@ fn introductions(written: &Written) -> Vec<(Kind, Name<'_>)> {
     names
 }
 
-/// Those in a manifest, and those of the limits that a step defines.
+/// Those in a manifest or a template, and those of the limits that a step defines.
 fn configured_names(keys: &Node) -> Vec<(Kind, Name<'_>)> {
     let mut names = Vec::new();
-    let holders = ["manifest", "with"].into_iter().filter_map(|k| keys.get(k));
+    let holders = ["manifest", "properties", "with"].into_iter();
+    let holders = holders.filter_map(|key| keys.get(key));
     for map in holders.flat_map(Node::descendants).chain([keys]) {
         let sections = [
             (Kind::Entity, "entities"),
             (Kind::Resource, "resources"),
             (Kind::Limit, "limits"),
+            (Kind::Entity, "Entities"),
+            (Kind::Resource, "Resources"),
+            (Kind::Limit, "Limits"),
         ];
         for (kind, section) in sections {
             names.extend(keys_of(map.get(section)).into_iter().map(|n| (kind, n)));

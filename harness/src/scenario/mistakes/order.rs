@@ -67,7 +67,7 @@ impl<'a> Made<'a> {
                 "delivers a batch".to_owned(),
                 "put an `aggregate` without `redeliver` first",
             ),
-            Action::CustomResource(resource) if resource.manifest.is_none() && is_first => (
+            Action::CustomResource(resource) if resource.deletes() && is_first => (
                 "makes the custom resource".to_owned(),
                 "without a `manifest` this step deletes it",
             ),

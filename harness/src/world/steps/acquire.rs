@@ -96,7 +96,7 @@ pub struct Tally<Limited> {
     retry_after: Option<f64>,
     /// The most tokens of one limit that the step took from other entities' buckets.
     parent_debited: i64,
-    /// What the last lease said of itself before it ended, and how each call `within` it did.
+    /// What the last lease said of itself before it ended, and how each call `within` it and `afterwards` did.
     #[schemars(extend("incidental" = true))]
     lease: Option<Value>,
     /// The public attributes of the last exception, a refusal included.

@@ -1,23 +1,49 @@
-//! `custom_resource`: the limits as a CloudFormation resource, whose template the CLI writes.
+//! `custom_resource`: the limits as a CloudFormation resource, from a template that the CLI or a person wrote.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::command::Manifest;
-use super::{StepKind, StepRun, without_nulls};
+use super::{Mistake, StepKind, StepRun, without_nulls};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::{text, yaml};
 use crate::build::TABLE;
 use crate::world::history::{Intent, OutcomeKind, Provisioning};
+use crate::world::kept;
 use crate::world::stack::{PROVISIONER, as_text};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CustomResource {
-    /// Leave it out to delete the resource.
-    pub manifest: Option<Manifest>,
+    /// Leave out both this and `properties` to delete the resource.
+    manifest: Option<Manifest>,
+    /// Those of a template that is written by hand. `TableName` and `Namespace` are added.
+    properties: Option<Map<String, Value>>,
+}
+
+impl CustomResource {
+    pub fn deletes(&self) -> bool {
+        self.manifest.is_none() && self.properties.is_none()
+    }
+
+    async fn wanted(&self, run: &StepRun<'_>) -> Result<Option<(Provisioning, Value)>> {
+        Ok(match (&self.manifest, &self.properties) {
+            (Some(manifest), _) => Some((
+                Provisioning::Apply(manifest.clone()),
+                generated_properties(run).await?,
+            )),
+            (None, Some(written)) => {
+                let mut all = json!({"TableName": TABLE, "Namespace": run.namespace_name()});
+                for (name, value) in written {
+                    all[name] = kept::filled(value, &run.state().kept);
+                }
+                Some((Provisioning::HandWritten, as_strings(&all)))
+            }
+            (None, None) => None,
+        })
+    }
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -45,7 +71,7 @@ enum Status {
 /// The resource as CloudFormation holds it.
 #[derive(Debug, Clone)]
 pub struct Resource {
-    manifest: Manifest,
+    meaning: Provisioning,
     properties: Value,
     /// Null until the provisioner has given it one.
     physical_id: Value,
@@ -75,16 +101,20 @@ impl StepKind for CustomResource {
         self.manifest.as_ref()
     }
 
+    fn validate(&self) -> Result<(), Mistake> {
+        let hint = "give `manifest` or `properties`";
+        Mistake::new("this describes the resource twice", hint)
+            .when(self.manifest.is_some() && self.properties.is_some())
+    }
+
     async fn run(&self, run: &StepRun<'_>) -> Result<Deployment> {
         let current = run.state().custom_resource.clone();
-        let wanted = match &self.manifest {
-            Some(manifest) => Some(Resource {
-                manifest: manifest.clone(),
-                properties: properties(run).await?,
-                physical_id: json!(current.as_ref().map(|current| &current.physical_id)),
-            }),
-            None => None,
-        };
+        let wanted = self.wanted(run).await?;
+        let wanted = wanted.map(|(meaning, properties)| Resource {
+            meaning,
+            properties,
+            physical_id: json!(current.as_ref().map(|current| &current.physical_id)),
+        });
         let event = match (&wanted, &current) {
             (None, None) => return Err(Error::unchecked("there is no custom resource to delete")),
             (Some(wanted), None) => Event::Create(wanted),
@@ -97,7 +127,10 @@ impl StepKind for CustomResource {
             (Event::Create(_), false) => Status::CreateFailed,
             (Event::Delete(_), true) => Status::DeleteComplete,
             (Event::Delete(_), false) => Status::DeleteFailed,
-            (Event::Update { .. }, true) => Status::UpdateComplete,
+            (Event::Update { from, .. }, true) => {
+                delete_if_replaced(run, from).await?;
+                Status::UpdateComplete
+            }
             (Event::Update { to, from }, false) => {
                 match send(run, Event::Update { to: from, from: to }).await? {
                     Response::Success => Status::UpdateRollbackComplete,
@@ -118,8 +151,23 @@ impl StepKind for CustomResource {
     }
 }
 
+/// CloudFormation takes a new id for a new resource, and deletes the old one, whose limits are the same items.
+async fn delete_if_replaced(run: &StepRun<'_>, old: &Resource) -> Result<()> {
+    let new = run.state().custom_resource.clone();
+    // A step acts in one namespace, so what a move to another leaves behind stays.
+    let is_replacement = |new: &Resource| {
+        new.physical_id != old.physical_id
+            && new.properties["Namespace"] == old.properties["Namespace"]
+    };
+    if new.as_ref().is_some_and(is_replacement) {
+        send(run, Event::Delete(old)).await?;
+        run.state().custom_resource = new;
+    }
+    Ok(())
+}
+
 /// The resource's properties, as the actor's `limits cfn-template` writes them.
-async fn properties(run: &StepRun<'_>) -> Result<Value> {
+async fn generated_properties(run: &StepRun<'_>) -> Result<Value> {
     let outcome = run
         .run_cli(&["limits", "cfn-template"], &["--name", TABLE])
         .await?;
@@ -163,7 +211,7 @@ async fn send(run: &StepRun<'_>, event: Event<'_>) -> Result<Response> {
     let intent = Intent::Provision(if is_delete {
         Provisioning::Delete
     } else {
-        Provisioning::Apply(resource.manifest.clone())
+        resource.meaning.clone()
     });
     run.invoke(None, intent, &lambda, &body).await?;
     let mut state = run.state();

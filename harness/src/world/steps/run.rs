@@ -11,6 +11,7 @@ use crate::table::{Item, Key};
 use crate::world::action::Verb;
 use crate::world::history::Intent;
 use crate::world::request::Request;
+use crate::world::scheduler::Parked;
 use crate::world::script::{Fault, Injection, Step};
 use crate::world::stream::Author;
 use crate::world::{State, World, fault, kept};
@@ -111,19 +112,23 @@ impl<'a> StepRun<'a> {
         Ok(())
     }
 
-    /// Whether a request is to be held, and which fault it meets.
+    /// How a request waits for its turn, and which fault it meets.
     pub(in crate::world) fn disturbances(
         &self,
         request: &Request,
         intent: &Intent,
-    ) -> (bool, Option<&'a Fault>) {
+    ) -> (Parked, Option<&'a Fault>) {
         let Some(step) = self.step.filter(|step| is_own(step, intent)) else {
-            return (false, None);
+            return (Parked::Ready, None);
         };
-        let mut is_held = false;
+        let mut parked = Parked::Ready;
         if let Some(hold) = step.hold.as_ref().filter(|hold| hold.before.fits(request)) {
             self.hold_matches.update(|seen| seen + 1);
-            is_held = hold.nth.unwrap_or(1) == self.hold_matches.get();
+            parked = match self.hold_matches.get() {
+                seen if seen == hold.first() => Parked::Held,
+                seen if Some(seen) == hold.again => Parked::HeldAgain,
+                _ => Parked::Ready,
+            };
         }
         let mut injected = None;
         let mut matches = self.fault_matches.borrow_mut();
@@ -137,7 +142,7 @@ impl<'a> StepRun<'a> {
                 }
             }
         }
-        (is_held, injected)
+        (parked, injected)
     }
 
     /// The first operation that the step began for its own sake.
@@ -169,7 +174,7 @@ impl<'a> StepRun<'a> {
             }
         }
         if let Some(hold) = &step.hold
-            && self.hold_matches.get() < hold.nth.unwrap_or(1)
+            && self.hold_matches.get() < hold.again.unwrap_or(hold.first())
         {
             unmet.push((step.id, hold.before.to_string()));
         }
