@@ -1076,3 +1076,12 @@ defects:
     cases:
       - scenario: defects/former-parent-disabled
         observed: { after expiry.admitted: 0, after expiry.refused: 3, disabled/unexplained: 3 }
+
+  - id: unaudited-write
+    title: A setter that is given an invalid principal makes its change, and then refuses
+    reason: >-
+      The principal is checked only when the audit event is made, after the write. The change stays, and no event records it.
+    example: "`create_entity` with a `#` in its principal raises ValidationError, and the entity exists."
+    cases:
+      - scenario: defects/unaudited-write
+        observed: { refused.changed: 1, refused-write/unexplained: 1 }

@@ -6,7 +6,7 @@ snapshot: false
 behaviour_diff: ">=0.17"
 steps:
   - deploy: { by: app }
-  - call: { by: app, method: create_entity, with: { entity_id: alice, principal: ann } }
+  - call: { by: app, method: create_entity, with: { entity_id: alice, principal: ann, metadata: { share: 0.5 } } }
   - call: { by: app, method: set_limits, with: { entity_id: alice, resource: chat, limits: { rpm: { capacity: 5, refill_amount: 4, refill_period_seconds: 60 } } } }
   - acquire: { by: app, entity: bob, resource: chat, consume: { rpm: 1 }, limits: { rpm: { capacity: 5 } } }
   - aggregate: { unfiltered: true, expect: { archived: [] } }
@@ -17,5 +17,9 @@ steps:
       expect:
         archived:
           in_any_order:
-            - { entity_id: alice, action: entity_created, principal: ann, details: { name: alice, cascade: false, parent_id: null } }
+            - { entity_id: alice, action: entity_created, principal: ann, details: { name: alice, cascade: false, parent_id: null, metadata: { share: 0.5 } } }
             - { action: limits_set, resource: chat, details: { limits: [{ name: rpm, capacity: 5, refill_amount: 4 }] } }
+  - create_entity: { by: app, entity: bob }
+  - wait: 91d
+  - sweep: {}
+  - aggregate: { unfiltered: true, faults: [{ request: PutObject, inject: deny }], expect: { errors: 1, archived: [] } }

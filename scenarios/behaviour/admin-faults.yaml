@@ -13,6 +13,7 @@ matrix:
     config_write: { faults: [{ request: write config, inject: deny }] }
     config_conflict: { faults: [{ request: write config, inject: conflict }] }
     bucket_write: { faults: [{ request: write bucket, inject: deny }] }
+    second_bucket_write: { faults: [{ request: write bucket, inject: deny, nth: 2 }] }
     bucket_conflict: { faults: [{ request: write bucket, inject: conflict }] }
     query: { faults: [{ request: Query, inject: deny }] }
     put: { faults: [{ request: PutItem, inject: deny }] }
@@ -74,7 +75,7 @@ steps:
   - each:
       of: { call: $calls }
       steps:
-        - acquire: { by: app, entity: alice, resource: chat, consume: { rpm: 1 }, path: slow }
+        - acquire: { by: app, entity: alice, resource: chat, consume: { rpm: 1 }, path: slow, also: { embed: { rpm: 1 } } }
         - call: { by: app, use: [$call, $faults] }
         - call: { by: app, method: get_cache_stats, read: [size] }
         - wait: 5s

@@ -90,7 +90,7 @@ steps:
           - { method: get_entity, with: { entity_id: dave } }
           - { method: get_audit_events, with: { entity_id: dave } }
           - { method: get_resource_buckets, with: { resource: batch } }
-          - { method: create_entity, with: { entity_id: erin, principal: "a#b", metadata: { tags: [{ kept: nothing }, { time: "2026-01-05T12:00:00Z" }] } } }
+          - { method: create_entity, with: { entity_id: erin, metadata: { tags: [{ kept: nothing }, { time: "2026-01-05T12:00:00Z" }] } } }
           - { method: get_entity, with: { entity_id: erin } }
           - { method: top_up, with: { entity_id: alice, resource: batch, amounts: { a: 1 }, principal: "a#b" } }
           - { method: top_up, with: { entity_id: nobody, resource: batch, amounts: { a: 1 }, principal: "a#b" } }
@@ -103,6 +103,10 @@ steps:
           - { use: $enters, with: { entity_id: alice, resource: chat, consume: { a: -1 } } }
           - { use: $enters, with: { entity_id: alice, resource: chat, consume: $one, also: { r1: { a: -1 } } } }
           - { use: $enters, with: { entity_id: zoe, resource: chat, consume: $one, limits: $two_zones } }
+          - { method: create_entity, with: { entity_id: stray, parent_id: nobody } }
+          - { method: set_parent, with: { entity_id: dave, parent_id: stray } }
+          - { method: speculative_consume, with: { entity_id: alice, resource: batch, consume: $one, ttl_seconds: 90 }, read: [success] }
+          - { method: get_shard_window_starts, with: { entity_id: nobody, resource: batch, limit_names: [a] } }
           - { method: delete_table, faults: [{ request: DeleteTable, inject: deny }] }
           - { method: get_buckets, with: { entity_id: alice }, faults: [{ request: BatchGetItem, inject: unprocessed }] }
           - { method: create_table }
@@ -129,6 +133,7 @@ steps:
         - seed: { item: bucket, entity: many, resource: $resource, set: { shard_count: 32 } }
   - aggregate: { batches: 9 }
   - call: { by: app, method: get_buckets, with: { entity_id: many }, read: [tokens] }
+  - call: { by: app, method: delete_entity, with: { entity_id: many }, faults: [{ request: BatchWriteItem, inject: unprocessed }, { request: PutItem, inject: deny }] }
 
   - each:
       of:
@@ -157,22 +162,28 @@ steps:
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
           - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
+          - { role_name_format: "rrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrrr{}" }
           - { policy_name_format: "pppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppp{}" }
           - { policy_name_format: "ppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppppp{}" }
+          - { tags: { t0: x, t1: x, t2: x, t3: x, t4: x, t5: x, t6: x, t7: x, t8: x, t9: x, t10: x, t11: x, t12: x, t13: x, t14: x, t15: x, t16: x, t17: x, t18: x, t19: x, t20: x, t21: x, t22: x, t23: x, t24: x, t25: x, t26: x, t27: x, t28: x, t29: x, t30: x, t31: x, t32: x, t33: x, t34: x, t35: x, t36: x, t37: x, t38: x, t39: x, t40: x, t41: x, t42: x, t43: x, t44: x } }
+          - { tags: { t0: x, t1: x, t2: x, t3: x, t4: x, t5: x, t6: x, t7: x, t8: x, t9: x, t10: x, t11: x, t12: x, t13: x, t14: x, t15: x, t16: x, t17: x, t18: x, t19: x, t20: x, t21: x, t22: x, t23: x, t24: x, t25: x, t26: x, t27: x, t28: x, t29: x, t30: x, t31: x, t32: x, t33: x, t34: x, t35: x, t36: x, t37: x, t38: x, t39: x, t40: x, t41: x, t42: x, t43: x, t44: x, t45: x } }
           - { tags: { team: $longest } }
           - { tags: { team: $too_long } }
           - { enable_aggregator: false, enable_provisioner: false, enable_alarms: false, enable_audit_archival: false }
       steps:
         - call: { by: app, on: package, method: StackOptions, with: $options, read: [deploys_aggregator_lambda, deploys_provisioner_lambda] }
         - call: { by: app, on: StackOptions, method: to_parameters, with: { self: { make: StackOptions, with: $options }, stack_name: zae-compat } }
+        - call: { by: app, on: StackOptions, method: to_parameters, with: { self: { make: StackOptions, with: $options } } }
   - each:
       of: { settings: [{ rejection_cache_size: 0 }, { stamp_ttl: 9 }, { parallel_mode: serial }, { parallel_mode: threadpool }, { parallel_mode: other }] }
       steps: [open: { by: app, builder: $settings }, acquire: { use: $takes, resource: batch, also: { r1: $one }, times: 2 }]
   - each:
-      of: { keys: [{ rejection_cache_ttl: 0.5 }, { config_cache_ttl: 1 }, { connect: true }] }
+      of: { keys: [{ config_cache_ttl: 1 }, { connect: true }] }
       steps:
         - open: { by: app, use: $keys }
         - acquire: { use: $takes, entity: six, consume: { a: 30 }, times: 3 }
         - call: { by: app, method: get_cache_stats }
-  - call: { by: app, on: $api.repository, method: connect, with: { stack: zae-compat, region: us-east-1, rejection_cache_ttl: -1 } }
+  - each:
+      of: { ttl: [-1, 0.5] }
+      steps: [call: { by: app, on: $api.repository, method: connect, with: { stack: zae-compat, region: us-east-1, rejection_cache_ttl: $ttl }, read: [namespace_name] }]
   - stop: { by: app }

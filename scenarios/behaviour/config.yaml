@@ -55,11 +55,22 @@ steps:
   - each:
       of: { level: [$alice, { entity: alice }, { resource: chat }, {}] }
       steps: [delete_limits: { by: app, use: $level }, $looks, wait: 61s]
-  # A level that holds only a flag is passed over.
   - set_limits: { by: other, limits: { a: { capacity: 40 } } }
+  - set_limits: { by: app, entity: alice, limits: { a: { capacity: 9 }, extra: { capacity: 9 } } }
+  - acquire: { use: $takes, path: slow }
+  - call: { by: app, on: limiter, method: delete_limits, with: { entity_id: alice } }
+  # A level that holds only a flag is passed over.
   - each:
       of: { level: [$alice, { entity: alice }, { resource: chat }] }
       steps: [enable: { by: other, use: $level }, wait: 61s, $looks, wait: 60s, $looks]
+  # Without batches it reads one level at a time, and caches each.
+  - set_limits: { by: other, entity: bob, limits: { a: { capacity: 9 } } }
+  - wait: 61s
+  - each:
+      of: { round: [1, 2], entity: [alice, bob], resource: [chat, embed] }
+      steps:
+        - call: { by: app, method: resolve_limits, with: { entity_id: $entity, resource: $resource }, faults: [{ request: BatchGetItem, inject: deny }] }
+        - call: { by: app, method: get_cache_stats }
   - each:
       of: { damage: $damages }
       steps:

@@ -41,6 +41,7 @@ let:
     - { entity: spent-cloned, balances: $spent, then: [$unrecorded, $doubled, $runs] }
     - { entity: full-cloned-in-part, balances: $full, then: [$unrecorded, $dropped, $doubled, $runs] }
     - { entity: shares-cloned-in-part, balances: $shares, then: [$unrecorded, $dropped, $doubled, $runs] }
+    - { entity: miscounted-and-cloned, then: [seed: { use: $second, set: { b_plain_gc: 0, b_rate_tc: 90000 } }, $doubled, wait: 1m, $runs, seed: { use: $second, set: { b_plain_gc: 2 } }] }
     - { entity: cloned-and-outrun, then: [$doubled, concurrently: { pick: in_order, lanes: [aggregate: { hold: { before: TransactWriteItems } }, seed: { use: $first, set: { shard_count: 8 } }] }] }
     - { entity: cloned-from-an-old-period, then: [wait: 10m, $doubled, seed: { use: $second, set: { b_session_ws: 4000000000000, b_session_wa: 4000000000000 } }, $runs] }
     - { entity: cloned-and-denied, then: [$doubled, aggregate: { faults: [{ request: write bucket, inject: deny, nth: 1 }] }] }

@@ -1,5 +1,5 @@
 format: 2
-title: A bucket or entity that lacks what later releases added is used, credited, stamped and split
+title: A bucket or entity that lacks what later releases added, or holds a stray value, is used, credited, stamped and split
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
@@ -14,7 +14,7 @@ let:
   here: { entity: $old.entity, resource: chat }
   named: { entity_id: $old.entity, resource: chat }
   takes: { by: app, use: $here, consume: { rate: 2, session: 2, daily: 2 } }
-  ages: [seed: { item: bucket, use: $here, remove: $old.bucket }, seed: { item: entity, entity: $old.entity, remove: $old.record }]
+  ages: [seed: { item: bucket, use: $here, remove: $old.bucket, set: $old.stray }, seed: { item: entity, entity: $old.entity, remove: $old.record }]
   olds:
     - { entity: before-moves, bucket: [pgen, pinc], record: [pgen, pinc] }
     - { entity: undated, bucket: [pinc], record: [pinc, created_at, metadata, name] }
@@ -26,6 +26,7 @@ let:
     - { entity: unopened, bucket: [b_*_ws, b_*_wa, vu], record: [] }
     - { entity: before-sessions, bucket: [b_*_ws, b_*_wa, b_*_rsa, b_*_gc], record: [] }
     - { entity: before-schedules, bucket: ["*sched*", vu, b_*_gc], record: [] }
+    - { entity: miscounted, stray: { b_rate_gc: 2, b_rate_tu: 5000, b_ghost_tk: 1000, b_ghost_tc: 0 }, record: [] }
   uses:
     - acquire: { use: $takes, adjust: { session: -1, daily: -1 }, within: [{ method: consume, amounts: { rate: 1 } }] }
     - acquire: { use: $takes, consume: { rate: 25 }, times: 2 }

@@ -56,6 +56,8 @@ steps:
   - wait: 20m
   - concurrently: { pick: in_order, lanes: [provision: { manifest: $plain, hold: { before: UpdateItem } }, provision: { by: other, manifest: $plain, use: $killed }] }
   - wait: 20m
+  - provision: { manifest: $flagged, faults: [{ request: DeleteItem, inject: kill }] }
+  - provision: { manifest: $flagged, faults: [{ request: UpdateItem, inject: lost_reply, nth: 1 }] }
   - provision: { manifest: $bare }
   - provision: { manifest: $bare, faults: [{ request: write bucket, inject: deny }] }
   - custom_resource: { by: app, properties: $by_hand, use: $killed }

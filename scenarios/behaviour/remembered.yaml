@@ -39,18 +39,18 @@ let:
     - { child: c15, parent: left-and-spent, then: [acquire: { use: $parents, consume: { a: 36 } }, set_parent: { by: other, entity: $event.child, parent: firm }] }
     - { child: c16, parent: left-and-gone, then: [set_parent: { by: other, entity: $event.child, parent: firm }, delete_bucket: $above, delete_bucket: $here] }
     - { child: c17, parent: of-a-child-made-anew, then: [set_parent: { by: app, entity: $event.child, parent: $event.parent }, $anew, acquire: { use: $own, consume: { a: 1 } }] }
-    - { child: c19, parent: of-a-deleted-child, then: [$deleted, call: { by: app, method: get_entity, with: { entity_id: $event.child } }] }
-    - { child: c20, parent: of-a-child-tied-by-policy, then: [set_cascade: { use: $own, by: app, policy: false }, set_cascade: { use: $own, by: app, policy: true }] }
-    - { child: c21, parent: short-elsewhere, then: [delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
-    - { child: c22, parent: loose-and-short-elsewhere, then: [$loose, disable: $parents, delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
-    - { child: c23, parent: disabled-and-short-elsewhere, then: [disable: { by: other, entity: $event.parent }, delete_bucket: $here, restart: { by: app }], keys: { also: { spare: { a: 99 } } } }
-    - { child: c24, parent: of-a-disabled-child-short-elsewhere, then: [disable: $own, delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
-    - { child: c25, parent: of-a-stranger-short-elsewhere, then: [$deleted, acquire: { use: $own, resource: spare, consume: { a: 1 } }], keys: { also: { spare: { a: 99 } } } }
-    - { child: c26, parent: split-and-half-spent, then: [$parent_split, seed: { item: bucket, use: $above, set: { b_a_tk: 0 } }], keys: { consume: { a: 1 }, times: 8 } }
-    - { child: c27, parent: split-and-expired, then: [$parent_split, seed: { item: bucket, use: $above, set: { ttl: 1 } }, seed: { item: bucket, use: $above, shard: 1, set: { ttl: 1 } }], keys: { consume: { a: 1 } } }
-    - { child: c28, parent: split-and-changed, then: [$parent_split, set_limits: { use: $parents, limits: { a: { capacity: 50 }, cost: $cost } }, set_limits: { use: $own, limits: $small }], keys: { consume: { a: 1 } } }
-    - { child: c29, parent: of-a-half-spent-child, then: [$child_split, acquire: { use: $takes, times: 3 }, wait: 1m], keys: { consume: { a: 1 }, times: 6 } }
-    - { child: c30, parent: of-a-split-and-tied-child, then: [$loose, $child_split, seed: { item: bucket, use: $here, set: { b_a_tk: 0 } }, seed: { item: bucket, use: $here, shard: 1, set: { cascade: true } }], keys: { consume: { a: 1 }, times: 4 } }
+    - { child: c18, parent: of-a-deleted-child, then: [$deleted, call: { by: app, method: get_entity, with: { entity_id: $event.child } }] }
+    - { child: c19, parent: of-a-child-tied-by-policy, then: [set_cascade: { use: $own, by: app, policy: false }, set_cascade: { use: $own, by: app, policy: true }] }
+    - { child: c20, parent: short-elsewhere, then: [delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
+    - { child: c21, parent: loose-and-short-elsewhere, then: [$loose, disable: $parents, delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
+    - { child: c22, parent: disabled-and-short-elsewhere, then: [disable: { by: other, entity: $event.parent }, delete_bucket: $here, restart: { by: app }], keys: { also: { spare: { a: 99 } } } }
+    - { child: c23, parent: of-a-disabled-child-short-elsewhere, then: [disable: $own, delete_bucket: $here], keys: { also: { spare: { a: 99 } } } }
+    - { child: c24, parent: of-a-stranger-short-elsewhere, then: [$deleted, acquire: { use: $own, resource: spare, consume: { a: 1 } }], keys: { also: { spare: { a: 99 } } } }
+    - { child: c25, parent: split-and-half-spent, then: [$parent_split, seed: { item: bucket, use: $above, set: { b_a_tk: 0 } }], keys: { consume: { a: 1 }, times: 8 } }
+    - { child: c26, parent: split-and-expired, then: [$parent_split, seed: { item: bucket, use: $above, set: { ttl: 1 } }, seed: { item: bucket, use: $above, shard: 1, set: { ttl: 1 } }], keys: { consume: { a: 1 } } }
+    - { child: c27, parent: split-and-changed, then: [$parent_split, set_limits: { use: $parents, limits: { a: { capacity: 50 }, cost: $cost } }, set_limits: { use: $own, limits: $small }], keys: { consume: { a: 1 } } }
+    - { child: c28, parent: of-a-half-spent-child, then: [$child_split, acquire: { use: $takes, times: 3 }, wait: 1m], keys: { consume: { a: 1 }, times: 6 } }
+    - { child: c29, parent: of-a-split-and-tied-child, then: [$loose, $child_split, seed: { item: bucket, use: $here, set: { b_a_tk: 0 } }, seed: { item: bucket, use: $here, shard: 1, set: { cascade: true } }], keys: { consume: { a: 1 }, times: 4 } }
   cost: { capacity: 60 }
   small: { a: { capacity: 12, refill_period: 600 }, cost: $cost }
   outage: { by: app, entity: firm, resource: chat, consume: { a: 1 }, faults: [{ request: any, inject: server_error }] }
@@ -69,7 +69,7 @@ steps:
   - each:
       of: { event: $events }
       steps:
-        - create_entity: { by: other, entity: $event.parent }
+        - create_entity: { by: other, entity: $event.parent, parent: firm, cascade: true }
         - create_entity: { by: other, entity: $event.child, parent: $event.parent, cascade: true }
         - set_limits: { use: $own, limits: $small }
         - acquire: { use: $takes, consume: { a: 1 }, also: { spare: { a: 1 } }, times: 2 }

@@ -20,7 +20,6 @@ let:
     - { resource: days, cron: "* * 1,8 * *" }
     - { resource: day-or-weekday, cron: "0 0 9 * FRI" }
     - { resource: odd-day-and-weekday, cron: "0 0 */2 * FRI" }
-    - { resource: always, cron: "* * * * *" }
     - { resource: month, cron: "* * * APR *" }
     - { resource: minute-of-a-year, cron: "0 0 1 4 *" }
   here: { by: app, entity: $kind.entity, resource: $when.resource }
@@ -34,7 +33,7 @@ let:
     - { entity: reset, limit: { capacity: 8, reset_schedule: [{ cron: $when.cron, tz: $zone }] } }
     - { entity: both, limit: { capacity: 8, reset_schedule: [{ cron: "0 12 * * *", tz: $zone }], schedule: [{ cron: $when.cron, tz: $zone, scale: 1.5 }] } }
     - { entity: twice, limit: { capacity: 8, reset_schedule: [{ cron: $when.cron, tz: $zone }, { cron: "0 0 15 * *", tz: $zone }] } }
-    - { entity: slow, limit: { capacity: 8, refill_amount: 1, refill_period: 86400, schedule: [{ cron: $when.cron, tz: $zone, scale: 1.25 }] } }
+    - { entity: slow, limit: { capacity: 8, refill_amount: 1, refill_period: 86400, schedule: [{ cron: $when.cron, tz: $zone, capacity: 9 }] } }
 steps:
   - deploy: { by: app, tolerant: false }
   - each:

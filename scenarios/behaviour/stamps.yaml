@@ -29,6 +29,7 @@ let:
   short_of_cost: { acquire: { use: $takes, consume: { a: 1, cost: 61 } } }
   held: { acquire: { use: $takes, path: slow, hold: { before: write bucket } } }
   held_refusal: { acquire: { use: $short_of_cost.acquire, path: slow, hold: { before: write bucket } } }
+  slow_reader: { acquire: { use: $takes, path: slow, hold: { before: read bucket } } }
   slowly_refused: { acquire: { use: $short_of_cost.acquire, path: slow } }
   refused_elsewhere: { acquire: { use: $takes, path: slow, also: { spare: { a: 501 } } } }
   events:
@@ -67,6 +68,8 @@ let:
     - { entity: bypass-in-time-and-refused-elsewhere, then: [bypass: $admin, $used, wait: 1s, $refused_elsewhere] }
     - { entity: bypass-missed-and-refused-elsewhere, then: [$used, bypass: { use: [$admin, $missed] }, $refused_elsewhere] }
     - { entity: end-missed-and-refused-elsewhere, then: [bypass: $admin, $used, clear_disabled: { use: [$admin, $missed] }, $refused_elsewhere] }
+    - { entity: bypassed-slowly, then: [bypass: $admin, $used, concurrently: { pick: in_order, lanes: [$slow_reader, wait: 3s] }] }
+    - { entity: softened-slowly, then: [set_limits: $soft, $used, concurrently: { pick: in_order, lanes: [$slow_reader, wait: 3s] }] }
     - { entity: bypassed-for-nothing, then: [bypass: $admin, acquire: { use: $takes, consume: { cost: 1 }, path: slow }, acquire: { use: $takes, consume: { other: 1 }, path: slow }] }
     - { entity: bypassed-and-gone, then: [bypass: $admin, $used, delete_bucket: $here, clear_disabled: $admin] }
     - { entity: bypassed-and-topped-up, then: [bypass: $admin, top_up: { use: $admin, amounts: { a: 2 } }] }

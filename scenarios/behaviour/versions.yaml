@@ -4,7 +4,10 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
+actors:
+  app: { version: ">=0.17", api: $api }
+  other: { same_as: app, api: $api }
+  early: { same_as: app, api: $api, calls_itself: 0.16.0rc2 }
 matrix: { api: [async, sync] }
 let:
   here: { by: app, entity: alice, resource: chat }
@@ -75,6 +78,22 @@ steps:
         - set_cascade: { use: $here, by: other, policy: true }
   - set_version: { forget: record }
   - concurrently: { pick: in_order, lanes: [open: { by: app, hold: { before: write version } }, open: { by: other }] }
+  - each:
+      of: { stamp: ["0.16.0rc1", "0.16.0rc2", "0.16.0"], minimum: ["0.0.0", "0.16.0rc1", "0.16.0rc3", "0.16.0"] }
+      steps: [set_version: { stamp: $stamp, minimum: $minimum }, open: { by: early }, set_cascade: { use: $here, by: early, policy: false }]
+  - stop: { by: early }
+
+  # A record is stamped only once every Lambda that the stack has runs this build.
+  - each:
+      of: { flags: [[--no-aggregator], [--no-provisioner]], way: [{}, { builder: { enable_provisioner: false } }, { builder: { enable_aggregator: false } }] }
+      steps:
+        - cli: { by: other, arguments: [delete, --yes] }
+        - deploy: { by: other, flags: $flags }
+        - set_version: { forget: record }
+        - open: { by: app, use: $way }
+        - $overrides
+        - set_version: { stamp: "0.16.0" }
+        - open: { by: app, auto_update: true, faults: [{ request: provisioner, inject: deny }] }
   - cli: { by: other, arguments: [delete, --yes] }
   - open: { by: app, namespace: blue, auto_update: true }
   - stop: { by: app }

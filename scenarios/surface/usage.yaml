@@ -69,6 +69,11 @@ steps:
   - call:
       use: $reads
       method: get_usage_summary
+      with: { entity_id: alice, window_type: hourly }
+      expect: { value: { snapshot_count: 3, min_window_start: "2026-01-05T12:00:00Z", max_window_start: "2026-01-05T14:00:00Z" } }
+  - call:
+      use: $reads
+      method: get_usage_summary
       with: { entity_id: nobody }
       expect: { value: { snapshot_count: 0, total: {}, average: {}, min_window_start: null, max_window_start: null } }
 

@@ -115,7 +115,10 @@ impl Command {
         let [entity, resource, parent] =
             ["entity_id", "resource", "parent_id"].map(|name| arguments[name].as_str());
         let level = spelling::level(entity, resource)?;
-        if !parent.is_none_or(spelling::is_entity) {
+        let is_principal = |own: &str| own.starts_with("arn:") || spelling::is_entity(own);
+        if !parent.is_none_or(spelling::is_entity)
+            || !arguments["principal"].as_str().is_none_or(is_principal)
+        {
             return None;
         }
         let (owner, parent) = (entity.map(str::to_owned), parent.map(str::to_owned));
