@@ -25,7 +25,7 @@ matrix:
     first_put_conflict: { faults: [{ request: PutItem, inject: conflict, nth: 1 }] }
     stale: { faults: [{ request: GetItem, inject: stale_read }, { request: BatchGetItem, inject: stale_read }] }
     unprocessed: { faults: [{ request: any, inject: unprocessed }] }
-thorough: [{ faults: [none, lost_reply, bucket_conflict] }]
+thorough: [{ faults: [none, lost_reply, bucket_conflict, stale] }]
 let:
   rpm: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60 } }
   soft: { rpm: { capacity: 10, refill_amount: 10, refill_period_seconds: 60, soft: true } }

@@ -20,6 +20,7 @@ matrix:
       d: { capacity: 8, reset_schedule: [{ cron: "0 * * * *" }] }
       f: { capacity: 4, reset_schedule: [{ cron: "0 0 29 2 *" }] }
       e: { capacity: 16, reset_after_seconds: 900 }
+thorough: [{ kind: [rate, calendar] }]
 let:
   cost: { capacity: 240, refill_period: 600 }
   here: { entity: $event.entity, resource: chat }

@@ -4,8 +4,10 @@ claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
 snapshot: false
-actors: { app: { version: ">=0.17", api: $api } }
-matrix: { api: [async, sync] }
+actors: { app: { version: ">=0.17", api: $api.name } }
+matrix:
+  # The Lambdas are the same for both.
+  api: { async: { name: async, has_lambdas: true }, sync: { name: sync, has_lambdas: false } }
 let:
   limits:
     rate: { capacity: 24, refill_period: 600 }
@@ -37,7 +39,7 @@ let:
     - call: { by: app, method: get_entity, with: { entity_id: $old.entity } }
     - set_cascade: { by: app, use: $here }
     - [heat: { use: $here, left: 0 }, acquire: $takes, cool: $here]
-    - [heat: $here, acquire: $takes, aggregate: { batches: 9 }, cool: $here]
+    - [heat: $here, acquire: $takes, aggregate: { batches: 9, when: $api.has_lambdas }, cool: $here]
     - reset_bucket: { by: app, use: $here }
     - [wait: 11m, acquire: $takes]
 steps:

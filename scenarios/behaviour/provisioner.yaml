@@ -16,7 +16,7 @@ matrix:
     killed: { first: { faults: [{ request: write bucket, inject: kill }] }, pause: 20m }
     killed_just_now: { first: { faults: [{ request: write bucket, inject: kill }] }, pause: 1s }
 short_pages: true
-thorough: [{ way: queries_denied }]
+thorough: [{ way: [queries_denied, stale] }]
 let:
   hard: { a: { capacity: 30, refill_period: 600 } }
   soft: { a: { capacity: 20, refill_amount: 10, soft: true }, cost: { capacity: 9 } }

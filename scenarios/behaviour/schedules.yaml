@@ -8,7 +8,7 @@ actors: { app: ">=0.17" }
 matrix:
   zone: [UTC, America/New_York, Asia/Kolkata]
 starts: "2026-03-07T22:59:30Z"
-thorough: [{ zone: UTC }]
+thorough: [{ zone: [UTC, Asia/Kolkata] }]
 let:
   crons:
     - { resource: minutes, cron: "0-4 * * * *" }
