@@ -8,6 +8,7 @@ actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $ap
 matrix:
   api: [async, sync]
   caller: { fast: {}, slow: { path: slow }, several: { also: { spare: { a: 1 } } } }
+thorough: [{ caller: slow }]
 let:
   kinds:
     - resource: rate

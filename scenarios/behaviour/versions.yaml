@@ -85,12 +85,16 @@ steps:
 
   # A record is stamped only once every Lambda that the stack has runs this build.
   - each:
-      of: { flags: [[--no-aggregator], [--no-provisioner]], way: [{}, { builder: { enable_provisioner: false } }, { builder: { enable_aggregator: false } }] }
+      of:
+        stack:
+          - { flags: [--no-aggregator] }
+          - { flags: [--no-provisioner] }
+          - { builder: { enable_provisioner: false } }
       steps:
         - cli: { by: other, arguments: [delete, --yes] }
-        - deploy: { by: other, flags: $flags }
+        - deploy: { by: other, flags: $stack.flags }
         - set_version: { forget: record }
-        - open: { by: app, use: $way }
+        - open: { by: app, builder: $stack.builder }
         - $overrides
         - set_version: { stamp: "0.16.0" }
         - open: { by: app, auto_update: true, faults: [{ request: provisioner, inject: deny }] }
