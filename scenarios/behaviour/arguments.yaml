@@ -86,7 +86,7 @@ steps:
           - { method: set_limits, with: { entity_id: alice, limits: $rpm, disabled: perhaps } }
           - { method: reset_bucket, with: { entity_id: alice, resource: batch, idempotency_key: 7 } }
           - { method: create_entity, with: { entity_id: carol, principal: "arn:aws:iam::123456789012:role/a#b" } }
-          - { method: create_entity, with: { entity_id: dave, metadata: { tags: [a, 1, [true]], more: { n: 1.5 } } } }
+          - { method: create_entity, with: { entity_id: dave, name: Dave in sales, metadata: { tags: [a, 1, [true]], more: { n: 1.5 } } } }
           - { method: get_entity, with: { entity_id: dave } }
           - { method: get_audit_events, with: { entity_id: dave } }
           - { method: get_resource_buckets, with: { resource: batch } }

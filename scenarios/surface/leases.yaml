@@ -106,6 +106,10 @@ steps:
   - acquire: { use: $alice, consume: { tpm: 5000 }, within: [{ method: consume, amounts: { tpm: 5000 } }], expect: { lease: { bypassed: true, consumed: { tpm: 10000 } } } }
   - call: { by: app, on: limiter, method: check_availability, with: { entity_id: alice, resource: chat, needed: { tpm: 5000 } }, read: [allowed, bypassed], expect: { value: { allowed: true, bypassed: true } } }
 
+  # A refusal that the caller does not catch rolls its lease back too.
+  - acquire: { use: $bob, entity: dana, consume: { rpm: 4 }, within: [{ method: consume, amounts: { rpm: 7 } }], rollback: true, expect: { admitted: 1, lease_errors: 1 } }
+  - show: { item: bucket, entity: dana, resource: chat, expect: { tokens: { rpm: 10 } } }
+
   # Without its table, a caller is refused or let through, as it asked. A missing permission is never let through.
   - acquire:
       use: $bob
@@ -119,4 +123,5 @@ steps:
       within: [{ method: consume, amounts: { rpm: 99 } }, { method: release, resource: other, amounts: { rpm: 1 } }]
       faults: [{ request: any, inject: throttle }]
       expect: { degraded: 1, lease: { consumed: {}, bypassed: false, calls: [ok, ok] } }
+  - acquire: { use: $bob, consume: { rpm: 1 }, on_unavailable: allow, rollback: true, faults: [{ request: any, inject: throttle }], expect: { degraded: 1 } }
   - acquire: { use: $bob, consume: { rpm: 1 }, on_unavailable: allow, faults: [{ request: write, inject: deny }], expect: { unavailable: 1, changed: 0 } }

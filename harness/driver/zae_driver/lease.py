@@ -49,26 +49,21 @@ async def use(manager: Any, work: Work) -> Message:
 
 async def _use(manager: Any, work: Work) -> Message:
     seen: Message = {}
-    with contextlib.suppress(_WorkFailedError):
+    failure: Exception | None = None
+    try:
         async with contextlib.AsyncExitStack() as stack:
             if hasattr(manager, "__aenter__"):
                 lease = await stack.enter_async_context(manager)
             else:
                 lease = stack.enter_context(manager)
-            is_busy = work.held_for_ms is not None or work.adjust or work.within or work.rollback
-            if is_busy and not lease.degraded:
-                turns.announce_admission()
-            if work.held_for_ms is not None:
-                # A wait is rounded up to whole milliseconds, so float error must not add one.
-                await asyncio.sleep((work.held_for_ms - 0.5) / 1000)
-            if work.adjust:
-                await _settled(lease.adjust(**work.adjust))
-            for call in work.within:
-                await _call(lease, seen, **call)
-            if work.describe:
-                seen.update(_describe(lease))
+            caught = await _work_in(lease, work, seen)
             if work.rollback:
-                raise _WorkFailedError
+                failure = caught or _WorkFailedError()
+                raise failure
+    except Exception as error:
+        if error is not failure:
+            raise
+    else:
         if work.rollback:
             message = "what the caller raised inside the lease never came out of it"
             raise SwallowedExceptionError(message)
@@ -77,11 +72,29 @@ async def _use(manager: Any, work: Work) -> Message:
     return {"degraded": lease.degraded, **seen}
 
 
+async def _work_in(lease: Any, work: Work, seen: Message) -> Exception | None:
+    """Return the last exception that the caller caught."""
+    is_busy = work.held_for_ms is not None or work.adjust or work.within or work.rollback
+    if is_busy and not lease.degraded:
+        turns.announce_admission()
+    if work.held_for_ms is not None:
+        # A wait is rounded up to whole milliseconds, so float error must not add one.
+        await asyncio.sleep((work.held_for_ms - 0.5) / 1000)
+    if work.adjust:
+        await _settled(lease.adjust(**work.adjust))
+    caught = None
+    for call in work.within:
+        caught = await _call(lease, seen, **call) or caught
+    if work.describe:
+        seen.update(_describe(lease))
+    return caught
+
+
 async def _call(
     lease: Any, seen: Message, method: str, amounts: Message, resource: str | None
-) -> None:
+) -> Exception | None:
     """Note how a call ended. The caller catches what it raises, and keeps its lease."""
-    ending = "ok"
+    endings = seen.setdefault("calls", [])
     try:
         target = lease if resource is None else call_if_offered(lease, "resource", name=resource)
         await _settled(call_if_offered(target, method, **amounts))
@@ -89,20 +102,26 @@ async def _call(
         raise
     except Exception as error:
         witness.raised(error)
-        ending, seen["raised"] = type(error).__name__, details(error)
-    seen.setdefault("calls", []).append(ending)
+        endings.append(type(error).__name__)
+        seen["raised"] = details(error)
+        return error
+    endings.append("ok")
+    return None
 
 
-async def _late_calls(lease: Any) -> list[str]:
-    """Note how each method ends once the lease has, on it and then on its first resource."""
-    parts = [lease.resource(name) for name in getattr(lease, "resources", ())[:1]]
-    endings = []
-    for target, method in itertools.product([lease, *parts], _METHODS):
+async def _late_calls(lease: Any) -> Message:
+    """Note how each method ends once the lease has, on it and on its first resource."""
+    targets = {"": lease}
+    for name in getattr(lease, "resources", ())[:1]:
+        targets["resource."] = lease.resource(name)
+    amounts = dict.fromkeys(lease.consumed, 1)
+    endings = {}
+    for (prefix, target), method in itertools.product(targets.items(), _METHODS):
         try:
-            await _settled(getattr(target, method)())
-            endings.append("ok")
+            await _settled(getattr(target, method)(**amounts))
+            endings[prefix + method] = "ok"
         except Exception as error:
-            endings.append(type(error).__name__)
+            endings[prefix + method] = type(error).__name__
     return endings
 
 

@@ -25,18 +25,32 @@ pub fn of(operation: &str, body: &Value) -> Vec<(Key, Guard)> {
     let mut found = Vec::new();
     for part in parts {
         let guards = match operation {
-            "GetItem" | "BatchGetItem" if part["ConsistentRead"] == true => {
+            "GetItem" | "BatchGetItem" | "Query" if part["ConsistentRead"] == true => {
                 vec![Guard::ConsistentRead]
             }
-            "GetItem" | "BatchGetItem" => vec![Guard::EventualRead],
+            "GetItem" | "BatchGetItem" | "Query" => vec![Guard::EventualRead],
             _ => conditions(part),
         };
         let keys = items(&part["Keys"]).chain([&part["Key"], &part["Item"]]);
-        for key in keys.filter_map(Key::in_json) {
+        for key in keys.filter_map(Key::in_json).chain(queried(part)) {
             found.extend(guards.iter().map(|guard| (key.clone(), guard.clone())));
         }
     }
     found
+}
+
+/// Stands for the items of a query's partition. An index cannot be read consistently.
+fn queried(query: &Value) -> Option<Key> {
+    let condition = query["KeyConditionExpression"].as_str();
+    let (_, rest) = condition
+        .filter(|_| query["IndexName"].is_null())?
+        .split_once('=')?;
+    let placeholder = rest.split([' ', ')']).find(|word| !word.is_empty())?;
+    let partition = query["ExpressionAttributeValues"][placeholder]["S"].as_str()?;
+    Some(Key {
+        pk: partition.to_owned(),
+        sk: "*".to_owned(),
+    })
 }
 
 fn conditions(write: &Value) -> Vec<Guard> {
@@ -102,5 +116,14 @@ mod tests {
             guards("GetItem", json!({"Key": key})),
             [Guard::EventualRead]
         );
+        let query = json!({
+            "KeyConditionExpression": "PK = :p AND begins_with(SK, :s)",
+            "ExpressionAttributeValues": {":p": {"S": "p"}, ":s": {"S": "s"}},
+            "ConsistentRead": true,
+        });
+        let [(partition, Guard::ConsistentRead)] = &of("Query", &query)[..] else {
+            panic!("one consistent read");
+        };
+        assert_eq!(partition.pk, "p");
     }
 }

@@ -44,3 +44,29 @@
   says: l_rpm_cp
   module: zae_limiter_provisioner/handler.py
   replace: [[/limits-provisioner", /limits"]]
+- name: degraded-lease-swallows-the-callers-exception
+  caught_by: surface/leases
+  says: never came out of it
+  module: zae_limiter/limiter.py
+  replace:
+    - - "yield Lease(repository=self._repository, degraded=True)"
+      - "with __import__('contextlib').suppress(Exception): yield Lease(repository=self._repository, degraded=True)"
+- name: refusal-inside-a-lease-keeps-its-tokens
+  caught_by: surface/leases
+  module: zae_limiter/limiter.py
+  replace: [["await lease._commit_adjustments()\n", "await lease._commit_adjustments()\n        except RateLimitExceeded:\n            raise\n"]]
+- name: reply-to-cloudformation-lacks-an-id
+  caught_by: surface/templates
+  says: NO_RESPONSE
+  module: zae_limiter_provisioner/handler.py
+  replace: [['"RequestId": event["RequestId"],', ""]]
+- name: unfinished-work-is-read-inconsistently
+  caught_by: behaviour/provisioner-races
+  says: without consistency
+  module: zae_limiter_provisioner/pending.py
+  replace: [['"ConsistentRead": True,', ""]]
+- name: name-is-stored-in-capitals
+  caught_by: behaviour/arguments
+  says: create_entity stores another name
+  module: zae_limiter/repository.py
+  replace: [['"name": {"S": name or entity_id}', '"name": {"S": name.upper() if name else entity_id}']]

@@ -29,17 +29,20 @@ pub fn lapses(calls: [Call; 2], comparer: &Comparer) -> Vec<(String, Mismatch)> 
         let (path, due, got) = (String::new(), json!(due), json!(got));
         found.push((what, Mismatch { path, due, got }));
     };
+    let general = |name: &str| comparer.chosen.generalise(name);
     for (item, _) in due.reads.keys() {
         let [consistent, eventual] = [Guard::ConsistentRead, Guard::EventualRead].map(|guard| {
             let read = (item.clone(), guard);
             [&due, &got].map(|own| own.reads.get(&read).copied().unwrap_or(0))
         });
         if consistent[1] < consistent[0] && eventual[1] > eventual[0] {
+            let item = general(item);
             note(format!("reads {item} without consistency"), consistent);
         }
     }
     for (changed, tested, attribute) in due.conditions.difference(&got.conditions) {
         if got.changed.contains(changed) {
+            let (attribute, tested) = (general(attribute), general(tested));
             note(
                 format!("writes without a condition on {attribute} of {tested}"),
                 [1, 0],

@@ -36,6 +36,12 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
     let comparer = Comparer {
         drawn: histories.map(Names::drawn_in),
         chosen: &names,
+        allows_rewording: true,
+    };
+    let of_items = Comparer {
+        drawn: histories.map(Names::drawn_in),
+        allows_rewording: false,
+        ..comparer
     };
     let familiar = edits::Familiar::in_history(histories[0], &comparer);
     let mut changes: Vec<Change> = Vec::new();
@@ -45,7 +51,7 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
         let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
         let mut note = |what: String, Mismatch { due, got, .. }: &Mismatch| {
-            let name = names.generalise(&format!("{subject} {what}"));
+            let name = format!("{subject} {what}");
             let [due, got] = [due, got].map(|own| text::shorten(&text::inline(own), 300));
             let mut example = format!("{} has {got} where the baseline has {due}.", call.in_step());
             let step = call.step.and_then(|own| notes.get(own));
@@ -64,14 +70,13 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
         let ends_alike = due["outcome"] == got["outcome"];
         for mismatch in comparer.mismatches(&due, &got) {
             if ends_alike || mismatch.path == "outcome" {
-                note(format!("answers with another {}", mismatch.path), &mismatch);
+                let path = names.generalise(&mismatch.path);
+                note(format!("answers with another {path}"), &mismatch);
             }
         }
-        for (item, mismatch) in edits::mismatches(pair, &comparer, &familiar) {
-            note(
-                format!("stores another {} in {item}", mismatch.path),
-                &mismatch,
-            );
+        for (item, mismatch) in edits::mismatches(pair, &of_items, &familiar) {
+            let [path, item] = [&mismatch.path, &item].map(|own| names.generalise(own));
+            note(format!("stores another {path} in {item}"), &mismatch);
         }
         if let [Some(due), Some(got)] = pair
             && ends_alike

@@ -21,6 +21,8 @@ pub struct Comparer<'a> {
     pub drawn: [Names; 2],
     /// The entities, resources and limits of the script.
     pub chosen: &'a Names,
+    /// Not in what is stored: words there are a user's, such as an entity's name.
+    pub allows_rewording: bool,
 }
 
 impl Comparer<'_> {
@@ -82,7 +84,7 @@ impl Comparer<'_> {
     fn say_the_same(&self, due: &str, got: &str) -> bool {
         let are_cursors = due.starts_with(CURSOR) && got.starts_with(CURSOR);
         are_cursors
-            || is_wording(due) && !got.is_empty()
+            || self.allows_rewording && is_wording(due) && !got.is_empty()
             || self.drawn[0].generalise(due) == self.drawn[1].generalise(got)
     }
 }

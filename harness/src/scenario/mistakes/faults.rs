@@ -18,7 +18,12 @@ pub fn examine(Written { step, keys, .. }: &Written, builds_are_known: bool, dou
     }
     if let Some(hold) = &step.hold {
         let is_too_soon = hold.again.is_some_and(|again| again <= hold.first());
-        let too_soon = || Mistake::new("`again` never fires", "make it greater than `nth`");
+        let too_soon = || {
+            Mistake::new(
+                "`again` never fires",
+                "make it greater than `nth`, which is 1 by default",
+            )
+        };
         let doubt = never_met(&hold.before, hold.nth, builds_are_known)
             .or_else(|| is_too_soon.then(too_soon));
         doubts.note("fault", keys.key_at("hold"), doubt);

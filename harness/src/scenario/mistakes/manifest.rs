@@ -1,4 +1,4 @@
-//! The keys of a zae-limiter manifest. Its parser passes over one that it does not know.
+//! The keys of a zae-limiter manifest, or of its form in a template. The parser passes over one that it does not know.
 
 use super::{Doubts, Written};
 use crate::base::text;
@@ -46,9 +46,45 @@ const MANIFEST: Part = Keys(&[
     ("entities", Each(&Keys(&[("resources", RESOURCES)]))),
 ]);
 
+const LIMITS_IN_A_TEMPLATE: Part = Each(&Keys(&[
+    ("Capacity", Other),
+    ("RefillAmount", Other),
+    ("RefillPeriod", Other),
+    ("ResetAfterSeconds", Other),
+    ("ResetSchedule", Other),
+    ("Schedule", Other),
+    ("Soft", Other),
+]));
+const RESOURCES_IN_A_TEMPLATE: Part = Each(&Keys(&[
+    ("Limits", LIMITS_IN_A_TEMPLATE),
+    ("Cascade", Other),
+    ("Disabled", Other),
+]));
+const SYSTEM_IN_A_TEMPLATE: Part = Keys(&[
+    ("Limits", LIMITS_IN_A_TEMPLATE),
+    ("OnUnavailable", Word(&["allow", "block"])),
+    ("Cascade", Refused),
+    ("Disabled", Refused),
+]);
+const PROPERTIES: Part = Keys(&[
+    ("ServiceToken", Other),
+    ("TableName", Other),
+    ("Namespace", Other),
+    ("NamespaceId", Other),
+    ("FullApply", Other),
+    ("System", SYSTEM_IN_A_TEMPLATE),
+    ("Resources", RESOURCES_IN_A_TEMPLATE),
+    (
+        "Entities",
+        Each(&Keys(&[("Resources", RESOURCES_IN_A_TEMPLATE)])),
+    ),
+]);
+
 pub fn examine(written: &Written, doubts: &mut Doubts) {
-    if let Some(manifest) = written.keys.get("manifest") {
-        walk(manifest, &MANIFEST, written.note.may_fail(), doubts);
+    for (key, whole) in [("manifest", &MANIFEST), ("properties", &PROPERTIES)] {
+        if let Some(node) = written.keys.get(key) {
+            walk(node, whole, written.note.may_fail(), doubts);
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub struct Acquire {
     /// Added to the consumption inside the lease.
     #[serde(default)]
     pub adjust: BTreeMap<String, i32>,
-    /// Raise inside the lease, so that it is rolled back.
+    /// Raise inside the lease, so that it is rolled back: what a call `within` it raised, if one did.
     #[serde(default)]
     pub rollback: bool,
     /// Further resources to take in the same acquire, all or none, each with its amounts.

@@ -141,7 +141,10 @@ impl StepKind for CustomResource {
         let (outcome, status, detail) = match response {
             Response::Success => (OutcomeKind::Ok, status, None),
             Response::Failed(reason) => (OutcomeKind::Refused, status, Some(reason)),
-            Response::Missing => (OutcomeKind::Refused, Status::NoResponse, None),
+            Response::Missing => {
+                let reason = "no reply had the request's ids and a PhysicalResourceId".to_owned();
+                (OutcomeKind::Refused, Status::NoResponse, Some(reason))
+            }
         };
         Ok(Deployment {
             outcome,
@@ -215,7 +218,8 @@ async fn send(run: &StepRun<'_>, event: Event<'_>) -> Result<Response> {
     });
     run.invoke(None, intent, &lambda, &body).await?;
     let mut state = run.state();
-    let Some(response) = std::mem::take(&mut state.responses).into_iter().next() else {
+    let mut responses = std::mem::take(&mut state.responses).into_iter();
+    let Some(response) = responses.find(|response| answers(response, &body)) else {
         return Ok(Response::Missing);
     };
     if response["Status"] != "SUCCESS" {
@@ -226,6 +230,13 @@ async fn send(run: &StepRun<'_>, event: Event<'_>) -> Result<Response> {
         ..resource.clone()
     });
     Ok(Response::Success)
+}
+
+/// <https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/crpg-ref-responses.html>
+fn answers(response: &Value, request: &Value) -> bool {
+    let echoed = ["StackId", "RequestId", "LogicalResourceId"];
+    let id = response["PhysicalResourceId"].as_str();
+    echoed.iter().all(|key| response[key] == request[key]) && id.is_some_and(|id| !id.is_empty())
 }
 
 /// CloudFormation passes every scalar property to a custom resource as a string.

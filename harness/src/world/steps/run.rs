@@ -176,7 +176,11 @@ impl<'a> StepRun<'a> {
         if let Some(hold) = &step.hold
             && self.hold_matches.get() < hold.again.unwrap_or(hold.first())
         {
-            unmet.push((step.id, hold.before.to_string()));
+            let again = hold.again.map(|number| format!(", number {number}"));
+            unmet.push((
+                step.id,
+                format!("{}{}", hold.before, again.unwrap_or_default()),
+            ));
         }
     }
 }
