@@ -43,9 +43,10 @@ let:
     - { method: get_resource_capacity, with: { self: $lazy, resource: chat, limit_name: rpm } }
 steps:
   - deploy: { by: app, tolerant: false }
+  # A build that never asks for its stack meets no fault, and is then not compared. So the refusal is expected.
   - each:
       of: { use: $first_uses }
-      steps: [call: { by: app, on: $api.limiter, use: $use, faults: $no_stacks }]
+      steps: [call: { by: app, on: $api.limiter, use: $use, faults: $no_stacks, expect: { outcome: refused } }]
   - each:
       of:
         call:
