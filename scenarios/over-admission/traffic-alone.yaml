@@ -13,6 +13,7 @@ matrix:
   lambda:
     old: { version: "<0.15", extra: { at_least: 100 } }
     new: { same_as: client, extra: 0, expect: { admitted: 0 } }
+thorough: [{ lambda: old }]
 snapshot: false
 breaks:
   - { invariant: quota, cause: old-aggregator-clone, by: $lambda.extra }

@@ -14,6 +14,7 @@ matrix:
     session: { needs: ">=0.15", limit: { capacity: 12, reset_after_seconds: 3600 }, period: 1h 1s }
   order: { older-first: { first: older, second: newer }, newer-first: { first: newer, second: older } }
   path: [fast, slow]
+thorough: [{ older: middle, path: slow }]
 steps:
   - deploy: { by: newer }
   - set_limits: { by: $order.first, resource: gpt-4, limits: { tokens: $kind.limit } }
