@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from aiobotocore.awsrequest import AioAWSResponse
 from aiobotocore.client import AioBaseClient
@@ -20,6 +20,9 @@ def install(submit: Submit = turns.submit) -> None:
 
     async def send(_session: object, request: Any) -> Any:
         reply = transport.take_earlier_reply() or await _ask(transport.describe(request), submit)
+        if transport.cancels_the_caller(reply):
+            cast("VirtualLoop", asyncio.get_running_loop()).caller.cancel()
+            await asyncio.sleep(0)
         return transport.respond(AioAWSResponse, request, reply)
 
     async def enter(session: object) -> object:

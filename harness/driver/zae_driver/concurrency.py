@@ -26,6 +26,11 @@ class VirtualLoop(asyncio.BaseEventLoop):
         # The virtual clock counts whole milliseconds, and may have run for years.
         self._clock_resolution = 1e-4
 
+    def run_until_complete(self, future: Any) -> Any:
+        """Keep the outermost task as `caller`, since that is the one that a timeout cancels."""
+        self.caller: asyncio.Future[Any] = asyncio.ensure_future(future, loop=self)
+        return super().run_until_complete(self.caller)
+
     def is_idle(self) -> bool:
         """Whether nothing could run before the current task's next request is answered."""
         state = vars(self)

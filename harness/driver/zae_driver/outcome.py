@@ -1,5 +1,6 @@
 """Describes what a call returned or raised."""
 
+import asyncio
 import dataclasses
 import datetime
 import enum
@@ -22,7 +23,7 @@ def of(handler: Callable[..., Any], arguments: Message) -> Message:
         return {"value": _plain(handler(**arguments))}
     except UnsupportedError as missing:
         return {"unsupported": str(missing)}
-    except Exception as error:
+    except (Exception, asyncio.CancelledError) as error:
         witness.raised(error)
         described = _describe(error)
         if arguments.get("describe"):
@@ -45,7 +46,7 @@ def call_if_offered(owner: Any, name: str, /, **arguments: Any) -> Any:
         raise
 
 
-def details(error: Exception) -> Any:
+def details(error: BaseException) -> Any:
     """Return all that a caller can read from an exception."""
     public = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     if hasattr(error, "as_dict"):
@@ -54,7 +55,7 @@ def details(error: Exception) -> Any:
     return _plain(public)
 
 
-def _describe(error: Exception) -> Message:
+def _describe(error: BaseException) -> Message:
     violations = getattr(error, "violations", None)
     classes = [kind.__name__ for kind in type(error).__mro__]
     # zae-limiter's own errors are shown by their message, and formatting a traceback is slow.

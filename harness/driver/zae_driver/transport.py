@@ -1,5 +1,6 @@
 """Sends botocore's and urllib's HTTP requests over the link."""
 
+import asyncio
 import base64
 import contextlib
 import io
@@ -24,6 +25,9 @@ def install(exchange: Callable[[Message], Message] = turns.request_blocking) -> 
 
     def send(_session: object, request: Any) -> Any:
         reply = take_earlier_reply() or exchange(describe(request))
+        if cancels_the_caller(reply):
+            # Like Ctrl-C or a greenlet's timeout, it is no `Exception`.
+            raise asyncio.CancelledError
         return respond(AWSResponse, request, reply)
 
     def urlopen(request: urllib.request.Request, *_args: object, **_kwargs: object) -> io.BytesIO:
@@ -72,6 +76,11 @@ def describe(request: Any) -> Message:
         "target": _text(request.headers.get("X-Amz-Target", "")),
         "body": base64.b64encode(_bytes(body)).decode() if service == "s3" else _text(body),
     }
+
+
+def cancels_the_caller(reply: Message) -> bool:
+    """Whether the harness gave up the whole call in place of answering."""
+    return "cancelled" in reply["headers"]
 
 
 def respond(response_class: Any, request: Any, reply: Message) -> Any:

@@ -125,6 +125,8 @@ pub enum Injection {
     StaleRead,
     /// The actor's process dies before it sends the request.
     Kill,
+    /// The caller is cancelled, as by a timeout, and the request has no effect.
+    Cancel,
     /// The sender's policy denies the request. No scenario injects this.
     #[serde(skip)]
     Forbidden,
@@ -145,9 +147,12 @@ impl Injection {
             Self::OverCapacity | Self::OverAccountLimit | Self::ServerError => {
                 return READS.contains(&operation) || WRITES.contains(&operation);
             }
-            Self::Deny | Self::Throttle | Self::LostReply | Self::Kill | Self::Forbidden => {
-                return true;
-            }
+            Self::Deny
+            | Self::Throttle
+            | Self::LostReply
+            | Self::Kill
+            | Self::Cancel
+            | Self::Forbidden => return true,
         };
         operations.contains(&operation)
     }
@@ -182,6 +187,7 @@ impl Injection {
             Self::LostReply => "reply lost",
             Self::StaleRead => "stale read",
             Self::Kill => "killed",
+            Self::Cancel => "caller cancelled",
             Self::Forbidden => "denied by its policy",
         }
     }

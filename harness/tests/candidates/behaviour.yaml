@@ -70,3 +70,15 @@
   says: create_entity stores another name
   module: zae_limiter/repository.py
   replace: [['"name": {"S": name or entity_id}', '"name": {"S": name.upper() if name else entity_id}']]
+- name: cancellation-is-taken-for-an-outage
+  caught_by: surface/cancelled
+  module: zae_limiter/limiter.py
+  replace: [["except Exception as e:\n            # A missing IAM", "except BaseException as e:\n            # A missing IAM"]]
+- name: cancelled-acquire-keeps-a-fast-debit
+  caught_by: surface/cancelled
+  module: zae_limiter/limiter.py
+  replace: [["except BaseException:\n                await self._refund(landed_so_far)", "except Exception:\n                await self._refund(landed_so_far)"]]
+- name: cancelled-slow-path-keeps-a-fast-debit
+  caught_by: surface/cancelled
+  module: zae_limiter/sync_limiter.py
+  replace: [["except BaseException:\n                self._refund(landed)", "except Exception:\n                self._refund(landed)"]]

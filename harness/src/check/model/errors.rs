@@ -18,6 +18,7 @@ use crate::table::{Level, Table};
 use crate::world::action::Mode;
 use crate::world::history::{Intent, Operation, Outcome, OutcomeKind};
 use crate::world::limits;
+use crate::world::script::Injection;
 
 /// The most resources in one acquire (ADR-148).
 const MAX_RESOURCES: usize = 16;
@@ -114,6 +115,10 @@ impl Model<'_> {
                     self.report(request.id, Invariant::Disabled, &what);
                 }
                 return;
+            }
+            (_, Some(raised)) if raised.is("CancelledError") => {
+                (self.history.exchanges(request.id))
+                    .any(|own| own.injected == Some(Injection::Cancel))
             }
             (_, Some(raised)) if raised.is("VersionMismatchError") => {
                 self.out_of_step.contains(&request.id)

@@ -1,10 +1,10 @@
 //! Names that zae-limiter's releases use, and how to tell a misspelling of one.
 
-pub const EXCEPTIONS: &str = "ClientError EntityExistsError EntityNotFoundError FanoutIncomplete \
-    IncompatibleSchemaError InfrastructureNotFoundError InvalidIdentifierError InvalidNameError \
-    KeyError LeaseExpiredError NamespaceNotFoundError NamespaceStateError PermissionDenied \
-    RateLimitExceeded RateLimiterUnavailable ResourceDisabled RuntimeError StackAlreadyExistsError \
-    StackOperationError TypeError ValidationError ValueError VersionMismatchError";
+pub const EXCEPTIONS: &str = "CancelledError ClientError EntityExistsError EntityNotFoundError \
+    FanoutIncomplete IncompatibleSchemaError InfrastructureNotFoundError InvalidIdentifierError \
+    InvalidNameError KeyError LeaseExpiredError NamespaceNotFoundError NamespaceStateError \
+    PermissionDenied RateLimitExceeded RateLimiterUnavailable ResourceDisabled RuntimeError \
+    StackAlreadyExistsError StackOperationError TypeError ValidationError ValueError VersionMismatchError";
 
 /// Of the repository: those that an operator or an application would call.
 pub const METHODS: &str = "bypass_entity bypass_resource clear_entity_cascade \

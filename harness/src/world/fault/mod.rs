@@ -85,6 +85,8 @@ pub fn rejection(fault: &Fault, request: &Request) -> Option<Reply> {
             "TransactionConflictException",
             "Transaction is ongoing for the item",
         ),
+        // A request that is shielded from the cancellation finds its connection closed.
+        (Injection::Cancel, _) => Reply::new(0, "").with_header("cancelled", "true"),
         _ => return None,
     })
 }
