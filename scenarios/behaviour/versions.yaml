@@ -32,6 +32,7 @@ let:
     - { stamp: "0.16.0rc1", minimum: soon }
     - { stamp: v0.16, minimum: "0.15.0.dev1" }
     - { stamp: "0.17.0rc1", minimum: "0.17" }
+    - { stamp: "99.0.0", minimum: "0.0.0" }
     - { stamp: unknown, minimum: "0.0.0" }
     - { stamp: $app, minimum: "99.0.0" }
     - { forget: stamp }

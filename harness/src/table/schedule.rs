@@ -57,6 +57,12 @@ impl Entry {
     }
 }
 
+/// A scale as it is stored. Python rounds a tie to the even side, and no positive scale is stored as 0.
+pub fn thousandths(scale: f64) -> i128 {
+    let rounded = (scale * 1000.0).round_ties_even() as i128;
+    rounded.max(i128::from(scale > 0.0))
+}
+
 impl Schedule {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
@@ -144,5 +150,16 @@ fn decode_entry(entry: &str, zone: &str, purpose: Purpose) -> Result<Entry, Stri
 impl Serialize for Schedule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.entries.iter().map(|entry| &entry.when.expression))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::thousandths;
+
+    #[test]
+    fn a_scale_is_rounded_as_zae_limiter_rounds_it() {
+        let scales = [0.0625, 0.1875, 2.3, 0.0001, 0.0];
+        assert_eq!(scales.map(thousandths), [62, 188, 2300, 1, 0]);
     }
 }

@@ -8,7 +8,7 @@ use super::request::Request;
 use super::script::Injection;
 use super::stack::Lambda;
 use super::steps::StepRun;
-use super::{State, archive, fault, guard};
+use super::{State, fault, guard};
 use crate::base::error::{Error, Result};
 use crate::driver::message::{self, Ending, Input, Raised, Reply, Time, Turn};
 use crate::driver::{Actor, Player};
@@ -272,8 +272,8 @@ impl StepRun<'_> {
                 Reply::new(200, json!({}))
             }
             "s3" if request.is("PutObject") => {
-                let lines = archive::lines(request.body.as_str().unwrap_or_default());
-                archive.extend(lines.into_iter().map(|line| (operation, line)));
+                let path = request.object.as_deref().unwrap_or_default();
+                archive.put(operation, path, request.body.as_str().unwrap_or_default());
                 Reply::new(200, "")
             }
             _ => {

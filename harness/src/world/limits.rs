@@ -120,7 +120,7 @@ fn as_schedule(entries: &[ScheduleEntry]) -> Schedule {
     let convert = |entry: &ScheduleEntry| {
         Some(schedule::Entry {
             when: Cron::parse(&entry.cron, entry.tz.as_deref().unwrap_or("UTC")).ok()?,
-            scale_milli: entry.scale.map(|scale| (scale * 1000.0).round() as i128),
+            scale_milli: entry.scale.map(schedule::thousandths),
             capacity: entry.capacity.map(Into::into),
             refill_amount: entry.refill_amount.map(Into::into),
             refill_period: entry.refill_period_seconds.map(Into::into),

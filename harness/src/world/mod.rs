@@ -55,7 +55,7 @@ pub fn play(script: &Script, servers: &Servers, store: Box<dyn Store>) -> Histor
         containers: BTreeMap::new(),
         custom_resource: None,
         responses: Vec::new(),
-        archive: Vec::new(),
+        archive: archive::Archive::default(),
         kept: Kept::new(),
         random: Rng::with_seed(script.seed),
     };
@@ -111,8 +111,7 @@ struct State {
     custom_resource: Option<Resource>,
     /// What the provisioner has sent to CloudFormation's response URL.
     responses: Vec<Value>,
-    /// Each line that has been put in S3, with the operation that put it.
-    archive: Vec<(usize, Value)>,
+    archive: archive::Archive,
     kept: Kept,
     /// Orders the requests that one actor has in flight.
     random: Rng,

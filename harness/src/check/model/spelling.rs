@@ -11,7 +11,7 @@ use crate::emulate;
 use crate::table::Level;
 use crate::table::config::{Limit, Switch};
 use crate::table::cron::Cron;
-use crate::table::schedule::{Entry, Purpose, Schedule};
+use crate::table::schedule::{Entry, Purpose, Schedule, thousandths};
 use crate::world::action::Manifest;
 
 const MAX_ENTITY_LENGTH: usize = 256;
@@ -96,7 +96,7 @@ fn schedule(entries: &[EntryFields], purpose: Purpose) -> Option<Schedule> {
     let read = |fields: &EntryFields| {
         let entry = Entry {
             when: Cron::parse(&fields.cron, fields.zone()).ok()?,
-            scale_milli: fields.scale.map(|scale| (scale * 1000.0).round() as i128),
+            scale_milli: fields.scale.map(thousandths),
             capacity: fields.capacity.map(Into::into),
             refill_amount: fields.refill_amount.map(Into::into),
             refill_period: fields.refill_period_seconds.map(Into::into),

@@ -126,6 +126,9 @@ struct Tally {
     /// The lines that the aggregator put in S3.
     #[schemars(extend("incidental" = true))]
     archived: Option<Vec<Value>>,
+    /// The key of each object in S3, with `*` for its name.
+    #[schemars(extend("incidental" = true))]
+    archive_keys: Option<Vec<String>>,
     /// Whether the stream has nothing more to deliver.
     #[schemars(extend("incidental" = true))]
     quiet: Option<bool>,
@@ -187,7 +190,6 @@ impl StepKind for Aggregate {
             outcomes.push(outcome);
         }
         let (state, operations) = (run.state(), run.operations.borrow());
-        let archived = (state.archive.iter()).filter(|(id, _)| operations.contains(id));
         Ok(Deliveries {
             invocations: Invocations::of(&outcomes),
             tally: Tally {
@@ -195,7 +197,8 @@ impl StepKind for Aggregate {
                 records: Some(delivered),
                 dead_lettered: Some(discards.dead_lettered),
                 lost: Some(discards.lost),
-                archived: Some(archived.map(|(_, line)| line.clone()).collect()),
+                archived: Some(state.archive.lines_from(&operations)),
+                archive_keys: Some(state.archive.key_patterns()),
                 quiet: Some(state.database.stream.is_quiet(&mapping, run.now_ms())),
             },
         })
