@@ -30,6 +30,7 @@ let:
       capacity: 20
       reset_schedule: [{ cron: "30 6 * * MON-FRI", tz: America/Argentina/Buenos_Aires }, { cron: "0 0 1,15 * *", tz: America/Argentina/Buenos_Aires }]
   amounts: { In_put.TPM-v2: 3000000007, one_tk: 0, scaled: 30, twice: 1 }
+  once: { entity_id: $longest_id, resource: z, amounts: { twice: 3 }, idempotency_key: "Order:0F8FAD5B-d9cb-469f-a165-70867728950e.retry_000000000000001" }
   reads: { by: reader }
 steps:
   - deploy: { by: writer }
@@ -48,6 +49,7 @@ steps:
       manifest:
         resources: { "Managed/GPT-4o:v1": { limits: $limits } }
         entities: { "Dave@Example.COM": { resources: { "Managed/GPT-4o:v1": { limits: $limits } } } }
+  - call: { by: writer, method: top_up, with: $once, when: { writer: ">=0.17" } }
   - aggregate: { batches: 2 }
 
   - each:
@@ -60,6 +62,7 @@ steps:
         - call: { use: $reads, method: get_usage_snapshots, with: { entity_id: $place.entity } }
         - acquire: { use: [$reads, $place], consume: $amounts, times: 2, path: slow, expect: { admitted: 1 } }
   - call: { use: $reads, method: get_entity, with: { entity_id: Org.One }, expect: { value: { name: "Zoë & 北京", metadata: $metadata } } }
+  - call: { use: $reads, method: top_up, with: $once, when: { writer: ">=0.17" } }
   - call: { use: $reads, method: get_children, with: { parent_id: Org.One } }
   - call: { use: $reads, method: get_audit_events, with: { entity_id: Org.One } }
   - call: { use: $reads, method: get_namespace, with: { namespace: Tenant-A } }

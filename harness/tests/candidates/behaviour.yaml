@@ -82,3 +82,28 @@
   caught_by: surface/cancelled
   module: zae_limiter/sync_limiter.py
   replace: [["except BaseException:\n                self._refund(landed)", "except Exception:\n                self._refund(landed)"]]
+- name: newer-lambdas-treated-as-outdated
+  caught_by: behaviour/versions
+  module: zae_limiter/version.py
+  replace:
+    - ["lambda_release < client_release", "lambda_release != client_release"]
+- name: fan-out-reaches-a-longer-name
+  caught_by: behaviour/lookalikes
+  module: zae_limiter/repository.py
+  replace:
+    - ["        sk_prefix = f\"BUCKET#{resource}#\"", "        sk_prefix = f\"BUCKET#{resource}\""]
+- name: namespace-inherits-failing-open
+  caught_by: behaviour/lookalikes
+  module: zae_limiter/sync_repository.py
+  replace:
+    - ["        scoped._on_unavailable_cache = None", "        scoped._on_unavailable_cache = self._on_unavailable_cache"]
+- name: full-batch-keeps-its-last-item
+  caught_by: surface/crowds
+  module: zae_limiter/repository.py
+  replace:
+    - ["                for key in keys[start : start + _BATCH_WRITE_MAX_ITEMS]", "                for key in keys[start : start + _BATCH_WRITE_MAX_ITEMS - 1]"]
+- name: parent-refunded-on-another-shard
+  caught_by: behaviour/refunds
+  module: zae_limiter/sync_limiter.py
+  replace:
+    - ["debited,\n                    resource,\n                    consume,\n                    result.parent_result.shard_id,", "debited,\n                    resource,\n                    consume,\n                    0,"]

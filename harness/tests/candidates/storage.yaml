@@ -49,3 +49,30 @@
     def _without_total(self, item):
         return _read(self, {name: own for name, own in item.items() if not name.startswith("l_all_")})
     Repository._deserialize_composite_limits = _without_total
+- name: entity-config-key-lowercased
+  caught_by: storage/extremes
+  module: zae_limiter/schema.py
+  replace:
+    - ["return f\"{SK_CONFIG}#{resource}\"", "return f\"{SK_CONFIG}#{resource.lower()}\""]
+- name: schedule-scale-keeps-fraction
+  caught_by: storage/extremes
+  module: zae_limiter/schedule.py
+  replace:
+    - ["f\"s{max(1, round(entry.scale * 1000))}\"", "\"s\" + f\"{max(1, entry.scale * 1000):.3f}\".rstrip(\"0\").rstrip(\".\")"]
+    - ["int(tokens[\"s\"]) / 1000", "float(tokens[\"s\"]) / 1000"]
+- name: long-idempotency-keys-hashed
+  caught_by: storage/extremes
+  module: zae_limiter/schema.py
+  replace:
+    - ["import random\n", "import hashlib\nimport random\n"]
+    - ["    return f\"{SK_OPERATION_PREFIX}{operation_id}\"", "    if len(operation_id) > 32:\n        operation_id = hashlib.sha256(operation_id.encode()).hexdigest()[:32]\n    return f\"{SK_OPERATION_PREFIX}{operation_id}\""]
+- name: archive-partitions-unpadded
+  caught_by: aws/audit-archive
+  module: zae_limiter_aggregator/archiver.py
+  replace:
+    - ["month={dt.month:02d}/day={dt.day:02d}", "month={dt.month}/day={dt.day}"]
+- name: legacy-cascade-pending-unread
+  caught_by: surface/unfinished-apply
+  module: zae_limiter_provisioner/handler.py
+  replace:
+    - ["for entry in item.get(\"cascade_pending\", {}).get(\"L\", [])", "for entry in item.get(\"pending\", {}).get(\"L\", [])"]

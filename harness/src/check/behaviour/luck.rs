@@ -88,12 +88,22 @@ fn split_buckets(history: &History) -> BTreeSet<Owner<'_>> {
 
 fn shards_met(call: Call<'_>) -> BTreeMap<Owner<'_>, Vec<u32>> {
     let mut met: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-    let keys = call.history.exchanges(call.id).flat_map(|own| &own.shards);
+    // A refund's shard is never drawn: it is the one that paid.
+    let drawn = (call.history.exchanges(call.id)).filter(|own| !is_a_refund(&own.changes));
+    let keys = drawn.flat_map(|own| &own.shards);
     for (owner, shard) in keys.filter_map(shard_at) {
         let order = met.entry(owner).or_default();
         order.extend((!order.contains(&shard)).then_some(shard));
     }
     met
+}
+
+fn is_a_refund(changes: &[Change]) -> bool {
+    let gives_back = |change: &Change| {
+        let mut limits = change.after.iter().flat_map(|item| Bucket(item).limits());
+        limits.any(|limit| change.debit(limit) < 0)
+    };
+    !changes.is_empty() && changes.iter().all(gives_back)
 }
 
 fn shard_at(key: &Key) -> Option<Shard<'_>> {

@@ -163,6 +163,32 @@ fn nothing_is_compared_once_the_builds_have_had_other_luck() {
 }
 
 #[test]
+fn a_refund_to_another_shard_is_no_luck() {
+    let spent = |amount: i64| json!({"shard_count": 4, "b_x_tk": 9 - amount, "b_x_tc": amount, "b_x_cp": 9});
+    let play = |writes: [(u32, i64); 3]| {
+        let all = (0..4).map(|own| shard(own, spent(2))).collect();
+        let mut story = start().act(Intent::Seed, all, returned(Value::Null));
+        let id = story.begin_acquire(1);
+        for (number, amount) in writes {
+            story.send(id, None, vec![shard(number, spent(amount))]);
+        }
+        story.end(id, admitted())
+    };
+    let found = |second| {
+        names(
+            play([(2, 3), (2, 2), (3, 3)]),
+            play([(2, 3), second, (3, 3)]),
+        )
+    };
+    let refunded = format!("acquire stores another b_{{limit}}_tk in {BUCKET}");
+    assert!(found((0, 1)).contains(&refunded));
+    assert_eq!(
+        found((0, 3)),
+        ["the calls after the builds parted by chance"]
+    );
+}
+
+#[test]
 fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
     use Guard::{ConsistentRead as Fresh, EventualRead as Stale};
     let on = |name: &str| Guard::Condition(name.to_owned());
