@@ -42,6 +42,7 @@ let:
     - [heat: $here, acquire: $takes, aggregate: { batches: 9, when: $api.has_lambdas }, cool: $here]
     - reset_bucket: { by: app, use: $here }
     - [wait: 11m, acquire: $takes]
+    - set_parent: { by: app, entity: $old.entity }
 steps:
   - deploy: { by: app, flags: [--snapshot-windows, monthly], tolerant: false }
   - set_limits: { by: app, resource: chat, limits: $limits, tolerant: false }

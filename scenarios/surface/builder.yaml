@@ -48,13 +48,16 @@ steps:
         create_iam: true
         enable_deletion_protection: false
         tags: { team: ml }
+  - call: { by: app, method: get_version_record, keep: { schema: value.schema_version } }
   - stack:
       expect:
         stamp: $app
         aggregator: $app
         provisioner: $app
         blank_exports: []
-        tags: { team: ml, ManagedBy: zae-limiter, "zae-limiter:name": zae-compat, "zae-limiter:type": limiter, "zae-limiter:version": $app }
+        tags:
+          { team: ml, ManagedBy: zae-limiter, "zae-limiter:name": zae-compat, "zae-limiter:type": limiter, "zae-limiter:version": $app,
+            "zae-limiter:lambda-version": $app, "zae-limiter:schema-version": { kept: schema } }
         parameters:
           SnapshotWindows: daily
           SnapshotRetentionDays: "12"
@@ -123,6 +126,11 @@ steps:
   - wait: 1h
   - sweep: {}
   - call: { by: app, method: get_audit_events, with: { entity_id: "$$RESOURCE:chat" }, expect: { value: [] } }
+
+  # Building again on a table in use changes only what it is told to.
+  - set_limits: { by: app, limits: { rpm: { capacity: 7 } }, on_unavailable: allow }
+  - open: { by: app, builder: { on_unavailable: block } }
+  - call: { by: app, method: get_system_defaults, expect: { value: [[{ name: rpm, capacity: 7 }], block] } }
 
   - call: { by: app, method: set_version_record, with: { schema_version: "9.0.0", lambda_version: $app, updated_by: ann } }
   - call: { by: app, method: get_version_record, expect: { value: { schema_version: "9.0.0", lambda_version: $app, client_min_version: "0.0.0", updated_by: ann } } }

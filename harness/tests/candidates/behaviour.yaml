@@ -107,3 +107,23 @@
   module: zae_limiter/sync_limiter.py
   replace:
     - ["debited,\n                    resource,\n                    consume,\n                    result.parent_result.shard_id,", "debited,\n                    resource,\n                    consume,\n                    0,"]
+- name: plan-registers-its-namespace
+  caught_by: surface/reading-commands
+  module: zae_limiter/limits_cli.py
+  replace:
+    - ["    if preview is not None:", "    if preview is not None and preview != action:"]
+- name: builder-wipes-system-limits
+  caught_by: surface/builder
+  module: zae_limiter/sync_repository_builder.py
+  replace:
+    - ["            repo.set_system_defaults(limits=existing_limits, on_unavailable=self._on_unavailable)", "            repo.set_system_defaults(limits=[], on_unavailable=self._on_unavailable)"]
+- name: cron-range-from-sunday-skips-sunday
+  caught_by: behaviour/crons
+  module: zae_limiter/schedule.py
+  replace:
+    - ["    if 0 in weekdays:", "    if weekdays == {0}:"]
+- name: manifest-timezone-change-skips-buckets
+  caught_by: behaviour/one-field
+  module: zae_limiter_provisioner/applier.py
+  replace:
+    - ["        if name == CONFIG_FIELD_SCHED_TZ or parse_limit_attr(name) is not None", "        if parse_limit_attr(name) is not None"]

@@ -76,3 +76,14 @@
   module: zae_limiter_provisioner/handler.py
   replace:
     - ["for entry in item.get(\"cascade_pending\", {}).get(\"L\", [])", "for entry in item.get(\"pending\", {}).get(\"L\", [])"]
+- name: set-parent-needs-stored-generation
+  caught_by: behaviour/older-items
+  module: zae_limiter/repository.py
+  replace:
+    - ["        values: dict[str, Any] = {\":zero\": {\"N\": \"0\"}, \":one\": {\"N\": \"1\"}}", "        values: dict[str, Any] = {\":one\": {\"N\": \"1\"}}"]
+    - ["        bump = \"#pg = if_not_exists(#pg, :zero) + :one\"", "        bump = \"#pg = #pg + :one\""]
+- name: stack-version-tags-renamed
+  caught_by: surface/builder
+  module: zae_limiter/infra/stack_manager.py
+  replace:
+    - ["LAMBDA_VERSION_TAG_KEY = f\"{VERSION_TAG_PREFIX}lambda-version\"", "LAMBDA_VERSION_TAG_KEY = f\"{VERSION_TAG_PREFIX}lambda_version\""]

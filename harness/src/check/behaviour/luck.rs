@@ -86,24 +86,31 @@ fn split_buckets(history: &History) -> BTreeSet<Owner<'_>> {
         .collect()
 }
 
+/// A refund's shard is never drawn, so one that is refunded without having paid does not count as met.
 fn shards_met(call: Call<'_>) -> BTreeMap<Owner<'_>, Vec<u32>> {
     let mut met: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-    // A refund's shard is never drawn: it is the one that paid.
-    let drawn = (call.history.exchanges(call.id)).filter(|own| !is_a_refund(&own.changes));
-    let keys = drawn.flat_map(|own| &own.shards);
-    for (owner, shard) in keys.filter_map(shard_at) {
-        let order = met.entry(owner).or_default();
-        order.extend((!order.contains(&shard)).then_some(shard));
+    let mut paid = BTreeSet::new();
+    for exchange in call.history.exchanges(call.id) {
+        for (owner, shard) in exchange.shards.iter().filter_map(shard_at) {
+            let order = met.entry(owner).or_default();
+            order.extend((!order.contains(&shard)).then_some(shard));
+        }
+        for change in &exchange.changes {
+            if !is_a_refund(change) {
+                paid.insert(&change.key);
+            } else if let Some((owner, shard)) = shard_at(&change.key)
+                && !paid.contains(&change.key)
+            {
+                met.entry(owner).or_default().retain(|own| *own != shard);
+            }
+        }
     }
     met
 }
 
-fn is_a_refund(changes: &[Change]) -> bool {
-    let gives_back = |change: &Change| {
-        let mut limits = change.after.iter().flat_map(|item| Bucket(item).limits());
-        limits.any(|limit| change.debit(limit) < 0)
-    };
-    !changes.is_empty() && changes.iter().all(gives_back)
+fn is_a_refund(change: &Change) -> bool {
+    let mut limits = change.after.iter().flat_map(|item| Bucket(item).limits());
+    limits.any(|limit| change.debit(limit) < 0)
 }
 
 fn shard_at(key: &Key) -> Option<Shard<'_>> {
