@@ -58,6 +58,8 @@ steps:
   - set_limits: { by: app, namespace: default-2, limits: $usual }
   - set_limits: { by: app, entity: al, resource: gpt-4o, limits: $usual }
   - repeat: { times: 2, steps: [$traffic] }
+  - each: { of: { place: $places }, steps: [acquire: { by: app, use: $place, consume: { a: 15 }, times: 3 }] }
+  - wait: 20s
   - aggregate: { batches: 2 }
   - each: { of: { reader: $readers }, steps: [call: { by: app, use: $reader }] }
   - each: { of: { steps: $writers }, steps: [$steps] }

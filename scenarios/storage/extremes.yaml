@@ -43,7 +43,8 @@ steps:
         - create_entity: { by: writer, entity: $place.entity, parent: Org.One }
         - set_limits: { by: writer, resource: $place.resource, limits: { scaled: { capacity: 1 } } }
         - set_limits: { by: writer, use: $place, limits: $limits }
-        - acquire: { by: writer, use: $place, consume: $amounts, adjust: { twice: 2 }, expect: { admitted: 1 } }
+        - acquire: { by: writer, use: $place, consume: $amounts, adjust: { twice: 2, In_put.TPM-v2: -5 }, expect: { admitted: 1 } }
+        - acquire: { by: writer, use: $place, consume: { In_put.TPM-v2: 9, one_tk: 1 }, rollback: true }
   - apply:
       by: writer
       manifest:

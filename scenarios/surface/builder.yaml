@@ -129,8 +129,14 @@ steps:
 
   # Building again on a table in use changes only what it is told to.
   - set_limits: { by: app, limits: { rpm: { capacity: 7 } }, on_unavailable: allow }
-  - open: { by: app, builder: { on_unavailable: block } }
+  - open: { by: app, config_cache_ttl: 0, rejection_cache_ttl: 0, builder: { on_unavailable: block, bucket_ttl_multiplier: 0 } }
   - call: { by: app, method: get_system_defaults, expect: { value: [[{ name: rpm, capacity: 7 }], block] } }
+  - stack: { expect: { tags: { team: ml } } }
+
+  # A setting of 0 turns its feature off.
+  - acquire: { use: $alice, entity: bob, times: 4, expect: { admitted: 2 } }
+  - call: { by: app, method: get_cache_stats, expect: { value: { size: 0, local_rejections: 0 } } }
+  - show: { item: bucket, entity: bob, resource: chat, expect: { exists: true, ttl: null } }
 
   - call: { by: app, method: set_version_record, with: { schema_version: "9.0.0", lambda_version: $app, updated_by: ann } }
   - call: { by: app, method: get_version_record, expect: { value: { schema_version: "9.0.0", lambda_version: $app, client_min_version: "0.0.0", updated_by: ann } } }

@@ -28,6 +28,9 @@ steps:
         - show: { item: bucket, entity: alice, resource: $kind.resource, expect: { shard_count: 4, tokens: { quota: 0 } } }
         - wait: $kind.period
         - call: { by: app, on: limiter, method: available, with: { entity_id: alice, resource: $kind.resource }, expect: { value: { quota: 24 } } }
+        - call:
+            { by: app, on: limiter, method: get_resource_capacity, with: { resource: $kind.resource, limit_name: quota },
+              expect: { value: { total_capacity: 24 } } }
         - drain: { by: app, entity: alice, resource: $kind.resource, consume: { quota: 2 }, expect: { admitted: 12 } }
         - top_up: { by: app, entity: alice, resource: $kind.resource, amounts: { quota: 8 }, expect: { value: { shards: 4, amounts: { quota: 8 } } } }
         - drain: { by: app, entity: alice, resource: $kind.resource, consume: { quota: 1 }, expect: { admitted: 8 } }

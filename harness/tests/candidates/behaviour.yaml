@@ -127,3 +127,23 @@
   module: zae_limiter_provisioner/applier.py
   replace:
     - ["        if name == CONFIG_FIELD_SCHED_TZ or parse_limit_attr(name) is not None", "        if parse_limit_attr(name) is not None"]
+- name: rejection-cache-outlives-reset-edge
+  caught_by: surface/refusal-at-an-edge
+  module: zae_limiter/rejection_cache.py
+  replace:
+    - ["and entry.vu_ms <= now_ms", "and entry.vu_ms <= now_ms // 1000"]
+- name: tag-refresh-drops-operator-tags
+  caught_by: stack/tags-kept
+  module: zae_limiter/infra/stack_manager.py
+  replace:
+    - ["desired = dict(settable)", "desired = {k: v for k, v in settable.items() if k in _VERSION_TAG_KEYS}"]
+- name: aggregator-batch-merges-namespaces
+  caught_by: behaviour/lookalikes
+  module: zae_limiter_aggregator/processor.py
+  replace:
+    - ["key = (parsed.namespace_id, parsed.entity_id, parsed.resource, parsed.shard_id)", "key = (parsed.entity_id, parsed.resource, parsed.shard_id)"]
+- name: manifest-limit-change-reaches-shard-zero-only
+  caught_by: behaviour/one-field
+  module: zae_limiter_provisioner/bucket_sync.py
+  replace:
+    - ["else f\"BUCKET#{resource}#\"", "else f\"BUCKET#{resource}#0\""]
