@@ -17,6 +17,22 @@ impl Version {
         semver::Version::new(number(0), number(1), number(2))
     }
 
+    /// The first two numbers.
+    pub fn minor(&self) -> (u64, u64) {
+        let release = self.release();
+        (release.major, release.minor)
+    }
+
+    pub fn next_minor(&self) -> Self {
+        let (major, minor) = self.minor();
+        Self(pep440_rs::Version::new([major, minor + 1, 0]))
+    }
+
+    /// Whether a commit between two tags gave it, as for 0.17.1.dev1 or 0.17.0+gabc.
+    pub fn is_of_a_checkout(&self) -> bool {
+        self.0.is_dev() || self.0.is_local()
+    }
+
     pub fn fits(&self, range: &VersionReq) -> bool {
         range.matches(&self.release())
     }

@@ -49,7 +49,7 @@ pub struct Bisection<'a> {
     installer: Installer,
     /// The version of each build that is not a release.
     stated: Option<&'a Version>,
-    /// The older end, with which a storage diff compares.
+    /// The older end, with which the storage and behaviour diffs compare.
     oldest: Option<Arc<Build>>,
     trials: Vec<(Spec, Trial)>,
 }
@@ -83,7 +83,7 @@ impl<'a> Bisection<'a> {
         let verdicts = [self.end(&first)?, self.end(&last)?];
         let mut boundary = None;
         if verdicts[0].verdict != verdicts[1].verdict {
-            let mut releases = self.installer.releases()?;
+            let mut releases = self.installer.releases()?.versions;
             releases.retain(|own| *own > older.0 && (own.clone(), false) < newer);
             let between = releases.iter();
             let between = between.map(|own| Point::of(Spec::Release(own.clone()), own));
@@ -167,10 +167,17 @@ impl<'a> Bisection<'a> {
     }
 
     fn play(&mut self, point: &Point) -> Result<Trial> {
-        let build = Arc::new(self.install(&point.spec)?);
+        let (mut build, scenario) = (self.install(&point.spec)?, self.setting.scenario);
+        if let Some(next) = self.installer.releases()?.next_after(&build)
+            && scenario.looks_ahead(&build.version, &next)
+        {
+            build = build.playing_as(next);
+        }
+        let build = Arc::new(build);
         let oldest = self.oldest.get_or_insert_with(|| build.clone());
         self.engine.baselines = None;
-        if self.setting.scenario.header.storage_diff && oldest.sha256 != build.sha256 {
+        let compares = scenario.header.storage_diff || scenario.header.behaviour_diff.is_some();
+        if compares && oldest.sha256 != build.sha256 {
             let lineup = Lineup::of_one(build.clone());
             let baselines = Baselines::new(self.installer.clone(), &lineup, None)?;
             self.engine.baselines = Some(baselines.with_chosen(oldest.clone()));

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::output::tell;
 use crate::base::text;
 use crate::build::Build;
+use crate::check::difference::{Difference, Kind};
 use crate::run::result::{CaseResult, Status};
 use crate::run::select::why_skipped;
 use crate::run::{self, Engine};
@@ -101,6 +103,11 @@ impl Setting<'_> {
             && self.check.is_some_and(|check| !check.starts_with("error/"))
         {
             return Err(Error::unchecked(text::first_lines(&raised.message, 12)));
+        }
+        let differences = results.iter().flat_map(|result| &result.differences);
+        let skipped = differences.filter(|difference| difference.kind == Kind::Skipped);
+        for Difference { builds, change, .. } in BTreeSet::from_iter(skipped) {
+            tell(&format!("note: not compared {builds}: {change}"));
         }
         let taken = cases.iter().flat_map(|case| &case.cast);
         let taken = taken.filter(|(_, player)| Arc::ptr_eq(&player.build, build));

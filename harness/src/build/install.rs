@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::environment::{Interpreter, Lock};
 use super::tools::Python;
 use super::wheel::Wheel;
-use super::{Build, Spec, cache, releases};
+use super::{Build, Releases, Spec, cache};
 use crate::base::error::{Context, Result};
 use crate::base::release::Release;
 use crate::base::version::Version;
@@ -35,6 +35,7 @@ pub struct Installer {
     /// How long importing a build and making its zips may take.
     patience: Duration,
     announce: fn(&str),
+    releases: Option<Releases>,
 }
 
 impl Installer {
@@ -44,6 +45,7 @@ impl Installer {
             interpreters: HashMap::new(),
             patience,
             announce,
+            releases: None,
         })
     }
 
@@ -52,17 +54,29 @@ impl Installer {
             .map_err(|error| error.during(format_args!("zae-limiter {spec}")))
     }
 
-    /// The supported releases that the package index has, oldest first.
-    pub fn releases(&mut self) -> Result<Vec<Version>> {
-        releases::list(&self.locked(&Release::NEWEST.version())?, self.announce)
+    /// The index is asked once in a run.
+    pub fn releases(&mut self) -> Result<Releases> {
+        if let Some(releases) = &self.releases {
+            return Ok(releases.clone());
+        }
+        let announce = self.announce;
+        let found = Releases::find(|| self.with_pip(), announce)?;
+        Ok(self.releases.insert(found).clone())
+    }
+
+    fn with_pip(&mut self) -> Result<Interpreter> {
+        self.locked(&Release::locked()[0])
+    }
+
+    fn is_published(&mut self, wheel: &Wheel) -> Result<bool> {
+        Ok(self.releases()?.versions.contains(&wheel.version)
+            && Wheel::download(&wheel.version, &self.with_pip()?)
+                .is_ok_and(|release| release.sha256 == wheel.sha256))
     }
 
     fn build(&mut self, spec: &Spec) -> Result<Build> {
         let wheel = match spec {
-            Spec::Release(version) => {
-                let oldest = Release::locked().swap_remove(0);
-                Wheel::download(version, &self.locked(&oldest)?)?
-            }
+            Spec::Release(version) => Wheel::download(version, &self.with_pip()?)?,
             Spec::Wheel(path) => Wheel::copy(path)?,
             Spec::Archive(path) => Wheel::from_archive(path, &self.python)?,
             Spec::Source(folder) => Wheel::from_source(folder, &self.python)?,
@@ -82,6 +96,7 @@ impl Installer {
             .or_unchecked("cannot read what the build says of itself")?;
         Ok(Build {
             spec: spec.clone(),
+            is_published: spec.is_release() || self.is_published(&wheel)?,
             label: wheel.version.to_string(),
             own_version: facts
                 .own_version

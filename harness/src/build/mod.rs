@@ -18,6 +18,7 @@ use crate::base::version::Version;
 pub use environment::{Interpreter, REGION, TABLE};
 pub use install::Installer;
 pub use outline::Definition;
+pub use releases::Releases;
 pub use spec::Spec;
 
 /// One installed zae-limiter.
@@ -30,6 +31,8 @@ pub struct Build {
     pub version: Version,
     /// Whether the user stated the version, so that the library must be told it.
     pub is_restated: bool,
+    /// Whether it is a release as published, however it was named.
+    pub is_published: bool,
     /// What the library takes its version to be, and so what it stamps.
     pub own_version: String,
     /// Of the wheel.
@@ -50,6 +53,7 @@ impl Build {
             label: version.to_owned(),
             version: parsed,
             is_restated: false,
+            is_published: true,
             own_version: version.to_owned(),
             sha256: version.to_owned(),
             interpreter: Interpreter::default(),
@@ -73,7 +77,21 @@ impl Build {
         self.site().join("zae_limiter/infra/cfn_template.yaml")
     }
 
+    /// Whether the two are one build of a run, even if one plays [as a later release](Self::playing_as).
+    pub fn is(&self, other: &Self) -> bool {
+        self.sha256 == other.sha256 && self.label == other.label
+    }
+
+    /// The same build under the same label, told that it is this release.
+    pub fn playing_as(&self, release: Version) -> Self {
+        let mut build = self.clone();
+        build.restate(release);
+        build.label.clone_from(&self.label);
+        build
+    }
+
     pub fn restate(&mut self, version: Version) {
+        self.is_published &= version == self.version;
         (self.label, self.own_version) = (version.to_string(), version.to_string());
         (self.version, self.is_restated) = (version, true);
     }

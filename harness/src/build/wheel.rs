@@ -18,6 +18,9 @@ use crate::base::error::{Context, Error, Result};
 use crate::base::version::Version;
 use crate::base::{files, process};
 
+/// How the name of a release's entry in the cache begins.
+const RELEASE: &str = "release-";
+
 /// A wheel in the cache.
 pub struct Wheel {
     pub path: PathBuf,
@@ -29,7 +32,7 @@ pub struct Wheel {
 
 impl Wheel {
     pub fn download(version: &Version, with: &Interpreter) -> Result<Self> {
-        Self::cached(&format!("release-{version}"), Retention::Kept, |folder| {
+        Self::cached(&format!("{RELEASE}{version}"), Retention::Kept, |folder| {
             let list = folder.join("requirement.txt");
             files::write_whole(
                 &list,
@@ -168,6 +171,15 @@ impl Wheel {
             retention,
         })
     }
+}
+
+pub fn cached_releases() -> Result<Vec<Version>> {
+    let version = |entry: cache::Entry| {
+        let name = entry.folder.file_name()?.to_str()?;
+        name.strip_prefix(RELEASE)?.parse().ok()
+    };
+    let entries = cache::entries(&cache::root()?).into_iter();
+    Ok(entries.filter_map(version).collect())
 }
 
 fn build(source: &Path, into: &Path, python: &Python) -> Result<()> {

@@ -1,5 +1,7 @@
 //! An invariant that did not hold, and who is to blame.
 
+use std::collections::BTreeMap;
+
 use super::diagnosis;
 use super::model::{self, AccountId, Findings};
 use super::{isolation, permission, shards, version_gate};
@@ -14,6 +16,8 @@ pub struct Breach {
     pub signature: Signature,
     /// In the invariant's own unit.
     pub amount: i64,
+    /// That amount, by the step at which callers met it. None stands for the probes after the last.
+    pub shown: BTreeMap<Option<usize>, i64>,
     /// The step most to blame.
     pub step: Option<usize>,
     /// Who did what against which bound, in a sentence or two.
@@ -45,6 +49,7 @@ impl Breach {
         Self {
             signature: Signature { invariant, cause },
             amount,
+            shown: [(blamed.step, amount)].into(),
             step: blamed.step,
             message,
             culprit: build.map(|build| (build.version.clone(), build.sha256.clone())),
@@ -52,18 +57,23 @@ impl Breach {
             capacity: None,
         }
     }
+
+    pub(super) fn add(&mut self, step: Option<usize>, amount: i64) {
+        self.amount += amount;
+        *self.shown.entry(step).or_default() += amount;
+    }
 }
 
 /// Every breach in a history, explained, and what else the model found.
-pub fn find(history: &History, is_tolerant: bool) -> (Vec<Breach>, Findings) {
+pub fn find(history: &History, is_generated: bool) -> (Vec<Breach>, Findings) {
     let tenants = history.tenants();
     let (mut breaches, mut findings) = match tenants[..] {
-        [] => of_one_namespace(history, is_tolerant),
+        [] => of_one_namespace(history, is_generated),
         _ => Default::default(),
     };
     let mut seen = Vec::new();
     for tenant in tenants {
-        let (mut own, found) = of_one_namespace(&history.of_tenant(tenant), is_tolerant);
+        let (mut own, found) = of_one_namespace(&history.of_tenant(tenant), is_generated);
         // A call that is about the whole table is judged with each namespace, and counts once.
         own.retain(|breach| !seen.contains(breach));
         seen.extend(own.clone());
@@ -82,16 +92,16 @@ pub fn find(history: &History, is_tolerant: bool) -> (Vec<Breach>, Findings) {
     (breaches, findings)
 }
 
-fn of_one_namespace(history: &History, is_tolerant: bool) -> (Vec<Breach>, Findings) {
+fn of_one_namespace(history: &History, is_generated: bool) -> (Vec<Breach>, Findings) {
     let mut findings = model::follow(history);
     // A search would meet this documented delay in every other run.
-    (findings.violations).retain(|violation| !(is_tolerant && violation.is_within_ttl));
+    (findings.violations).retain(|violation| !(is_generated && violation.is_within_ttl));
     let breaches = diagnosis::explain(history, &findings.violations, diagnosis::MECHANISMS);
     (breaches, findings)
 }
 
 /// The invariants that need no model.
-pub(super) fn of_the_stack(history: &History) -> impl Iterator<Item = Breach> {
+fn of_the_stack(history: &History) -> impl Iterator<Item = Breach> {
     let checks = [
         version_gate::refused_writes,
         version_gate::minimum,

@@ -1,37 +1,29 @@
 //! Which known defect or accepted risk accounts for a failure, if any does.
 
+use serde_json::Value;
+
 use super::breach::Breach;
 use super::{Failure, Standing};
-use crate::base::text;
+use crate::scenario::defects::Listing;
 use crate::scenario::invariants::{Bound, Explanation, Signature};
-use crate::scenario::{Case, Matcher, Suite};
+use crate::scenario::{Case, Suite};
 
-/// Marks the failures that a defect lists for this very case, and rewords those that have got worse.
-///
-/// Returns the checks that are listed, which nothing else may then excuse.
-pub fn mark_listed(suite: &Suite, case: &Case, failures: &mut [Failure]) -> Vec<String> {
-    let mut listed = Vec::new();
-    for failure in failures {
-        let recorded = suite.defects.iter().find_map(|defect| {
-            let mut listings = defect.cases.iter().filter(|listing| listing.covers(case));
-            Some((
-                &defect.id,
-                listings.find_map(|own| own.observed.get(&failure.check))?,
-            ))
-        });
-        let Some((id, recorded)) = recorded else {
-            continue;
-        };
-        listed.push(failure.check.clone());
-        if Matcher(&failure.expected).is_no_worse(&failure.actual, recorded) {
-            failure.set_known(id);
-        } else {
-            let value = text::inline(recorded);
-            failure.message +=
-                &format!(" This is worse than the known defect `{id}`, which gives {value}.");
+/// A wrong value that a defect gives for one check of one case.
+pub struct Listed<'s> {
+    pub id: &'s String,
+    pub listing: &'s Listing,
+    pub value: &'s Value,
+}
+
+pub fn listed_values<'s>(suite: &'s Suite, case: &Case, check: &str) -> Vec<Listed<'s>> {
+    let mut found = Vec::new();
+    for defect in &suite.defects {
+        for listing in defect.cases.iter().filter(|listing| listing.covers(case)) {
+            let (id, value) = (&defect.id, listing.observed.get(check));
+            found.extend(value.map(|value| Listed { id, listing, value }));
         }
     }
-    listed
+    found
 }
 
 /// The defects that are listed for a case.
@@ -53,21 +45,20 @@ fn explanations(suite: &Suite) -> impl Iterator<Item = (&String, &Explanation)> 
     (risks.chain(defects)).flat_map(|(id, explains)| explains.iter().map(move |own| (id, own)))
 }
 
-/// As format 1 has it: by the name of the mechanism alone.
-pub fn by_signature(suite: &Suite, signature: Signature) -> Option<&String> {
-    let found = explanations(suite).find(|(_, own)| own.signature() == signature);
-    found.map(|(id, _)| id)
+/// Whether some entry speaks of this mechanism, for whatever builds and within whatever bound.
+pub fn is_mentioned(suite: &Suite, signature: Signature) -> bool {
+    explanations(suite).any(|(_, entry)| entry.signature() == signature)
 }
 
-/// Some if each of its breaches is within the bound of an entry whose builds `fit` it.
-pub fn within_bounds<'s>(
-    suite: &'s Suite,
+/// The entries that account for a breach, if each part of it is within the bound of one whose builds `fit`.
+pub fn within_bounds(
+    suite: &Suite,
     failure: &Failure,
     fit: impl Fn(&Explanation, &Breach) -> bool,
-) -> Option<&'s String> {
-    let explain = |breach| covering(suite, breach, &fit);
-    let found: Option<Vec<_>> = failure.breaches.iter().map(explain).collect();
-    found?.first().copied()
+) -> Option<Vec<String>> {
+    let explain = |breach| covering(suite, breach, &fit).cloned();
+    failure.signature?;
+    failure.breaches.iter().map(explain).collect()
 }
 
 /// The same for one breach.
@@ -82,23 +73,26 @@ pub fn covering<'s>(
     found.map(|(id, _)| id)
 }
 
-fn is_within(bound: Option<Bound>, breach: &Breach) -> bool {
+fn is_within(bound: Bound, breach: &Breach) -> bool {
     match bound {
-        None => true,
-        Some(Bound::Count(most)) => breach.amount <= most,
-        Some(Bound::Share { capacities }) => (breach.capacity)
+        Bound::Count(most) => breach.amount <= most,
+        Bound::Share { capacities } => (breach.capacity)
             .is_some_and(|capacity| breach.amount as f64 <= (capacities * capacity as f64).ceil()),
     }
 }
 
 impl Failure {
-    pub fn set_known(&mut self, id: &str) {
-        self.known_as = Some(id.to_owned());
+    pub fn set_known(&mut self, ids: Vec<String>) {
+        self.known_as = ids.first().cloned();
+        self.excuses = ids;
         self.standing = self.standing.and(Some(Standing::Known));
     }
 
     /// Whether it fails its case without `--strict`.
     pub fn is_fatal(&self) -> bool {
-        self.known_as.is_none() && self.standing != Some(Standing::Inherited)
+        self.known_as.is_none()
+            && self
+                .standing
+                .is_none_or(|standing| standing == Standing::New)
     }
 }

@@ -5,13 +5,14 @@ pub mod breach;
 pub mod diagnosis;
 pub mod difference;
 mod expectation;
-mod format1;
 mod isolation;
 pub mod known;
 pub mod model;
 mod names;
 mod permission;
+pub mod score;
 mod shards;
+pub mod sign_test;
 pub mod snapshot;
 pub mod storage;
 mod version_gate;
@@ -24,7 +25,7 @@ use serde_json::Value;
 
 use crate::base::source::Mark;
 use crate::base::text;
-use crate::scenario::invariants::{Cause, Invariant, Signature};
+use crate::scenario::invariants::Signature;
 use crate::scenario::{Matcher, Plan, Scenario};
 use crate::world::history::History;
 use breach::Breach;
@@ -50,9 +51,12 @@ pub struct Failure {
     /// The accepted risk or known defect that accounts for it.
     #[serde(default)]
     pub known_as: Option<String>,
-    /// Set for the breach of an invariant.
+    /// Set for the breach of an invariant, and for whatever is undecided.
     #[serde(default)]
     pub standing: Option<Standing>,
+    /// `known_as`, and any others that account for a part of it.
+    #[serde(skip)]
+    pub excuses: Vec<String>,
     #[serde(skip)]
     pub breaches: Vec<Breach>,
 }
@@ -65,6 +69,8 @@ pub struct Failure {
 pub enum Standing {
     /// The baseline does not have it, or has less of it.
     New,
+    /// It could not be told whether the baseline does better.
+    Undecided,
     /// The baseline has it too, and nothing lists it.
     Inherited,
     /// A known defect or an accepted risk accounts for it.
@@ -75,6 +81,7 @@ impl Standing {
     pub fn word(self) -> &'static str {
         match self {
             Self::New => "new",
+            Self::Undecided => "undecided",
             Self::Inherited => "inherited",
             Self::Known => "known",
         }
@@ -101,6 +108,7 @@ impl Failure {
             signature: None,
             known_as: None,
             standing: None,
+            excuses: Vec::new(),
             breaches: Vec::new(),
         }
     }
@@ -110,45 +118,19 @@ pub struct Judgement {
     pub failures: Vec<Failure>,
     /// What the breaches that the scenario declares came to, in words.
     pub accepted: Vec<String>,
-    /// What would fail a scenario of format 1, were it of format 2.
-    pub notes: Vec<String>,
     pub tallies: Vec<model::Tally>,
     pub precision: model::Precision,
 }
 
 pub fn judge(scenario: &Scenario, plan: &Plan, history: &History) -> Judgement {
-    let header = &scenario.header;
-    let (modelled, findings) = breach::find(history, header.tolerant);
-    let (mut breaches, tallies) = match header.is_judged_by_the_model() {
-        true => (modelled.clone(), findings.tallies),
-        false => format1::check(history),
-    };
-    let is_unmentioned = |breach: &Breach| {
-        let invariant = breach.signature.invariant;
-        !breaches
-            .iter()
-            .any(|own| own.signature.invariant == invariant)
-    };
-    let unmentioned = modelled
-        .iter()
-        .filter(|breach| is_unmentioned(breach))
-        .cloned();
-    let notes = by_signature(unmentioned.collect()).into_iter();
+    let (mut breaches, findings) = breach::find(history, scenario.header.generated);
     let mut judgement = Judgement {
         failures: expectation::check(scenario, &plan.notes, history),
         accepted: Vec::new(),
-        notes: notes
-            .map(|(name, own)| format!("{} [{name}]", own[0].message))
-            .collect(),
-        tallies,
+        tallies: findings.tallies,
         precision: findings.precision,
     };
     judgement.take_declared(&mut breaches, scenario, plan, history);
-    // Format 1 takes any refusal after a year for a lock-out, even by a limit that refills more slowly.
-    let is_lock_out = |breach: &Breach| breach.signature.invariant == Invariant::Recovery;
-    if !modelled.iter().any(is_lock_out) {
-        breaches.retain(|own| !is_lock_out(own) || own.signature.cause != Cause::Unexplained);
-    }
     for (signature, own) in by_signature(breaches) {
         let note = own[0].step.and_then(|step| plan.notes.get(step));
         let mark = note.or(plan.notes.last()).map(|note| note.at);

@@ -9,7 +9,6 @@ use super::subject::{self, Replaying};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::output::{inert, say};
-use crate::base::release::Release;
 use crate::base::version::Version;
 use crate::bisect::{Bisection, Setting};
 use crate::build::Spec;
@@ -38,7 +37,7 @@ pub struct Bisect {
     /// The version of every commit, for a repository without tags
     #[arg(long, value_name = "VERSION")]
     candidate_version: Option<Version>,
-    /// A build for the roles that the one under test does not fit; repeat for more [default: each locked release]
+    /// A build for the roles that the one under test does not fit; repeat for more [default: the last patch of each minor release from 0.14 on]
     #[arg(long, value_name = "BUILD")]
     against: Vec<Spec>,
     /// Count only this check, named as a failure shows it in brackets
@@ -71,7 +70,12 @@ pub fn bisect(bisect: &Bisect) -> Result<()> {
     let (span, replaying) = (bisect.span()?, &bisect.replaying);
     let mut installer = builds::installer(replaying.actor_timeout)?;
     let others = match &*bisect.against {
-        [] => Release::locked().into_iter().map(Spec::Release).collect(),
+        [] => installer
+            .releases()?
+            .in_use()
+            .into_iter()
+            .map(Spec::Release)
+            .collect(),
         named => named.to_vec(),
     };
     let mut lineup = Lineup::install(&mut installer, None, &others)?;

@@ -6,26 +6,24 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::base::error::Result;
-use crate::base::output::tell;
-use crate::base::release::Release;
+use crate::base::output::{say, tell};
 use crate::base::version::Version;
-use crate::build::{Build, Installer, Spec};
-use crate::report::Scope;
+use crate::build::{Build, Installer, Releases, Spec};
+use crate::report::{Report, Scope};
+use crate::run::baseline::Baselines;
 use crate::run::lineup::Lineup;
 use crate::run::select::why_skipped;
 use crate::scenario::Case;
 
-const NEWEST: &str = Release::NEWEST.name();
-
 #[derive(Args)]
 pub struct Builds {
-    /// The build under test: a release, a wheel, an sdist, a source folder or git+URL@REF
-    #[arg(long, value_name = "BUILD", default_value = NEWEST)]
-    candidate: Spec,
+    /// The build under test: a release, a wheel, an sdist, a source folder or git+URL@REF [default: the newest release]
+    #[arg(long, value_name = "BUILD")]
+    candidate: Option<Spec>,
     /// The candidate's version, for a checkout without tags
     #[arg(long, value_name = "VERSION")]
     candidate_version: Option<Version>,
-    /// A build that shares the table with it; repeat for more [default: each locked release but the newest, and that too for a later candidate]
+    /// A build that shares the table with it; repeat for more [default: the last patch of each minor release from 0.14 on, but the newest only for a later candidate]
     #[arg(long, value_name = "BUILD")]
     against: Vec<Spec>,
 }
@@ -42,31 +40,26 @@ impl Builds {
     pub fn install(&self, installer: &mut Installer) -> Result<Lineup> {
         Lineup::around(
             installer,
-            &self.candidate,
+            self.candidate.as_ref(),
             self.candidate_version.as_ref(),
             &self.against,
         )
     }
 
     /// Whom the candidate meets.
-    pub fn scope(&self, lineup: &Lineup, is_gate: bool) -> Scope {
+    pub fn scope(&self, lineup: &Lineup, releases: &Releases) -> Scope {
         let usual = lineup
             .candidate
-            .as_deref()
-            .map(Lineup::usual_against)
-            .unwrap_or_default();
-        let against = if self.against.is_empty() {
-            &usual
-        } else {
-            &self.against
+            .iter()
+            .flat_map(|build| releases.to_meet(build));
+        let usual = Vec::from_iter(usual.map(|version| version.to_string()));
+        let against = match &*self.against {
+            [] => usual.iter().cloned().collect(),
+            named => named.iter().map(Spec::to_string).collect(),
         };
         Scope {
-            against: against.iter().map(Spec::to_string).collect(),
-            usual: usual
-                .iter()
-                .filter(|_| is_gate)
-                .map(Spec::to_string)
-                .collect(),
+            against,
+            usual,
             ..Scope::default()
         }
     }
@@ -80,10 +73,20 @@ impl Builds {
     }
 }
 
+/// Says whom the build under test is compared with, before any case runs and in the report.
+pub fn name_the_baseline(baselines: &Baselines, report: &mut Report) {
+    let baseline = baselines.describe();
+    say(format_args!(
+        "Testing {}, with the baseline {baseline}",
+        baselines.candidate.label
+    ));
+    report.run.baseline = Some(baseline);
+}
+
 /// Whether a build has a role in a case that will be played.
 pub fn plays(build: &Arc<Build>, cases: &[Case]) -> bool {
     cases.iter().any(|case| {
         let mut players = case.cast.iter().map(|(_, player)| player);
-        players.any(|player| Arc::ptr_eq(&player.build, build)) && why_skipped(case).is_none()
+        players.any(|player| player.build.is(build)) && why_skipped(case).is_none()
     })
 }

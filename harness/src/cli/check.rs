@@ -168,13 +168,14 @@ impl Checking {
         let mut scenarios = selection.scenarios(&suite, &lineup.builds);
         lineup.pin(&mut installer, &scenarios)?;
         report.set_builds(&lineup);
-        let needed = lineup.candidate.as_ref().filter(|_| job.is_gate);
+        let baselines = Baselines::new(installer, &lineup, self.playing.baseline.as_ref())?;
+        builds::name_the_baseline(&baselines, report);
         let cases = scenarios
             .iter()
-            .map(|scenario| scenario.cases(&lineup.builds, &lineup.pinned, needed))
+            .map(|scenario| lineup.cases(scenario, job.is_gate))
             .collect::<Result<Vec<_>>>()?;
         let mut left = BTreeSet::new();
-        if let Some(candidate) = needed.filter(|_| !job.is_thorough) {
+        if let Some(candidate) = lineup.candidate.as_ref().filter(|_| !job.is_thorough) {
             for (scenario, own) in scenarios.iter().zip(&cases) {
                 left.extend(scenario.thorough_only(own, candidate));
             }
@@ -192,7 +193,7 @@ impl Checking {
             .errors
             .extend(selection.left_unchecked(&suite, &cases));
         self.note_idle_builds(job, &lineup, &cases, report);
-        let mut scope = self.builds.scope(&lineup, job.is_gate);
+        let mut scope = self.builds.scope(&lineup, &baselines.releases);
         scope.set_cases(cases.iter().map(|case| &case.id));
         report.scope = Some(scope);
         let mut cases = job.shard.take(cases);
@@ -219,11 +220,7 @@ impl Checking {
         } else {
             Strictness::New
         };
-        engine.baselines = Some(Baselines::new(
-            installer,
-            &lineup,
-            self.playing.baseline.as_ref(),
-        )?);
+        engine.baselines = Some(baselines);
         tell(&format!(
             "Running {} of {}",
             text::count(cases.len(), "case"),
@@ -267,6 +264,7 @@ impl Checking {
             let coverage = CodeCoverage::measure(&candidate, baseline.as_deref(), &mut results)?;
             report.coverage = Some(coverage);
         }
+        report.unmatched = run::result::unmatched(&suite, &results);
         report.set_cases(&suite, results);
         Ok(())
     }

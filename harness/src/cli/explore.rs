@@ -65,11 +65,9 @@ impl Explore {
         let mut engine = Engine::start(&suite, &playing.store, playing.actor_timeout)?
             .with_whole_sdk(playing.whole_sdk);
         engine.strictness = Strictness::Unlisted;
-        engine.baselines = Some(Baselines::new(
-            installer,
-            &lineup,
-            playing.baseline.as_ref(),
-        )?);
+        let baselines = Baselines::new(installer, &lineup, playing.baseline.as_ref())?;
+        builds::name_the_baseline(&baselines, report);
+        engine.baselines = Some(baselines);
         let runner = Runner::new(&engine, &lineup.builds)?;
         let budget = self
             .duration

@@ -19,7 +19,7 @@ pub struct Merge {
     /// The output folder of each shard
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
-    /// The builds that the parts must have been run against [default: for parts that differ in theirs, those of a plain `gate`]
+    /// The builds that the parts must have been run against [default: those of a plain `gate`]
     #[arg(long, value_name = "BUILD,...", value_delimiter = ',')]
     against: Vec<String>,
     /// Where the joined reports go

@@ -170,7 +170,7 @@ impl Subject<'_> {
     fn cases(&self, lineup: &Lineup) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for scenario in &self.scenarios {
-            cases.extend(scenario.cases(&lineup.builds, &lineup.pinned, None)?);
+            cases.extend(lineup.cases(scenario, false)?);
         }
         cases.retain(|case| !case.cast.is_empty());
         let ids = || cases.iter().map(|case| case.id.as_str());

@@ -161,7 +161,7 @@ impl Servers {
     }
 
     fn traces(&self, build: &Arc<Build>) -> bool {
-        (self.traced.as_ref()).is_some_and(|traced| Arc::ptr_eq(traced, build))
+        (self.traced.as_ref()).is_some_and(|traced| traced.is(build))
     }
 
     /// A fork of the root.

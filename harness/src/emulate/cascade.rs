@@ -37,7 +37,3 @@ pub fn debited_parent<'a>(
         .parent
         .filter(|_| policy(release, namespace, entity, resource).unwrap_or(record.cascade))
 }
-
-pub fn is_bypassed(namespace: Namespace, entity: &str, resource: &str) -> bool {
-    inherited(namespace, entity, resource, config::bypass) == Some(true)
-}

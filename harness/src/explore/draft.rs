@@ -103,7 +103,7 @@ impl Draft {
         let steps = text::join(self.steps.iter().map(|step| block(step, "  ")), "\n");
         let (title, about, seed) = (json!(title), json!(about), self.seed);
         let body = format!(
-            "format: 2\ntitle: {title}\nabout: {about}\ntolerant: true\nsnapshot: false\nseed: {seed}\nactors:\n{actors}\nsteps:\n{steps}\n"
+            "format: 2\ntitle: {title}\nabout: {about}\ngenerated: true\ntolerant: true\nsnapshot: false\nseed: {seed}\nactors:\n{actors}\nsteps:\n{steps}\n"
         );
         format!("{}\n{body}", first_line(&body))
     }

@@ -112,7 +112,7 @@ impl Sighting {
         let title = failure.map_or_else(|| self.signature.to_string(), |own| own.message);
         let mut name = name(self.signature, &draft);
         if self.standing != Standing::Known
-            && known::by_signature(runner.engine.suite, self.signature).is_some()
+            && known::is_mentioned(runner.engine.suite, self.signature)
         {
             name += "-unlisted";
         }

@@ -167,9 +167,8 @@ impl Played<'_> {
     /// A candidate is held to the bounds of the release that it follows.
     fn listing(&self, breach: &Breach) -> Option<String> {
         let fits = |entry: &Explanation, breach: &Breach| {
-            let pair = entry.builds.as_ref().zip(breach.culprit.as_ref());
-            pair.is_none_or(|(builds, (own, _))| {
-                builds.admits(own) || builds.admits(&Release::of(own).version())
+            breach.culprit.as_ref().is_none_or(|(version, _)| {
+                entry.builds.admits(version) || entry.builds.admits(&Release::of(version).version())
             })
         };
         known::covering(self.suite, breach, fits).cloned()

@@ -1,9 +1,11 @@
 //! The views of a report that several formats share.
 
 use super::{BuildFacts, DefectFacts, Report};
+use crate::base::text;
 use crate::run::result::{CaseResult, Status};
 use crate::scenario::claims::Claim;
 
+pub const INHERITED: &str = "Inherited from the baseline, and not listed";
 pub const RISKS: &str = "Accepted risks, shown within their bounds";
 
 /// A known defect, and the cases in which it showed or was fixed.
@@ -16,7 +18,7 @@ pub struct Sighting<'a> {
 impl Sighting<'_> {
     /// Such as "known in 4 cases".
     pub fn state(&self) -> String {
-        let count = |cases: &[&CaseResult]| crate::base::text::count(cases.len(), "case");
+        let count = |cases: &[&CaseResult]| text::count(cases.len(), "case");
         match (self.shown.is_empty(), self.fixed.is_empty()) {
             (true, _) => format!("fixed in {}", count(&self.fixed)),
             (false, true) => format!("seen in {}", count(&self.shown)),
@@ -80,25 +82,13 @@ impl Report {
         cases
     }
 
-    /// What fails no case and is listed nowhere, under its heading. Each entry is the first of its scenario.
-    pub(super) fn asides(&self) -> [(&'static str, Vec<(&CaseResult, &str)>); 2] {
+    /// The breaches that fail no case and are listed nowhere. Each is the first of its scenario.
+    pub(super) fn inherited(&self) -> Vec<(&CaseResult, &str)> {
         let passing = self.cases.iter().filter(|case| case.status != Status::Fail);
         let inherited = passing.filter_map(|case| Some((case, case.inherited()?.message.as_str())));
         let mut inherited: Vec<_> = inherited.collect();
         inherited.dedup_by_key(|(case, _)| &case.scenario);
-        let mut noted: Vec<_> = self
-            .cases
-            .iter()
-            .filter(|case| !case.notes.is_empty())
-            .collect();
-        noted.dedup_by_key(|case| &case.scenario);
-        let notes = noted
-            .into_iter()
-            .flat_map(|case| case.notes.iter().map(move |note| (case, note.as_str())));
-        [
-            ("Inherited from the baseline, and not listed", inherited),
-            ("Notes, which fail from format 2", notes.collect()),
-        ]
+        inherited
     }
 
     /// The cases that ran for a claim.
@@ -128,8 +118,12 @@ impl Report {
         } else {
             String::new()
         };
+        let baseline = text::join(
+            run.baseline.iter().map(|name| format!(", baseline {name}")),
+            "",
+        );
         format!(
-            "{} {}{}, store {}, seed {}{shard}",
+            "{} {}{}{baseline}, store {}, seed {}{shard}",
             run.harness,
             run.command,
             if run.strict { " --strict" } else { "" },

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{FORMAT, Report, coverage, html, junit, markdown};
+use super::{FORMAT, Report, coverage, html, junit, markdown, migration};
 use crate::base::error::{Context, Error, Result};
 use crate::base::files;
 use crate::base::source::as_utf8;
@@ -144,8 +145,11 @@ pub fn read(folder: &Path) -> Result<Report> {
     };
     let attempt = format!("cannot read {}", path.display());
     let text = read_text(&path).or_bad_input(&attempt)?;
-    match serde_json::from_str(&text).or_bad_input(&attempt)? {
-        Versioned { format: FORMAT } => serde_json::from_str(&text).or_bad_input(&attempt),
+    let report: Value = serde_json::from_str(&text).or_bad_input(&attempt)?;
+    match Versioned::deserialize(&report).or_bad_input(&attempt)? {
+        Versioned { format: FORMAT } => {
+            serde_path_to_error::deserialize(migration::to_current(report)).or_bad_input(&attempt)
+        }
         Versioned { format } => Err(Error::bad_input(format!(
             "{attempt}: it has format {format}, and this zae-compat reads {FORMAT}"
         ))),

@@ -1,7 +1,7 @@
 //! summary.md, for a pull request comment or a job summary. It has the page's order.
 
 use super::causes::Trouble;
-use super::digest::RISKS;
+use super::digest::{INHERITED, RISKS};
 use super::sections::Section;
 use super::{BuildFacts, Report};
 use crate::base::{markdown, text};
@@ -74,10 +74,9 @@ fn add_the_rest(page: &mut Page, report: &Report) {
     let item = |case: &CaseResult, words: &str| {
         format!("- **{}**: {}\n", plain(&case.scenario), plain(words))
     };
-    for (title, entries) in report.asides() {
-        let items = Vec::from_iter(entries.into_iter().map(|(case, words)| item(case, words)));
-        page.fold(&format!("{title}: {}", items.len()), "", items);
-    }
+    let inherited = report.inherited().into_iter();
+    let inherited = Vec::from_iter(inherited.map(|(case, words)| item(case, words)));
+    page.fold(&format!("{INHERITED}: {}", inherited.len()), "", inherited);
     let defects = Vec::from_iter(report.sightings().into_iter().map(|own| {
         let (id, title) = (plain(&own.defect.id), plain(&own.defect.title));
         format!("| {id} | {title} | {} |\n", own.state())

@@ -10,6 +10,7 @@ mod html;
 mod junit;
 pub mod markdown;
 pub mod merge;
+mod migration;
 mod plot;
 mod scope;
 mod sections;
@@ -72,6 +73,9 @@ pub struct Report {
     pub scenarios: BTreeMap<String, ScenarioFacts>,
     /// Sorted by id.
     pub cases: Vec<CaseResult>,
+    /// The user's own known defects and waivers that excused nothing in these cases.
+    #[serde(default)]
+    pub unmatched: Vec<String>,
     /// Only from `explore`.
     pub exploration: Option<Exploration>,
     /// Only with `--coverage`.
@@ -81,10 +85,13 @@ pub struct Report {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
-    /// Such as `zae-compat 0.1.0`.
+    /// Such as `zae-compat 0.2.0`.
     pub harness: String,
     /// `gate`, `run` or `explore`.
     pub command: String,
+    /// The build that the candidate is compared with, once that is known.
+    #[serde(default)]
+    pub baseline: Option<String>,
     pub seed: u64,
     pub store: String,
     pub strict: bool,
@@ -132,6 +139,7 @@ impl Settings {
         Self {
             harness,
             command: command.to_owned(),
+            baseline: None,
             seed,
             store,
             strict: false,
@@ -160,6 +168,7 @@ impl Report {
             defects,
             scenarios,
             cases,
+            unmatched: Vec::new(),
             exploration: None,
             coverage: None,
         }

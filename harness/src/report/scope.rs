@@ -12,7 +12,7 @@ use crate::base::{files, text};
 pub struct Scope {
     /// The builds that the candidate was run against, as they were named.
     pub against: BTreeSet<String>,
-    /// Those that a plain `gate` would run it against. Empty for `run`.
+    /// Those that the whole run needs, unless `merge --against` names others.
     pub usual: Vec<String>,
     /// How many cases all shards have together.
     pub cases: usize,

@@ -14,9 +14,10 @@ pub struct Section {
 }
 
 impl Report {
-    /// Storage, behaviour, permissions, and then changed code. None is empty.
+    /// Storage, behaviour, permissions, stale entries, and then changed code. None is empty.
     pub(super) fn comparisons(&self) -> Vec<Section> {
         let mut sections = self.changes();
+        sections.extend(self.unmatched_entries());
         sections.extend(self.unreached_changes());
         sections
     }
@@ -44,6 +45,15 @@ impl Report {
             lines: near.into_iter().cloned().collect(),
         }));
         sections
+    }
+
+    /// A shard cannot tell, since another may match them.
+    pub(super) fn unmatched_entries(&self) -> Option<Section> {
+        (self.run.shard.count == 1 && !self.unmatched.is_empty()).then(|| Section {
+            title: "Your entries that matched nothing in this run".to_owned(),
+            gist: format!("{}, which may be stale", self.unmatched.len()),
+            lines: self.unmatched.clone(),
+        })
     }
 
     pub(super) fn unreached_changes(&self) -> Option<Section> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use console::style;
 
 use super::causes::Trouble;
-use super::digest::RISKS;
+use super::digest::{INHERITED, RISKS};
 use super::sections::Section;
 use super::{Report, Verdict};
 use crate::base::output::{self, inert, say};
@@ -104,14 +104,13 @@ fn print_in_brief(report: &Report) {
     for section in report.changes() {
         line(&format!("{}: {}", section.title, section.gist));
     }
+    (report.unmatched_entries()).inspect(|section| print_section(section, MAX_ENTRIES));
     (report.unreached_changes()).inspect(|section| print_section(section, MAX_ENTRIES));
     (report.coverage_by_module()).inspect(|section| print_section(section, MAX_MODULES));
     if report.coverage.is_some() {
         say("");
     }
-    for (title, entries) in report.asides() {
-        print_scenarios(title, &entries);
-    }
+    print_scenarios(INHERITED, &report.inherited());
     let sightings = report.sightings();
     let (fixed, seen): (Vec<_>, Vec<_>) = sightings.iter().partition(|own| own.shown.is_empty());
     let states = [("seen", seen), ("fixed", fixed)].map(|(state, sightings)| {
@@ -146,12 +145,8 @@ fn print_in_full(report: &Report) {
     let entry = |case: &CaseResult, words: &str| {
         format!("{} ({})\n  {words}", case.scenario, case.describe_builds())
     };
-    for (title, entries) in report.asides() {
-        print_list(
-            title,
-            entries.into_iter().map(|(case, words)| entry(case, words)),
-        );
-    }
+    let inherited = report.inherited().into_iter();
+    print_list(INHERITED, inherited.map(|(case, words)| entry(case, words)));
     let defects = report.sightings().into_iter().map(|sighting| {
         let defect = sighting.defect;
         let sign = (sighting.shown.first()).map(|case| format!("\n  {}", case.sign_of(&defect.id)));

@@ -47,7 +47,7 @@ impl WriteUp<'_> {
         let header = &self.case.scenario.header;
         match self.defect {
             Some(defect) => defect.title.clone(),
-            None if header.tolerant => {
+            None if header.generated => {
                 let sentences = self.failure.message.split_inclusive(". ");
                 text::shorten(&text::join(sentences.take(2), ""), 200)
             }
@@ -61,7 +61,10 @@ impl WriteUp<'_> {
         let mut labelled = |label: &str, words: Option<&String>| {
             parts.extend(words.map(|words| format!("**{label}:** {}", prose(words))));
         };
-        labelled("Expected", Some(&header.title).filter(|_| !header.tolerant));
+        labelled(
+            "Expected",
+            Some(&header.title).filter(|_| !header.generated),
+        );
         labelled("Background", header.about.as_ref());
         if let Some(defect) = self.defect {
             labelled("Cause", Some(&defect.reason));

@@ -5,20 +5,20 @@ use std::sync::{Arc, Mutex};
 
 use super::lineup::Lineup;
 use crate::base::error::{Error, Result};
-use crate::base::release::Release;
 use crate::base::version::Version;
-use crate::build::{Build, Installer, Spec};
+use crate::build::{Build, Installer, Releases, Spec};
 use crate::scenario::Case;
 
 pub struct Baselines {
     /// The build under test, and what `--baseline` names for it.
-    candidate: Arc<Build>,
+    pub candidate: Arc<Build>,
     chosen: Option<Arc<Build>>,
-    /// A release is installed when a breach first needs it.
-    releases: Mutex<Releases>,
+    pub releases: Releases,
+    /// A release is installed when a comparison first needs it.
+    shelf: Mutex<Shelf>,
 }
 
-struct Releases {
+struct Shelf {
     installer: Installer,
     installed: BTreeMap<Version, Result<Arc<Build>>>,
 }
@@ -40,12 +40,17 @@ impl Baselines {
                 Error::bad_input(message).hint("name the build that it is meant to replace")
             );
         }
-        let releases = lineup.all().filter(|build| is_named_as_release(build));
-        let installed = releases.map(|build| (build.version.clone(), Ok(build.clone())));
+        let releases = installer.releases()?;
+        if chosen.is_none() {
+            releases.require_those_before(&candidate)?;
+        }
+        let published = lineup.all().filter(|build| build.is_published);
+        let installed = published.map(|build| (build.version.clone(), Ok(build.clone())));
         Ok(Self {
             candidate,
             chosen: chosen.map(Arc::new),
-            releases: Mutex::new(Releases {
+            releases,
+            shelf: Mutex::new(Shelf {
                 installer,
                 installed: installed.collect(),
             }),
@@ -62,41 +67,47 @@ impl Baselines {
 
     /// The build whose breaches these are taken to be: the candidate, if it has a role.
     pub fn suspect<'a>(&'a self, case: &'a Case) -> &'a Arc<Build> {
-        let mut builds = case.cast.iter().map(|(_, player)| &player.build);
-        let fallback = most_suspect(builds.clone()).unwrap_or(&self.candidate);
-        builds
-            .find(|build| Arc::ptr_eq(build, &self.candidate))
-            .unwrap_or(fallback)
+        let builds = case.cast.iter().map(|(_, player)| &player.build);
+        let candidate = builds.clone().find(|build| build.is(&self.candidate));
+        (candidate.or_else(|| most_suspect(builds))).unwrap_or(&self.candidate)
     }
 
-    /// Whether it is a release as published, however it was named.
-    pub fn is_published(&self, build: &Build) -> bool {
-        let is_known = Release::all().any(|release| release.version() == build.version);
-        let is_same = |release: Arc<Build>| release.sha256 == build.sha256;
-        is_named_as_release(build) || is_known && self.release(&build.version).is_ok_and(is_same)
-    }
-
-    /// By default the newest release that is not above the build, and is not the build itself.
-    pub fn of(&self, build: &Arc<Build>) -> Result<Option<Arc<Build>>> {
-        if Arc::ptr_eq(build, &self.candidate) && self.chosen.is_some() {
-            return Ok(self.chosen.clone());
-        }
-        for version in Release::all().rev().map(Release::version) {
-            if version <= build.version {
-                let release = self.release(&version)?;
-                if release.sha256 != build.sha256 {
-                    return Ok(Some(release));
-                }
+    /// The name of the candidate's baseline, which tells a wheel from the release of its version.
+    pub fn describe(&self) -> String {
+        match (&self.chosen, self.releases.before(&self.candidate)) {
+            (Some(build), _) if !build.is_published => {
+                format!("{}@{}", build.version, &build.sha256[..8])
             }
+            (Some(build), _) => build.version.to_string(),
+            (None, release) => release.map_or("none".to_owned(), Version::to_string),
         }
-        Ok(None)
+    }
+
+    fn chosen_for(&self, build: &Build) -> Option<&Arc<Build>> {
+        self.chosen.as_ref().filter(|_| build.is(&self.candidate))
+    }
+
+    pub fn version_for(&self, build: &Build) -> Option<&Version> {
+        let chosen = self.chosen_for(build).map(|chosen| &chosen.version);
+        chosen.or_else(|| self.releases.before(build))
+    }
+
+    pub fn of(&self, build: &Build) -> Result<Option<Arc<Build>>> {
+        match self.chosen_for(build) {
+            Some(chosen) => Ok(Some(chosen.clone())),
+            None => (self
+                .releases
+                .before(build)
+                .map(|version| self.release(version)))
+            .transpose(),
+        }
     }
 
     fn release(&self, version: &Version) -> Result<Arc<Build>> {
-        let Releases {
+        let Shelf {
             installer,
             installed,
-        } = &mut *self.releases.lock().expect("no holder panics");
+        } = &mut *self.shelf.lock().expect("no holder panics");
         let install = || {
             installer
                 .install(&Spec::Release(version.clone()))
@@ -109,11 +120,7 @@ impl Baselines {
     }
 }
 
-fn is_named_as_release(build: &Build) -> bool {
-    matches!(build.spec, Spec::Release(_)) && !build.is_restated
-}
-
 /// The latest that is not a release, or else the latest.
 fn most_suspect<'a>(builds: impl Iterator<Item = &'a Arc<Build>>) -> Option<&'a Arc<Build>> {
-    builds.max_by_key(|build| (!is_named_as_release(build), &build.version))
+    builds.max_by_key(|build| (!build.is_published, &build.version))
 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::Engine;
+use super::baseline::Baselines;
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::base::version::Version;
 use crate::build::Build;
 use crate::check::Failure;
 use crate::check::difference::{Change, Difference, Kind, Topic};
+use crate::driver::Player;
 use crate::scenario::Case;
 use crate::world::history::History;
 use crate::world::script::Script;
@@ -21,10 +24,10 @@ pub struct Comparison {
     pub failures: Vec<Failure>,
 }
 
-/// The build that a case is about, and its baseline.
-pub struct Rivals<'a> {
-    pub suspect: &'a Arc<Build>,
-    pub baseline: Arc<Build>,
+/// The build that a case is about, and its baseline, which is installed when it is first played.
+pub struct BuildPair<'a> {
+    pub candidate: &'a Arc<Build>,
+    baselines: &'a Baselines,
 }
 
 impl Comparison {
@@ -34,30 +37,68 @@ impl Comparison {
     }
 }
 
-impl<'a> Rivals<'a> {
-    /// None if there is no baseline.
-    pub fn of(engine: &'a Engine, case: &'a Case) -> Result<Option<Self>> {
-        let Some(baselines) = &engine.baselines else {
-            return Ok(None);
-        };
-        let suspect = baselines.suspect(case);
-        let baseline = baselines.of(suspect)?;
-        Ok(baseline.map(|baseline| Self { suspect, baseline }))
+impl<'a> BuildPair<'a> {
+    /// None if the engine compares nothing.
+    pub fn of(engine: &'a Engine, case: &'a Case) -> Option<Self> {
+        let baselines = engine.baselines.as_ref()?;
+        let candidate = baselines.suspect(case);
+        Some(Self {
+            candidate,
+            baselines,
+        })
     }
 
-    /// The case with the baseline in each of the suspect's roles.
-    pub fn recast(&self, case: &Case) -> Case {
-        let mut earlier = case.clone();
-        for (_, player) in &mut earlier.cast {
-            if Arc::ptr_eq(&player.build, self.suspect) {
-                player.build = self.baseline.clone();
-            }
-        }
-        earlier
+    /// The same, and None too if no release comes before the candidate.
+    pub fn with_a_baseline(engine: &'a Engine, case: &'a Case) -> Option<Self> {
+        Self::of(engine, case).filter(|builds| builds.baseline_version().is_some())
+    }
+
+    pub fn baseline_version(&self) -> Option<&'a Version> {
+        self.baselines.version_for(self.candidate)
+    }
+
+    /// What the baseline would be without `--baseline`.
+    pub fn release_before(&self) -> Option<&'a Version> {
+        self.baselines.releases.before(self.candidate)
+    }
+
+    pub fn baseline_name(&self) -> String {
+        text::join(self.baseline_version(), "")
+    }
+
+    /// The candidate's label, unless the baseline goes by the same.
+    pub fn distinct_label(&self) -> Option<&str> {
+        Some(&*self.candidate.label).filter(|label| *label != self.baseline_name())
+    }
+
+    pub fn baseline(&self) -> Result<Arc<Build>> {
+        let baseline = self.baselines.of(self.candidate)?;
+        baseline.ok_or_else(|| Error::unchecked("there is no baseline"))
+    }
+
+    /// The same steps, with the baseline in each of the candidate's roles.
+    pub fn on_the_baseline(&self, script: &Script) -> Result<Script> {
+        let mut script = script.clone();
+        self.replace_in(script.cast.values_mut())?;
+        Ok(script)
+    }
+
+    /// The case as the baseline plays it, without the steps that it is too old for.
+    pub fn recast(&self, case: &Case, seed: u64) -> Result<Script> {
+        let mut case = case.clone();
+        self.replace_in(case.cast.iter_mut().map(|(_, player)| player))?;
+        Ok(case.plan(seed)?.script)
+    }
+
+    fn replace_in<'p>(&self, players: impl Iterator<Item = &'p mut Player>) -> Result<()> {
+        let baseline = self.baseline()?;
+        let players = players.filter(|player| Arc::ptr_eq(&player.build, self.candidate));
+        players.for_each(|player| player.build = baseline.clone());
+        Ok(())
     }
 
     pub fn during(&self, error: Error) -> Error {
-        error.during(format_args!("comparing with {}", self.baseline.label))
+        error.during(format_args!("comparing with {}", self.baseline_name()))
     }
 
     pub fn weigh(
@@ -70,7 +111,9 @@ impl<'a> Rivals<'a> {
         let (mut differences, mut unwaived) = (Vec::new(), Vec::new());
         for change in changes {
             let mut waivers = engine.suite.waivers.iter();
-            let waiver = waivers.find(|own| own.covers(&change.name, &self.baseline.version));
+            let baseline = self.baseline_version();
+            let waiver = baseline
+                .and_then(|version| waivers.find(|waiver| waiver.covers(&change.name, version)));
             differences.push(Difference {
                 topic,
                 builds: self.span(),
@@ -101,9 +144,9 @@ impl<'a> Rivals<'a> {
         let message = format!(
             "{} differs from {}: {name}.",
             topic.word(),
-            self.baseline.label
+            self.baseline_name()
         );
-        let baseline = json!(self.baseline.version.to_string());
+        let baseline = json!(self.baseline_name());
         let entry = |own: &Change| {
             let change = json!(own.name);
             format!("  - {{ change: {change}, baseline: {baseline}, reason: \"\" }}")
@@ -118,9 +161,8 @@ impl<'a> Rivals<'a> {
 
     /// Such as "from 0.16.0 to 0.17.0".
     fn span(&self) -> String {
-        let baseline = &self.baseline.label;
-        let name = Some(&*self.suspect.label).filter(|own| own != baseline);
-        format!("from {baseline} to {}", name.unwrap_or("the candidate"))
+        let name = self.distinct_label().unwrap_or("the candidate");
+        format!("from {} to {name}", self.baseline_name())
     }
 }
 

@@ -17,7 +17,7 @@ use crate::build::Build;
 use crate::check::breach::Subject;
 use crate::check::model::Violation;
 use crate::check::model::curve::{self, Curve};
-use crate::check::{self, Failure, Judgement, known, snapshot};
+use crate::check::{self, Failure, Judgement, Standing, known, snapshot};
 use crate::driver::Servers;
 use crate::scenario::{Case, Plan, Suite};
 use crate::store::{Backend, Choice};
@@ -44,7 +44,7 @@ pub struct Engine<'a> {
     pub suite: &'a Suite,
     pub snapshots: Snapshots,
     pub strictness: Strictness,
-    /// With none, every breach of format 2 that is not listed for its case is new.
+    /// With none, every failure that is not listed for its case is new.
     pub baselines: Option<Baselines>,
     pub(super) debugging: Debugging,
     servers: Servers,
@@ -150,20 +150,7 @@ impl<'a> Engine<'a> {
     /// Checks a history, and says of each failure whether it is known or inherited.
     pub fn examine(&self, case: &Case, plan: &Plan, history: &History) -> Judgement {
         let mut judgement = check::judge(&case.scenario, plan, history);
-        let listed = known::mark_listed(self.suite, case, &mut judgement.failures);
-        let is_open = |own: &&mut Failure| own.signature.is_some() && !listed.contains(&own.check);
-        let open = judgement.failures.iter_mut().filter(is_open);
-        let header = &case.scenario.header;
-        if header.is_judged_by_the_model() {
-            standing::settle(self, case, plan, history, open.collect());
-        } else if header.tolerant {
-            for failure in open {
-                let listed = failure
-                    .signature
-                    .and_then(|own| known::by_signature(self.suite, own));
-                listed.inspect(|id| failure.set_known(id));
-            }
-        }
+        standing::settle(self, case, plan, history, &mut judgement.failures);
         // A regression is what a maintainer must see first.
         judgement
             .failures
@@ -189,7 +176,6 @@ impl<'a> Engine<'a> {
         let Judgement {
             mut failures,
             accepted,
-            notes,
             tallies,
             ..
         } = self.examine(case, plan, history);
@@ -214,10 +200,8 @@ impl<'a> Engine<'a> {
         let observed = snapshot::render(&plan.notes, history);
         let listed = known::listed_for(self.suite, case);
         // A case that is listed as a defect has no snapshot. Any other keeps its own, whatever is known of it.
-        let keeps_snapshot = failures.is_empty()
-            || case.scenario.header.is_judged_by_the_model()
-                && listed.is_empty()
-                && !failures.iter().any(Failure::is_fatal);
+        let keeps_snapshot =
+            failures.is_empty() || listed.is_empty() && !failures.iter().any(Failure::is_fatal);
         if keeps_snapshot
             && problem.is_none()
             && case.scenario.header.snapshot
@@ -225,9 +209,10 @@ impl<'a> Engine<'a> {
         {
             let is_required = self.snapshots == Snapshots::Required;
             let mut differences = Vec::from_iter(snapshot::compare(case, &observed, is_required));
-            known::mark_listed(self.suite, case, &mut differences);
+            standing::settle(self, case, plan, history, &mut differences);
             failures.splice(..0, differences);
         }
+        let problem = problem.or_else(|| failures.iter().find_map(undecided));
         let fails = |failure: &Failure| match self.strictness {
             Strictness::New => failure.is_fatal(),
             Strictness::Unlisted => failure.known_as.is_none(),
@@ -240,10 +225,7 @@ impl<'a> Engine<'a> {
             None => Status::Known,
         };
         let mut known: Vec<String> = Vec::new();
-        for id in failures
-            .iter()
-            .filter_map(|failure| failure.known_as.as_ref())
-        {
+        for id in failures.iter().flat_map(|failure| &failure.excuses) {
             known.extend((!known.contains(id)).then(|| id.clone()));
         }
         CaseResult {
@@ -258,7 +240,6 @@ impl<'a> Engine<'a> {
             failures,
             problem,
             accepted,
-            notes,
             tallies,
             observed,
             keeps_snapshot,
@@ -297,15 +278,26 @@ fn curves(history: &History, result: &CaseResult) -> Vec<Curve> {
     })
 }
 
+fn undecided(failure: &Failure) -> Option<Problem> {
+    let why = text::join(&failure.detail, "");
+    (failure.standing == Some(Standing::Undecided)).then(|| Problem {
+        line: Some(failure.line),
+        message: format!(
+            "Whether `{}` is new is undecided\n{why}\n{}",
+            failure.check, failure.message
+        ),
+    })
+}
+
 /// Why the case shows less than its scenario meant it to.
 fn problem(case: &Case, plan: &Plan, history: &History) -> Option<Problem> {
-    let unmet = history.unmet.first().filter(|_| !case.scenario.header.tolerant).map(|(step, pattern)| {
-        (
-            Some(*step),
-            format!(
-                "it never sent the request that its fault or hold waits for ({pattern}), so the case shows nothing"
-            ),
-        )
+    let header = &case.scenario.header;
+    let must_fire = !header.optional_faults && !header.generated;
+    let unmet = history.unmet.first().filter(|_| must_fire).map(|(step, pattern)| {
+        let cause = format!(
+            "it never sent the request that its fault or hold waits for ({pattern}), so the case shows nothing"
+        );
+        (Some(*step), cause)
     });
     let (step, cause) = history
         .stopped

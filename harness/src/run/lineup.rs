@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::release::Release;
 use crate::base::version::Version;
 use crate::build::{Build, Installer, Spec};
-use crate::scenario::Scenario;
+use crate::scenario::{Case, Scenario};
 
 pub const STATE_THE_VERSION: &str = "state it with --candidate-version, or fetch the checkout's tags (`git fetch --tags --unshallow`)";
 
@@ -14,44 +14,47 @@ pub struct Lineup {
     /// Oldest first. Any of them may take any role that it fits.
     pub builds: Vec<Arc<Build>>,
     pub candidate: Option<Arc<Build>>,
+    /// The candidate as the release that it may become, for the scenarios that are written for that.
+    as_next_release: Option<Arc<Build>>,
     /// Builds that only play the roles that name them exactly.
     pub pinned: Vec<Arc<Build>>,
 }
 
 impl Lineup {
-    /// Every locked release but the newest, and that one too if the candidate is later.
-    pub fn usual_against(candidate: &Build) -> Vec<Spec> {
-        let newest = Release::NEWEST.version();
-        let is_later = candidate.version.release() > newest.release();
-        let releases = Release::locked().into_iter();
-        let usual = releases.filter(|release| is_later || *release != newest);
-        usual.map(Spec::Release).collect()
-    }
-
     pub fn of_one(candidate: Arc<Build>) -> Self {
         Self {
             builds: vec![candidate.clone()],
             candidate: Some(candidate),
+            as_next_release: None,
             pinned: Vec::new(),
         }
     }
 
-    /// With nothing to run `against`, the candidate meets the usual releases.
+    /// The candidate is the newest release by default. With nothing to run `against`, it meets the usual ones.
     pub fn around(
         installer: &mut Installer,
-        candidate: &Spec,
+        candidate: Option<&Spec>,
         stated: Option<&Version>,
         against: &[Spec],
     ) -> Result<Self> {
-        let mut candidate = installer.install(candidate)?;
+        let releases = installer.releases()?;
+        let newest = Spec::Release(releases.newest().clone());
+        let mut candidate = installer.install(candidate.unwrap_or(&newest))?;
         stated.inspect(|version| candidate.restate(Version::clone(version)));
         require_version(&candidate, STATE_THE_VERSION)?;
         let against = if against.is_empty() {
-            Self::usual_against(&candidate)
+            releases.require_those_before(&candidate)?;
+            Vec::from_iter(releases.to_meet(&candidate).into_iter().map(Spec::Release))
         } else {
             against.to_vec()
         };
-        Self::install(installer, Some(candidate), &against)
+        let mut lineup = Self::install(installer, Some(candidate), &against)?;
+        lineup.as_next_release = lineup.candidate.as_ref().and_then(|candidate| {
+            Some(Arc::new(
+                candidate.playing_as(releases.next_after(candidate)?),
+            ))
+        });
+        Ok(lineup)
     }
 
     pub fn install(
@@ -94,6 +97,7 @@ impl Lineup {
         Ok(Self {
             builds,
             candidate,
+            as_next_release: None,
             pinned: Vec::new(),
         })
     }
@@ -104,7 +108,7 @@ impl Lineup {
             .iter()
             .flat_map(|scenario| scenario.pinned_releases())
         {
-            if !self.all().any(|build| build.version == *release) {
+            if !(self.all().chain(&self.as_next_release)).any(|build| build.version == *release) {
                 self.pinned.push(Arc::new(
                     installer.install(&Spec::Release(release.clone()))?,
                 ));
@@ -123,6 +127,19 @@ impl Lineup {
         Ok(())
     }
 
+    /// Every cast that fits, or only those in which the candidate has a role.
+    pub fn cases(&self, scenario: &Arc<Scenario>, needs_candidate: bool) -> Result<Vec<Case>> {
+        let (mut builds, mut candidate) = (self.builds.clone(), self.candidate.as_ref());
+        if let Some((present, next)) = candidate.zip(self.as_next_release.as_ref())
+            && scenario.looks_ahead(&present.version, &next.version)
+        {
+            builds.retain(|build| !build.is(present));
+            builds.push(next.clone());
+            candidate = Some(next);
+        }
+        scenario.cases(&builds, &self.pinned, candidate.filter(|_| needs_candidate))
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Arc<Build>> {
         self.pinned.iter().chain(&self.builds)
     }
@@ -130,7 +147,7 @@ impl Lineup {
     pub fn is_candidate(&self, build: &Arc<Build>) -> bool {
         self.candidate
             .as_ref()
-            .is_some_and(|candidate| Arc::ptr_eq(candidate, build))
+            .is_some_and(|candidate| candidate.is(build))
     }
 }
 

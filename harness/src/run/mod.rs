@@ -17,6 +17,7 @@ mod permissions;
 pub mod progress;
 #[cfg(test)]
 mod recorded;
+mod replay;
 pub mod result;
 pub mod select;
 mod standing;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::Engine;
-use super::comparison::{Comparison, Rivals, play_to_the_end};
+use super::comparison::{BuildPair, Comparison, play_to_the_end};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::build::TABLE;
@@ -14,16 +14,16 @@ use crate::scenario::{Case, Plan};
 use crate::world::history::{History, Need};
 
 pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
-    let Some(rivals) = Rivals::of(engine, case)? else {
+    let Some(builds) = BuildPair::with_a_baseline(engine, case) else {
         return Ok(Comparison::default());
     };
-    let script = rivals.recast(case).plan(plan.script.seed)?.script;
-    let earlier = play_to_the_end(engine, &script).map_err(|error| rivals.during(error))?;
+    let script = builds.recast(case, plan.script.seed)?;
+    let earlier = play_to_the_end(engine, &script).map_err(|error| builds.during(error))?;
     let [needed, known] =
         [history, &earlier].map(|own| BTreeSet::from_iter(own.needs.iter().map(describe)));
     let added = needed.difference(&known);
     let added = added.map(|name| Change::new(Kind::Added, name.clone(), String::new()));
-    Ok(rivals.weigh(engine, case, Topic::Permission, added))
+    Ok(builds.weigh(engine, case, Topic::Permission, added))
 }
 
 /// Such as "the aggregator needs dynamodb:ConditionCheckItem on table/{stack}".

@@ -13,8 +13,8 @@ use crate::check::model::Tally;
 use crate::check::model::curve::Curve;
 use crate::check::{Failure, Standing};
 use crate::driver::Reach;
-use crate::scenario::Case;
 use crate::scenario::invariants::Signature;
+use crate::scenario::{Case, Suite};
 use crate::world::history::{History, Part};
 
 /// From the best to the worst.
@@ -63,9 +63,6 @@ pub struct CaseResult {
     pub problem: Option<Problem>,
     /// The breaches that its scenario shows on purpose, in words.
     pub accepted: Vec<String>,
-    /// What the reference model found in a scenario of format 1. From format 2 these are failures.
-    #[serde(default)]
-    pub notes: Vec<String>,
     /// The known defects and accepted risks that account for failures.
     pub known: Vec<String>,
     /// The known defects that are listed for it and did not show.
@@ -205,6 +202,21 @@ impl CaseResult {
         self.known.sort_by_key(place);
         self
     }
+}
+
+/// The user's own known defects and waivers that excused nothing in these cases.
+pub fn unmatched(suite: &Suite, cases: &[CaseResult]) -> Vec<String> {
+    let known = BTreeSet::from_iter(cases.iter().flat_map(|case| &case.known));
+    let differences = cases.iter().flat_map(|case| &case.differences);
+    let waived = differences.filter_map(|one| Some((&one.change, one.waiver.as_ref()?)));
+    let waived = BTreeSet::from_iter(waived);
+    let defects = (suite.defects.iter())
+        .filter(|defect| defect.is_the_users && !known.contains(&defect.id))
+        .map(|defect| format!("the known defect `{}`", defect.id));
+    let waivers = (suite.waivers.iter())
+        .filter(|waiver| waiver.is_the_users && !waived.contains(&(&waiver.change, &waiver.reason)))
+        .map(|waiver| format!("the waiver `{}`", waiver.change));
+    defects.chain(waivers).collect()
 }
 
 /// Such as "2 fail, 40 pass".

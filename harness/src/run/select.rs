@@ -86,15 +86,27 @@ impl Selection<'_> {
         cases.retain(|case| !left.contains(&case.id));
     }
 
-    /// For each name under which no case can run, why not. `cases` are those of all shards.
+    /// For each name, and each scenario of the user's, under which no case can run, why not. `cases` are those of all shards.
     pub fn left_unchecked(&self, suite: &Suite, cases: &[Case]) -> Vec<String> {
         let complaint = |(name, meant): (String, Vec<&Case>)| {
             let reasons: Option<Vec<_>> = meant.into_iter().map(why_skipped).collect();
             let reason = reasons?.into_iter().next()?;
-            Some(format!("`{name}` did not run: {reason}"))
+            Some(format!("{}{reason}", did_not_run(&name)))
         };
-        let names = self.by_name(suite, cases).into_iter();
-        names.filter_map(complaint).collect()
+        let mut names = self.by_name(suite, cases);
+        for scenario in suite
+            .scenarios
+            .iter()
+            .filter(|scenario| scenario.path.is_some())
+        {
+            let meant = those(cases, |case| case.scenario.id == scenario.id);
+            // It may be all that one of those names stands for.
+            let is_named = |(_, named): &(_, Vec<&Case>)| ids(named).eq(ids(&meant));
+            if !names.iter().any(is_named) {
+                names.push((scenario.id.clone(), meant));
+            }
+        }
+        names.into_iter().filter_map(complaint).collect()
     }
 
     /// The cases that each filter, id and path stands for.
@@ -124,6 +136,15 @@ impl Selection<'_> {
     fn is_everything(&self) -> bool {
         self.filters.is_empty() && self.ids.is_empty()
     }
+}
+
+/// How the complaint about a name begins.
+pub fn did_not_run(name: &str) -> String {
+    format!("`{name}` did not run: ")
+}
+
+fn ids<'a>(cases: &'a [&Case]) -> impl Iterator<Item = &'a String> {
+    cases.iter().map(|case| &case.id)
 }
 
 fn those(cases: &[Case], test: impl Fn(&Case) -> bool) -> Vec<&Case> {

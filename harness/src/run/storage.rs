@@ -1,7 +1,7 @@
 //! The storage diff: a recipe is played again on the baseline, and what the two stored is compared.
 
 use super::Engine;
-use super::comparison::{Comparison, Rivals, play_to_the_end};
+use super::comparison::{BuildPair, Comparison, play_to_the_end};
 use crate::base::error::Result;
 use crate::check::difference::{Change, Topic};
 use crate::check::storage;
@@ -12,11 +12,11 @@ use crate::world::history::History;
 const READER: &str = "reader";
 
 pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
-    let Some(rivals) = Rivals::of(engine, case)? else {
+    let Some(builds) = BuildPair::with_a_baseline(engine, case) else {
         return Ok(Comparison::default());
     };
-    let changes = find(engine, case, plan, history, &rivals).map_err(|own| rivals.during(own))?;
-    Ok(rivals.weigh(engine, case, Topic::Storage, changes))
+    let changes = find(engine, case, plan, history, &builds).map_err(|own| builds.during(own))?;
+    Ok(builds.weigh(engine, case, Topic::Storage, changes))
 }
 
 fn find(
@@ -24,10 +24,10 @@ fn find(
     case: &Case,
     plan: &Plan,
     history: &History,
-    rivals: &Rivals,
+    builds: &BuildPair,
 ) -> Result<Vec<Change>> {
     // The baseline leaves out the steps that it is too old for.
-    let mut script = rivals.recast(case).plan(plan.script.seed)?.script;
+    let mut script = builds.recast(case, plan.script.seed)?;
     let alone = play_to_the_end(engine, &script)?;
     let mut changes = storage::changes(&alone, history);
     for (role, player) in case.cast.iter().filter(|(role, _)| role != READER) {

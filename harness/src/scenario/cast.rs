@@ -170,6 +170,10 @@ impl Role {
         Some((self.name.clone(), identity))
     }
 
+    pub fn versions(&self) -> Option<&Versions> {
+        self.demands.version.as_ref()
+    }
+
     pub fn pinned(&self) -> Option<&Version> {
         match &self.demands.version {
             Some(Versions::Release(release)) => Some(release),
@@ -195,7 +199,7 @@ impl Role {
                 .find(|(name, _)| Some(name) == role.as_ref())
                 .map(|(_, p)| &p.build)
         };
-        let minor = |build: &Build| (build.version.release().major, build.version.release().minor);
+        let minor = |build: &Build| build.version.minor();
         let mut fit: Vec<_> = match (of(&self.demands.same_as), self.pinned()) {
             (Some(shared), _) => vec![shared],
             (_, Some(_)) => {

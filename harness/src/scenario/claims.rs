@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::invariants::{self, Explanation};
+use super::invariants::Explanation;
 use super::parse_document;
 use crate::base::error::Result;
 use crate::base::source::Source;
@@ -47,7 +47,6 @@ pub enum Kind {
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Claim>> {
     let document = parse_document(source)?;
     let Catalogue { claims, .. } = document.typed(source)?;
-    invariants::require_bounds(&document, "claims", source)?;
     let nodes = document.get("claims").expect("it has claims").items();
     for (index, (claim, node)) in claims.iter().zip(nodes).enumerate() {
         if claims[..index].iter().any(|earlier| earlier.id == claim.id) {

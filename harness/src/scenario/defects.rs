@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::cast::Versions;
-use super::invariants::{self, Explanation};
+use super::invariants::Explanation;
 use super::{Case, parse_document};
 use crate::base::error::Result;
 use crate::base::source::Source;
@@ -33,11 +33,13 @@ pub struct KnownDefects {
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
     /// The difference, word for word as the report names it.
-    change: String,
+    pub change: String,
     /// Why no table and no older build is harmed.
     pub reason: String,
     /// The baselines against which it holds. Any by default.
     baseline: Option<Versions>,
+    #[serde(skip)]
+    pub is_the_users: bool,
 }
 
 impl Waiver {
@@ -65,6 +67,8 @@ pub struct Defect {
     /// The breaches that it accounts for.
     #[serde(default)]
     pub explains: Vec<Explanation>,
+    #[serde(skip)]
+    pub is_the_users: bool,
 }
 
 /// Cases that show a defect.
@@ -76,9 +80,9 @@ pub struct Listing {
     /// Values of its matrix, such as `mode: block`. Any by default.
     #[serde(default)]
     variant: BTreeMap<String, String>,
-    /// The builds that have the defect, by role. Any by default.
+    /// The builds that have the defect, by role. Any by default, if its baseline has it too.
     #[serde(default)]
-    pub(super) builds: BTreeMap<String, Versions>,
+    pub builds: BTreeMap<String, Versions>,
     /// The wrong value of each check that fails, under the name that a failure shows.
     pub observed: BTreeMap<String, Value>,
 }
@@ -105,7 +109,6 @@ impl Listing {
 pub fn parse(source: &Arc<Source>) -> Result<KnownDefects> {
     let document = parse_document(source)?;
     let file = document.typed(source)?;
-    invariants::require_bounds(&document, "defects", source)?;
     if document
         .get("defects")
         .or(document.get("waivers"))

@@ -64,8 +64,7 @@ impl<'a> Entry<'a> {
 
     fn mark(&self, release: Release) -> &'static str {
         let explains = &self.defect.explains;
-        let mut blamed = explains.iter().flat_map(|own| &own.builds);
-        let is_blamed = blamed.any(|builds| builds.admits(&release.version()));
+        let is_blamed = (explains.iter()).any(|entry| entry.builds.admits(&release.version()));
         // A defect that explains no breach names its builds only in its listings.
         let is_at_fault = |(listing, role): (&Listing, &String)| match explains.is_empty() {
             true => listing.builds.is_empty() || listing.builds.contains_key(role),

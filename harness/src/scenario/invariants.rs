@@ -1,7 +1,6 @@
 //! The names of the invariants and of the ways in which they get broken, as files spell them.
 
 use std::fmt::{self, Display};
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::cast::{Condition, Versions};
 use crate::base::error::Result;
-use crate::base::source::{Mark, Source};
+use crate::base::source::Mark;
 use crate::base::text;
 use crate::base::yaml::Node;
 
@@ -181,12 +180,10 @@ impl Display for Signature {
 pub struct Explanation {
     pub invariant: Invariant,
     pub cause: Cause,
-    /// The builds that can be to blame. Needed from format 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub builds: Option<Versions>,
-    /// How far one write, one refusal or one instant of admissions can go. Needed from format 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub at_most: Option<Bound>,
+    /// The builds that can be to blame.
+    pub builds: Versions,
+    /// How far one write, one refusal or one instant of admissions can go.
+    pub at_most: Bound,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -208,26 +205,6 @@ impl Explanation {
             invariant: self.invariant,
             cause: self.cause,
         }
-    }
-}
-
-/// From format 2, each entry of the `explains` in a list of claims or defects names its builds and its bound.
-pub(super) fn require_bounds(document: &Node, list: &str, source: &Arc<Source>) -> Result<()> {
-    let owners = document.get(list).map(Node::items).unwrap_or_default();
-    let entries = owners.iter().filter_map(|owner| owner.get("explains"));
-    let is_open = |entry: &&Node| {
-        ["builds", "at_most"]
-            .iter()
-            .any(|key| entry.get(key).is_none_or(Node::is_null))
-    };
-    match entries.flat_map(Node::items).find(is_open) {
-        Some(entry) if super::format_of(document) >= 2 => Err(source
-            .error(
-                entry.at,
-                "from format 2, `explains` needs `builds` and `at_most`",
-            )
-            .hint("such as `builds: \"<0.15\", at_most: { capacities: 1 }`")),
-        _ => Ok(()),
     }
 }
 

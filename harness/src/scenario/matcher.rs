@@ -26,15 +26,26 @@ impl Matcher<'_> {
 
     /// Whether `actual` misses by no more than `recorded` does, and on the same side.
     pub fn is_no_worse(self, actual: &Value, recorded: &Value) -> bool {
-        let aim = [self.0, &self.0["at_most"], &self.0["at_least"]]
-            .into_iter()
-            .find_map(Value::as_f64);
-        match (aim, actual.as_f64(), recorded.as_f64()) {
-            (Some(aim), Some(actual), Some(recorded)) => {
+        match self.numbers(actual, recorded) {
+            Some([aim, actual, recorded]) => {
                 (aim.min(recorded)..=aim.max(recorded)).contains(&actual)
             }
-            _ => Matcher(recorded).accepts(actual),
+            None => Matcher(recorded).accepts(actual),
         }
+    }
+
+    /// How far `actual` misses on the side of `recorded`. What is no number misses by 1 if it is as recorded.
+    pub fn miss_towards(self, recorded: &Value, actual: &Value) -> f64 {
+        match self.numbers(actual, recorded) {
+            Some([aim, actual, recorded]) => ((actual - aim) * (recorded - aim).signum()).max(0.0),
+            None => f64::from(Matcher(recorded).accepts(actual)),
+        }
+    }
+
+    fn numbers(self, actual: &Value, recorded: &Value) -> Option<[f64; 3]> {
+        let aims = [self.0, &self.0["at_most"], &self.0["at_least"]];
+        let aim = aims.into_iter().find_map(Value::as_f64)?;
+        Some([aim, actual.as_f64()?, recorded.as_f64()?])
     }
 }
 

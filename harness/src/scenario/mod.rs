@@ -7,6 +7,7 @@ pub mod defects;
 mod findings_page;
 pub mod invariants;
 mod matcher;
+mod migration;
 mod mistakes;
 mod range;
 pub mod schema;
@@ -34,7 +35,8 @@ use crate::build::{Build, Spec};
 use crate::driver::Player;
 use crate::world::script::{Rules, Script};
 use crate::world::time::{Instant, START_MS};
-use cast::{Cast, Role, Versions};
+pub use cast::Versions;
+use cast::{Cast, Role};
 use invariants::Break;
 pub use matcher::Matcher;
 pub use mistakes::vocabulary::is_known_attribute;
@@ -52,8 +54,9 @@ pub const FORMAT: u64 = 2;
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Scenario")]
 pub struct Header {
-    /// The version of this format: 2. At 1, the default, what only the reference model finds is a note.
-    format: Option<u64>,
+    /// The version of this format: 2.
+    #[serde(rename = "format")]
+    _format: Option<u64>,
     /// What it shows, in one sentence.
     pub title: String,
     /// Background for someone who reads its report.
@@ -74,6 +77,12 @@ pub struct Header {
     /// Let any step fail, so that only `expect` and the invariants judge.
     #[serde(default)]
     pub tolerant: bool,
+    /// Let a fault or a hold go unused, where each is crossed with calls that need not send its request.
+    #[serde(default)]
+    pub optional_faults: bool,
+    /// Marks a history that `explore` or `plan` drew, whose steps and faults may have no effect.
+    #[serde(default)]
+    pub generated: bool,
     /// Set to false to keep no snapshot.
     #[serde(default = "yes")]
     pub snapshot: bool,
@@ -107,12 +116,6 @@ pub struct Header {
     _steps: Value,
 }
 
-impl Header {
-    pub fn is_judged_by_the_model(&self) -> bool {
-        self.format >= Some(2)
-    }
-}
-
 fn yes() -> bool {
     true
 }
@@ -129,6 +132,8 @@ pub struct Scenario {
     /// The text of its snapshot file.
     pub snapshot: Option<Arc<Source>>,
     claims_at: Vec<Mark>,
+    /// The ranges that it writes with a lower bound, wherever a `when` may take them from.
+    lower_bounds: Vec<Versions>,
     thorough: Thorough,
 }
 
@@ -167,11 +172,6 @@ impl Scenario {
     ) -> Result<Self> {
         let document = parse_document(&source)?;
         let header: Header = document.typed(&source)?;
-        if header.permission_diff && !header.is_judged_by_the_model() {
-            let message = "format 1 does not follow what IAM is asked";
-            let error = source.error(document.key_at("permission_diff"), message);
-            return Err(error.hint("write `format: 2`"));
-        }
         let variants = read_variants(&document, &header, &source)?;
         let thorough = Thorough::read(document.get("thorough"), &variants, &source)?;
         let claims_at = document
@@ -181,7 +181,11 @@ impl Scenario {
             .iter()
             .map(|claim| claim.at)
             .collect();
+        let texts = document.descendants().filter_map(Node::text);
+        let lower_bounds = texts.filter(|text| text.starts_with('>'));
         Ok(Self {
+            lower_bounds: (lower_bounds.filter_map(|text| text.to_owned().try_into().ok()))
+                .collect(),
             id,
             source,
             path: None,
@@ -199,6 +203,13 @@ impl Scenario {
             .iter()
             .flat_map(|variant| &variant.roles)
             .filter_map(Role::pinned)
+    }
+
+    /// Whether a role or a step is for the `next` release, and not for a build's `present` version.
+    pub fn looks_ahead(&self, present: &Version, next: &Version) -> bool {
+        let roles = self.variants.iter().flat_map(|variant| &variant.roles);
+        let mut ranges = roles.filter_map(Role::versions).chain(&self.lower_bounds);
+        ranges.any(|range| range.admits(next) && !range.admits(present))
     }
 
     /// The builds that its roles name with `build`.
@@ -289,7 +300,6 @@ impl Case {
                     .filter_map(Role::identity)
                     .collect(),
                 rules: Rules {
-                    are_enforced: header.is_judged_by_the_model(),
                     has_short_pages: header.short_pages,
                     is_compared: header.behaviour_diff.is_some(),
                 },
@@ -303,14 +313,7 @@ impl Case {
     }
 }
 
-fn format_of(document: &Node) -> u64 {
-    let format = document
-        .get("format")
-        .and_then(|own| own.to_json().as_u64());
-    format.unwrap_or(1)
-}
-
-/// Parses any of the YAML formats, and refuses one from a later zae-compat.
+/// Parses any of the YAML formats into its current form, and refuses one from a later zae-compat.
 fn parse_document(source: &Arc<Source>) -> Result<Node> {
     let document = yaml::parse(source)?;
     spelling::check(&document, source)?;
@@ -333,6 +336,6 @@ fn parse_document(source: &Arc<Source>) -> Result<Node> {
                 ),
             )
             .hint("a higher format needs a later zae-compat")),
-        _ => Ok(document),
+        _ => Ok(migration::to_current(document, source)),
     }
 }

@@ -75,6 +75,11 @@ impl Versions {
         }
     }
 
+    /// Whether it leaves out what is yet to be released, unlike `*` or `>=0.17`.
+    pub fn has_an_end(&self) -> bool {
+        !self.admits_release(&semver::Version::new(u64::MAX, 0, 0))
+    }
+
     /// Whether it admits some build of this release.
     pub(super) fn admits_release(&self, release: &semver::Version) -> bool {
         match self {

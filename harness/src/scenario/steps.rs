@@ -103,8 +103,11 @@ pub struct Note {
 }
 
 impl Note {
-    /// Whether it is tolerant, or expects the build to refuse it.
     pub fn may_fail(&self) -> bool {
+        self.is_tolerant || self.expects_to_fail()
+    }
+
+    pub fn expects_to_fail(&self) -> bool {
         let is_of_a_failure = |Expectation { key, matcher, .. }: &Expectation| {
             let success = self.verb.fields().get(key).map(|field| &field.success);
             match (key.as_str(), success) {
@@ -115,7 +118,7 @@ impl Note {
                 _ => false,
             }
         };
-        self.is_tolerant || self.expect.iter().any(is_of_a_failure)
+        self.expect.iter().any(is_of_a_failure)
     }
 }
 
@@ -267,9 +270,7 @@ impl Reader<'_, '_> {
                 .error(at, format!("there is no lane {missing}"))
                 .hint("lanes are counted from 0"));
         }
-        // A generated race may be left with one lane.
-        let fewest = if self.is_tolerant { 1 } else { 2 };
-        let doubt = (has_an_empty_lane || lanes.len() < fewest).then(|| {
+        let doubt = (has_an_empty_lane || lanes.len() < 2).then(|| {
             let message = "a race needs two or more lanes, each with a step";
             Mistake::new(message, "each item of `lanes` is one lane")
         });

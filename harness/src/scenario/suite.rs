@@ -105,7 +105,9 @@ impl Suite {
 
     /// An entry with the id of an earlier one replaces it.
     pub fn add_defects(&mut self, path: &Path) -> Result<()> {
-        let known = defects::parse(&Source::read(path)?)?;
+        let mut known = defects::parse(&Source::read(path)?)?;
+        (known.defects.iter_mut()).for_each(|defect| defect.is_the_users = true);
+        (known.waivers.iter_mut()).for_each(|waiver| waiver.is_the_users = true);
         replace_or_add(&mut self.defects, known.defects, |defect| &defect.id);
         self.waivers.extend(known.waivers);
         Ok(())

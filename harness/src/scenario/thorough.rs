@@ -55,7 +55,7 @@ impl Thorough {
 
     /// `cases` are those that a gate has for the scenario.
     pub fn takes(&self, case: &Case, cases: &[Case], candidate: &Arc<Build>) -> bool {
-        let is_other = |build: &Arc<Build>| !Arc::ptr_eq(build, candidate);
+        let is_other = |build: &Arc<Build>| !build.is(candidate);
         let holds = |demand: &Demand| match demand {
             Demand::Cell(values) => {
                 cell_of(case.variant()).any(|own| values.iter().any(|v| v == own))

@@ -61,16 +61,7 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         let steps = Steps::Expanded(steps_in(document, &variables)?);
         let variant = Variant::new(label, steps, document, &variables, source)?;
         let cast = Cast::new();
-        let (groups, notes, _) = variant.read(&cast, header.tolerant, source, &mut doubts)?;
-        let mut steps = groups.iter().flat_map(|group| &group.lanes).flatten();
-        if let Some(step) = steps.find(|step| step.needs_the_model())
-            && !header.is_judged_by_the_model()
-        {
-            let message = "format 1 cannot judge `namespace`, `also` or `within`";
-            return Err(source
-                .error(notes[step.id].at, message)
-                .hint("write `format: 2`"));
-        }
+        let (_, notes, _) = variant.read(&cast, header.tolerant, source, &mut doubts)?;
         let declared = variant.breaks.iter().flat_map(Node::items);
         for size in declared.filter_map(|one| one.get("by")) {
             let count = json!({"type": "integer", "minimum": 0, "success": 0});
@@ -83,7 +74,7 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         };
         // A scenario must name an actor even if only the harness takes steps.
         let some_act = notes.iter().any(|note| note.by.is_some());
-        condition.examine_roles(some_act && !header.tolerant, &mut doubts);
+        condition.examine_roles(some_act, &mut doubts);
         for role in variant
             .roles
             .iter()
@@ -91,10 +82,12 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         {
             condition.note_use_of(&role.name, &mut doubts);
         }
-        variables.examine(&anchors, header.tolerant, &mut doubts);
+        variables.examine(&anchors, &mut doubts);
         variants.push(variant);
     }
-    doubts.conclude()?;
+    if !header.generated {
+        doubts.conclude()?;
+    }
     Ok(variants)
 }
 

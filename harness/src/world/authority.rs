@@ -27,9 +27,7 @@ impl StepRun<'_> {
         request: &Request,
     ) -> Result<Option<Denial>> {
         let accesses = Access::all_of(request, &self.state().stack.table_definition);
-        if self.world.script.rules.are_enforced {
-            self.note_needs(operation, caller, request, &accesses)?;
-        }
+        self.note_needs(operation, caller, request, &accesses)?;
         let Some(Grant { name, policy }) = self.grant_in_force(caller)? else {
             return Ok(None);
         };
@@ -67,7 +65,7 @@ impl StepRun<'_> {
     fn grant_in_force(&self, caller: &Caller) -> Result<Option<Grant>> {
         let script = self.world.script;
         if let Some(lambda) = caller.lambda {
-            return Ok(lambda.role.clone().filter(|_| script.rules.are_enforced));
+            return Ok(lambda.role.clone());
         }
         match script.identities.get(caller.role).map(|own| &own.policy) {
             None => Ok(None),

@@ -118,10 +118,8 @@ impl StepRun<'_> {
             has_fixed_jitter: is_compared,
         };
         // https://docs.aws.amazon.com/lambda/latest/dg/configuration-timeout.html
-        let lambda = caller
-            .lambda
-            .filter(|_| self.world.script.rules.are_enforced);
-        let timeout_ms = lambda.map(|own| own.function.timeout_seconds as i64 * 1000);
+        let timeout_ms =
+            (caller.lambda).map(|lambda| lambda.function.timeout_seconds as i64 * 1000);
         let deadline_ms = timeout_ms.map_or(i64::MAX, |ms| self.now_ms() + ms);
         let mut open: Vec<message::Request> = Vec::new();
         let timed_out = || (timeout_ms.filter(|_| self.now_ms() >= deadline_ms)).map(timeout);

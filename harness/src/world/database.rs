@@ -149,7 +149,7 @@ impl Database {
             "UpdateTable" if let Some(stream) = body.get("StreamSpecification") => {
                 self.adopt_stream(stream);
             }
-            "UpdateTimeToLive" if self.rules.are_enforced => {
+            "UpdateTimeToLive" => {
                 self.ttl_attribute = ttl_attribute(body).map(str::to_owned);
             }
             _ => {}
@@ -157,10 +157,8 @@ impl Database {
     }
 
     fn adopt_stream(&mut self, specification: &Value) {
-        if self.rules.are_enforced {
-            let view = Deserialize::deserialize(&specification["StreamViewType"]).ok();
-            self.stream.view = view.filter(|_| specification["StreamEnabled"] != false);
-        }
+        let view = Deserialize::deserialize(&specification["StreamViewType"]).ok();
+        self.stream.view = view.filter(|_| specification["StreamEnabled"] != false);
     }
 
     /// Stores or deletes an item for the harness. This makes no stream record.
@@ -252,11 +250,7 @@ pub(super) mod tests {
 
     pub(in crate::world) fn database() -> Database {
         let store = Backend::start(&Choice::Embedded).unwrap().open().unwrap();
-        let rules = Rules {
-            are_enforced: true,
-            ..Rules::default()
-        };
-        let mut database = Database::new(store, rules);
+        let mut database = Database::new(store, Rules::default());
         let keys = [("PK", "HASH"), ("SK", "RANGE")];
         let definition = json!({
             "TableName": TABLE,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::action::{Action, Drain};
+use super::action::Action;
 use super::iam::Identity;
 pub use super::request::Pattern;
 use super::request::{PAGED, READS, WRITES};
@@ -24,11 +24,9 @@ pub struct Script {
     pub scrutiny: Scrutiny,
 }
 
-/// How closely the stand-in follows AWS, and how closely calls are watched.
+/// How the stand-in pages, and how closely calls are watched.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Rules {
-    /// False for a scenario of format 1, which was written for a stand-in that refused nothing.
-    pub are_enforced: bool,
     /// Whether the pages of every query and scan hold no item and one item, by turns.
     pub has_short_pages: bool,
     /// Whether each call is compared with another build's. Every lease and exception is then described.
@@ -69,16 +67,6 @@ pub struct Step {
     pub namespace: Option<String>,
     /// The parts of its observation that later steps use, by name.
     pub keep: BTreeMap<String, String>,
-}
-
-impl Step {
-    /// Whether it does what the accounting of format 1 knows nothing of.
-    pub fn needs_the_model(&self) -> bool {
-        match &self.action {
-            Action::Acquire(own) | Action::Drain(Drain(own)) if own.is_compound() => true,
-            _ => self.namespace.is_some(),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

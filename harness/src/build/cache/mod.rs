@@ -59,9 +59,6 @@ pub(super) fn ensure(
         named_root.display()
     ))?;
     let entry = Entry::new(&root, section, name);
-    // zae-compat 0.1.0 took the path as it was named.
-    let as_named = Entry::new(&named_root, section, name);
-    let is_whole = || entry.is_whole() || root != named_root && as_named.is_whole();
     let in_use = || IN_USE.lock().expect("no holder panics");
     in_use().remove(&entry.folder);
     let attempt = format!("cannot write to the cache at {}", entry.folder.display());
@@ -75,14 +72,14 @@ pub(super) fn ensure(
             return Err(Error::bad_input(message).hint("set ZAE_COMPAT_CACHE to another folder"));
         }
         match entry.share() {
-            Ok(Some(lock)) if is_whole() => break lock,
+            Ok(Some(lock)) if entry.is_whole() => break lock,
             Ok(_) => {}
             // Nobody can remove an entry of a read-only cache.
-            Err(_) if is_whole() => return Ok(entry.folder),
+            Err(_) if entry.is_whole() => return Ok(entry.folder),
             Err(cause) => return Err(cause).or_unchecked(&attempt),
         }
         match entry.seize().or_unchecked(&attempt)? {
-            Some(_) if is_whole() => {}
+            Some(_) if entry.is_whole() => {}
             Some(lock) => {
                 let make = make.take().ok_or_else(|| {
                     Error::unchecked(format!("{attempt}: it changed as soon as it was made"))

@@ -259,7 +259,7 @@ impl Inquiry<'_> {
                     self.breaches.push(breach(&scene, Some(&open.lead), 0));
                     self.breaches.len() - 1
                 });
-                self.breaches[index].amount += share;
+                self.breaches[index].add(scene.operation.step, share);
                 left -= share;
             }
         }
@@ -271,7 +271,7 @@ impl Inquiry<'_> {
                     self.breaches.push(breach(&scene, Some(lead), 0));
                     self.breaches.len() - 1
                 });
-                self.breaches[index].amount += left;
+                self.breaches[index].add(scene.operation.step, left);
             }
             _ if left > 0 => self.breaches.push(breach(&scene, lead.as_ref(), left)),
             _ => {}
@@ -331,6 +331,7 @@ fn breach(scene: &Scene, lead: Option<&Lead>, amount: i64) -> Breach {
         subject: (violation.account.clone())
             .map_or(Subject::Step(scene.operation.step), Subject::Account),
         capacity: scene.largest_capacity(),
+        shown: [(scene.operation.step, amount)].into(),
         ..Breach::new(violation.invariant, cause, amount, culprit, message)
     }
 }

@@ -84,7 +84,8 @@ impl Document {
         seed: u64,
         items: impl Iterator<Item = &'a Item>,
     ) -> Script {
-        let mut text = format!("format: 2\ntolerant: true\nsnapshot: false\nseed: {seed}\n");
+        let mut text =
+            format!("format: 2\ngenerated: true\ntolerant: true\nsnapshot: false\nseed: {seed}\n");
         text += &yaml::block(header, "");
         let actors = Value::from_iter(self.actors);
         text += &format!("actors:\n{}", yaml::block(&actors, "  "));

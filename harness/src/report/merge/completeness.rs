@@ -6,50 +6,33 @@ use super::Part;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::version::Version;
-use crate::report::{Report, Scope, Verdict};
+use crate::report::{Report, Scope};
 use crate::run::result::Status;
 use crate::run::select::Shard;
 
 /// The shards of one run with one choice of builds, in order.
 pub type Set<'a> = Vec<&'a Part<'a>>;
 
-/// Fails unless a part holds what its own verdict and its share of the cases say.
+/// Fails unless a part holds what its own verdict says.
 pub fn require_intact(part: &Part) -> Result<()> {
-    match flaw(&part.report) {
-        Some(flaw) => {
-            let message = format!("{} is not a whole report: {flaw}", part.path.display());
-            Err(Error::bad_input(message).hint("run that part again"))
-        }
-        None => Ok(()),
-    }
-}
-
-fn flaw(report: &Report) -> Option<String> {
-    let (shard, held) = (report.run.shard, report.cases.len());
+    let report = &part.report;
+    let shard = report.run.shard;
     if !(1..=shard.count).contains(&shard.index) {
-        return Some(format!("there is no shard {shard}"));
-    }
-    let cases = text::count(held, "case");
-    match &report.scope {
-        Some(scope) if shard.share_of(scope.cases) != held => {
-            let due = shard.share_of(scope.cases);
-            return Some(format!("it holds {cases}, and should hold {due}"));
-        }
-        // Before reports had a scope, only their reason counted the cases.
-        None if report.verdict == Verdict::Pass
-            && report.exploration.is_none()
-            && !report.reason.contains(&format!(" {cases}:")) =>
-        {
-            return Some(format!("it holds {cases}, but says: {}", report.reason));
-        }
-        _ => {}
+        return Err(not_whole(part, &format!("there is no shard {shard}")));
     }
     let mut again = report.clone();
     again.conclude();
-    (again.verdict != report.verdict).then(|| {
+    if again.verdict != report.verdict {
         let (said, found) = (report.verdict.word(), again.verdict.word());
-        format!("its verdict is `{said}`, but what it holds gives `{found}`")
-    })
+        let flaw = format!("its verdict is `{said}`, but what it holds gives `{found}`");
+        return Err(not_whole(part, &flaw));
+    }
+    Ok(())
+}
+
+fn not_whole(part: &Part, flaw: &str) -> Error {
+    let message = format!("{} is not a whole report: {flaw}", part.path.display());
+    Error::bad_input(message).hint("run that part again")
 }
 
 /// Groups parts that are sorted by shard, and fails on one that was given twice.
@@ -81,6 +64,19 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
         let message = format!("shard {missing} is missing for the builds {builds}");
         return Err(Error::bad_input(message).hint("give the output folder of every shard"));
     }
+    for part in set {
+        let Report {
+            scope, run, cases, ..
+        } = &part.report;
+        let share = scope.as_ref().map(|scope| run.shard.share_of(scope.cases));
+        if let Some(share) = share.filter(|share| *share != cases.len()) {
+            let held = text::count(cases.len(), "case");
+            return Err(not_whole(
+                part,
+                &format!("it holds {held}, and should hold {share}"),
+            ));
+        }
+    }
     let cases = || set.iter().flat_map(|part| &part.report.cases);
     let paths = text::join(set.iter().map(|part| part.path.display()), ", ");
     let ids = Scope::hash(cases().map(|case| &case.id));
@@ -103,17 +99,20 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless some set was run against each of `wanted`. With none given, a matrix of sets must
-/// cover what one plain `gate` would.
+/// Fails unless some set was run against each of `wanted`. With none given, the sets must
+/// cover what each part says that the whole run needs.
 pub fn require_sets(sets: &[Set], wanted: &[String]) -> Result<()> {
-    let reports = || sets.iter().flatten().map(|part| &part.report);
-    let covered: BTreeSet<&String> = reports().flat_map(against).collect();
-    let (wanted, hint) = match &sets[0][0].report.scope {
-        Some(scope) if wanted.is_empty() && sets.len() > 1 => (
-            &scope.usual[..],
+    let scopes = || sets.iter().flatten().flat_map(|part| &part.report.scope);
+    let covered: BTreeSet<&String> = scopes().flat_map(|scope| &scope.against).collect();
+    let (wanted, hint): (BTreeSet<&String>, _) = match wanted {
+        [] => (
+            scopes().flat_map(|scope| &scope.usual).collect(),
             "give its folders too, or list the builds that you mean in `merge --against`",
         ),
-        _ => (wanted, "give the output folder of every part"),
+        named => (
+            named.iter().collect(),
+            "give the output folder of every part",
+        ),
     };
     let is_same = |a: &String, b: &String| match (a.parse::<Version>(), b.parse::<Version>()) {
         (Ok(a), Ok(b)) => a == b,
@@ -121,7 +120,7 @@ pub fn require_sets(sets: &[Set], wanted: &[String]) -> Result<()> {
     };
     let is_missing = |name: &&String| !covered.iter().any(|one| is_same(one, name));
     let missing: Vec<_> = wanted
-        .iter()
+        .into_iter()
         .filter(is_missing)
         .map(|name| format!("`{name}`"))
         .collect();
@@ -134,11 +133,4 @@ pub fn require_sets(sets: &[Set], wanted: &[String]) -> Result<()> {
         text::join(covered, ", ")
     );
     Err(Error::bad_input(message).hint(hint))
-}
-
-fn against(report: &Report) -> Vec<&String> {
-    match &report.scope {
-        Some(scope) => scope.against.iter().collect(),
-        None => report.builds.iter().map(|build| &build.spec).collect(),
-    }
 }

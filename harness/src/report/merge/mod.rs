@@ -6,11 +6,11 @@ mod sameness;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Report, Scope};
+use super::{Report, Scope, migration};
 use crate::base::error::Result;
 use crate::base::version::Version;
 use crate::run::result::{CaseResult, Status};
-use crate::run::select::Shard;
+use crate::run::select::{Shard, did_not_run};
 
 pub struct Part<'a> {
     pub path: &'a Path,
@@ -20,6 +20,8 @@ pub struct Part<'a> {
 /// The parts may be of several sets of older builds, as a CI matrix makes them. Each set needs
 /// all its shards, and each of `against` must be in some set.
 pub fn merge(mut parts: Vec<Part>, against: &[String]) -> Result<Report> {
+    let reports = parts.iter_mut().map(|part| &mut part.report);
+    migration::add_scopes(reports.filter(|report| report.has_started()));
     parts.sort_by_key(|part| part.report.run.shard.index);
     // A part that stopped before its cases cannot be compared. Its error becomes the whole run's.
     let (started, stopped): (Vec<&Part>, Vec<&Part>) =
@@ -39,6 +41,7 @@ pub fn merge(mut parts: Vec<Part>, against: &[String]) -> Result<Report> {
     whole.run.shard = Shard::WHOLE;
     (whole.claims, whole.defects) = (first.claims.clone(), first.defects.clone());
     whole.scope.clone_from(&first.scope);
+    whole.unmatched.clone_from(&first.unmatched);
     let silent = stopped.iter().filter(|part| part.report.errors.is_empty());
     whole.errors = silent
         .map(|part| format!("{} did not finish", part.path.display()))
@@ -52,7 +55,17 @@ pub fn merge(mut parts: Vec<Part>, against: &[String]) -> Result<Report> {
     whole.cases = distinct(whole.cases);
     if let Some(scope) = &mut whole.scope {
         scope.set_cases(whole.cases.iter().map(|case| &case.id));
+        if !against.is_empty() {
+            scope.usual = against.to_vec();
+        }
     }
+    // A scenario that fitted the builds of one set has run.
+    let played = whole
+        .cases
+        .iter()
+        .filter(|case| case.status != Status::Skip);
+    let played = BTreeSet::from_iter(played.map(|case| did_not_run(&case.scenario)));
+    (whole.errors).retain(|error| !played.iter().any(|opening| error.starts_with(opening)));
     whole.conclude();
     Ok(whole)
 }
@@ -71,9 +84,11 @@ fn absorb(whole: &mut Report, part: Report) {
         errors,
         mut scenarios,
         mut cases,
+        unmatched,
         exploration,
         coverage,
     } = part;
+    whole.unmatched.retain(|entry| unmatched.contains(entry));
     match (&mut whole.coverage, coverage) {
         (Some(all), Some(own)) => all.absorb(own),
         (all, own) => *all = all.take().or(own),

@@ -20,6 +20,7 @@ fn difference(first: &Report, other: &Report) -> Option<&'static str> {
     let Settings {
         harness,
         command,
+        baseline,
         seed,
         store,
         strict,
@@ -31,12 +32,10 @@ fn difference(first: &Report, other: &Report) -> Option<&'static str> {
     let run = &other.run;
     let are_emulators = store.starts_with("http") && run.store.starts_with("http");
     let differences = [
-        (
-            "harness version",
-            *harness != run.harness || first.scope.is_some() != other.scope.is_some(),
-        ),
+        ("harness version", *harness != run.harness),
         ("command", *command != run.command),
         ("candidate", candidate(first) != candidate(other)),
+        ("baseline", *baseline != run.baseline),
         ("builds", builds_differ(first, other)),
         ("seed", *seed != run.seed),
         ("store", *store != run.store && !are_emulators),

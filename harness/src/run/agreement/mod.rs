@@ -107,7 +107,7 @@ fn play(engine: &Engine, release: Release, steps: &[Value]) -> History {
 fn play_after_deploy_by(role: &str, engine: &Engine, release: Release, steps: &[Value]) -> History {
     let steps = json!([{"deploy": {"by": role}}, {"open": {"by": "it"}}, steps]);
     let actors = json!({"it": release.name(), "new": Release::NEWEST.name()});
-    let file = json!({"title": "Generated", "tolerant": true, "actors": actors, "steps": steps});
+    let file = json!({"title": "Generated", "generated": true, "tolerant": true, "actors": actors, "steps": steps});
     let scenario = Scenario::parse(
         "generated".to_owned(),
         Source::new("generated", &file.to_string()),

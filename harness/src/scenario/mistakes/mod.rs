@@ -75,7 +75,7 @@ impl<'a> Doubts<'a> {
         for written in steps {
             keys::examine(written, self);
             faults::examine(written, builds_are_known, self);
-            if builds_are_known && !written.note.is_tolerant {
+            if builds_are_known {
                 manifest::examine(written, self);
             }
         }

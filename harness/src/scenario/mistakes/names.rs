@@ -43,7 +43,7 @@ pub fn examine(steps: &[Written], builds_are_known: bool, doubts: &mut Doubts) {
     let known = Known::of(steps);
     for written in steps {
         known.examine_references(written, doubts);
-        if builds_are_known && !written.note.is_tolerant {
+        if builds_are_known {
             known.examine_attributes(written, doubts);
             examine_library_names(written, doubts);
         }
@@ -117,7 +117,7 @@ impl Known {
             };
             let is_reserved = [ANY_RESOURCE, WRITE_CAPACITY].contains(&name.text);
             let is_missing = self.places(kind, name.text) == 0 && !is_reserved;
-            let doubt = (is_missing && !note.may_fail()).then(|| {
+            let doubt = (is_missing && !note.expects_to_fail()).then(|| {
                 Mistake::new(
                     format!("no step {what} named `{}`", name.text),
                     text::suggest(name.text, self.all(kind)),
@@ -126,7 +126,7 @@ impl Known {
             doubts.note(what, name.at, doubt);
         }
         for (kind, name) in own_names(&written.keys).chain(configured_names(&written.keys)) {
-            let is_rare = self.places(kind, name.text) <= 1 && !note.is_tolerant;
+            let is_rare = self.places(kind, name.text) <= 1;
             let are_few = self.all(kind).nth(MAX_COMPARED).is_none();
             let mut others = self.all(kind).take_while(|_| is_rare && are_few);
             let meant = others.find(|other| vocabulary::is_slip(name.text, other));

@@ -24,8 +24,7 @@ pub fn examine(steps: &[Written], doubts: &mut Doubts) {
             group.iter().for_each(|written| made.add(written));
         }
         for written @ Written { note, .. } in group {
-            let doubt = made.missing(written).filter(|_| !note.is_tolerant);
-            doubts.note("order", note.at, doubt);
+            doubts.note("order", note.at, made.missing(written));
             made.add(written);
         }
     }

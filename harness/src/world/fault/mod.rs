@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::database::Database;
 use super::history::Change;
 use super::request::Request;
-use super::script::{Fault, Injection, Rules};
+use super::script::{Fault, Injection};
 use super::stack;
 use crate::base::error::Result;
 use crate::build::TABLE;
@@ -20,15 +20,12 @@ use crate::store::{self, Answer};
 use crate::table::Key;
 
 /// Whether AWS could really fail this request in this way.
-pub fn can_strike(fault: &Fault, request: &Request, rules: Rules) -> bool {
+pub fn can_strike(fault: &Fault, request: &Request) -> bool {
     let is_consistent = request.body["ConsistentRead"] == true
         || request.body["RequestItems"][TABLE]["ConsistentRead"] == true;
-    // In format 1, `read` and `any` have always left these alone.
-    let is_exempt =
-        request.is_paged() && !rules.are_enforced && fault.request.operations().next().is_none();
     let is_spared = match fault.inject {
         Injection::Unprocessed => request.keys.len() <= 1,
-        Injection::StaleRead => is_consistent || is_exempt,
+        Injection::StaleRead => is_consistent,
         _ => request.service == "http",
     };
     let has_the_item = fault.item.is_none_or(|item| item <= items_in(request));

@@ -67,19 +67,11 @@ fn fault(keys: Value) -> Fault {
 }
 
 #[test]
-fn in_format_1_a_stale_read_strikes_a_query_only_by_name() {
-    let query = Request::to_dynamodb("Query", &json!({}));
-    for (pattern, are_enforced, strikes) in [
-        ("read", true, true),
-        ("read", false, false),
-        ("Query", false, true),
-    ] {
-        let fault = fault(json!({"request": pattern, "inject": "stale_read"}));
-        let rules = Rules {
-            are_enforced,
-            ..Rules::default()
-        };
-        assert_eq!(can_strike(&fault, &query, rules), strikes, "{pattern}");
+fn a_stale_read_strikes_a_query_unless_that_is_consistent() {
+    let fault = fault(json!({"request": "read", "inject": "stale_read"}));
+    for is_consistent in [false, true] {
+        let query = Request::to_dynamodb("Query", &json!({"ConsistentRead": is_consistent}));
+        assert_eq!(can_strike(&fault, &query), !is_consistent);
     }
 }
 

@@ -32,9 +32,7 @@ impl Stack {
     ) -> Result<Option<Reply>> {
         let refuse = |code, message: &str| Ok(Some(query_error(400, code, message)));
         let id = stack_arn();
-        if database.rules.are_enforced
-            && let Some(refusal) = self.refusal(request)?
-        {
+        if let Some(refusal) = self.refusal(request)? {
             return refuse(refusal.code, &refusal.message);
         }
         let result = match (request.operation.as_str(), &self.current) {

@@ -147,9 +147,7 @@ impl Stack {
         let current = self.current.as_ref().map(|own| &own.template);
         self.status = Status {
             is_of_an_update: current.is_some(),
-            failure: (database.rules.are_enforced)
-                .then(|| rollback::reason(current, &definition.template))
-                .flatten(),
+            failure: rollback::reason(current, &definition.template),
         };
         if self.status.failure.is_some() {
             // A stack that was never made keeps its name, and has no resources.

@@ -183,7 +183,7 @@ impl StepKind for Aggregate {
             let outcome = run
                 .invoke(run.by(), Intent::Aggregate, lambda, &event)
                 .await?;
-            if let Some(batch) = batch.filter(|_| run.world.script.rules.are_enforced) {
+            if let Some(batch) = batch {
                 let stream = &mut run.state().database.stream;
                 stream.settle(batch, outcome.value(), &mapping, &mut discards);
             }

@@ -97,7 +97,7 @@ impl<'a> StepRun<'a> {
         let author = match intent {
             // Heat stands for clients' writes, which the aggregator would see.
             Intent::Heat => Some(Author::Caller),
-            Intent::Sweep if self.world.script.rules.are_enforced => Some(Author::TimeToLive),
+            Intent::Sweep => Some(Author::TimeToLive),
             _ => None,
         };
         if let Some(author) = author {
@@ -133,9 +133,7 @@ impl<'a> StepRun<'a> {
         let mut injected = None;
         let mut matches = self.fault_matches.borrow_mut();
         for (fault, seen) in step.faults.iter().zip(matches.iter_mut()) {
-            if fault.request.fits(request)
-                && fault::can_strike(fault, request, self.world.script.rules)
-            {
+            if fault.request.fits(request) && fault::can_strike(fault, request) {
                 *seen += 1;
                 if injected.is_none() && fault.nth.is_none_or(|nth| nth == *seen) {
                     injected = Some(fault);
