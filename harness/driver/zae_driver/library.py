@@ -59,9 +59,11 @@ def _run_cli(arguments: list[str], manifest: str | None) -> Message:
     output = io.StringIO()
     with contextlib.ExitStack() as stack:
         if manifest is not None:
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "limits.yaml"
-            path.write_text(manifest, encoding="utf-8")
-            arguments = [*arguments, "--file", str(path)]
+            # The folder's name differs from run to run, and must not reach the output.
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            stack.enter_context(contextlib.chdir(folder))
+            Path("limits.yaml").write_text(manifest, encoding="utf-8")
+            arguments = [*arguments, "--file", "limits.yaml"]
         stack.enter_context(contextlib.redirect_stdout(output))
         stack.enter_context(contextlib.redirect_stderr(output))
         status: object = 0

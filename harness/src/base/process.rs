@@ -1,6 +1,7 @@
-//! Child processes that cannot outlive the harness.
+//! Child processes and temporary folders that cannot outlive the harness.
 
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -11,36 +12,95 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::error::{Context, Error, Result};
 use super::{interrupt, text};
 
-/// A shell that kills its own process group when its input closes, which even SIGKILL of the
-/// harness brings about. Every child joins that group.
-static GUARDIAN: Mutex<Option<Child>> = Mutex::new(None);
+const NO_SHELL: &str = "cannot start /bin/sh";
 
-pub fn guarded_group() -> Result<i32> {
-    let mut slot = GUARDIAN.lock().expect("no holder panics");
-    let guardian = match &mut *slot {
-        Some(running) => running,
-        None => slot.insert(on_exit("kill -KILL 0", &[])?),
-    };
-    Ok(guardian.id().cast_signed())
+/// Two shells that act when their input closes, which even SIGKILL of the harness brings about.
+struct Watchdog {
+    /// Kills its own process group, which every child joins.
+    killer: Child,
+    /// Reads from the killer, and so removes the temporary folder after the children have gone.
+    cleaner: Child,
+    scope: Scope,
+}
+
+static WATCHDOG: Mutex<Option<Watchdog>> = Mutex::new(None);
+
+/// What ends with the harness.
+#[derive(Clone)]
+pub struct Scope {
+    group: i32,
+    pub temporary_folder: PathBuf,
+}
+
+impl Scope {
+    pub fn get() -> Result<Self> {
+        let mut slot = WATCHDOG.lock().expect("no holder panics");
+        let watchdog = match &mut *slot {
+            Some(running) => running,
+            None => slot.insert(Watchdog::start()?),
+        };
+        Ok(watchdog.scope.clone())
+    }
+
+    /// Makes a command's process, and the temporary files that it makes, end with the harness.
+    pub fn enclose(&self, command: &mut Command) {
+        command
+            .process_group(self.group)
+            .env("TMPDIR", &self.temporary_folder);
+    }
+}
+
+impl Watchdog {
+    fn start() -> Result<Self> {
+        let folder = tempfile::TempDir::with_prefix("zae-compat-")
+            .or_unchecked("cannot make a temporary folder")?;
+        let mut killer = shell("kill -KILL 0")
+            .stdout(Stdio::piped())
+            .spawn()
+            .or_unchecked(NO_SHELL)?;
+        // A process that is being killed may finish one more write.
+        let cleaner = shell("rm -rf \"$1\" || { sleep 1; rm -rf \"$1\"; }")
+            .arg(folder.path())
+            .stdin(killer.stdout.take().expect("it is piped"))
+            .spawn()
+            .or_unchecked(NO_SHELL)?;
+        let scope = Scope {
+            group: killer.id().cast_signed(),
+            temporary_folder: folder.keep(),
+        };
+        Ok(Self {
+            killer,
+            cleaner,
+            scope,
+        })
+    }
 }
 
 /// Starts a shell that runs `script` once the returned child's input is closed.
 pub fn on_exit(script: &str, arguments: &[&str]) -> Result<Child> {
-    Command::new("/bin/sh")
-        .args(["-c", &format!("read _; {script}"), "sh"])
-        .args(arguments)
+    shell(script).args(arguments).spawn().or_unchecked(NO_SHELL)
+}
+
+/// It outlasts a signal that is sent to every process of a job.
+fn shell(script: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args([
+            "-c",
+            &format!("trap '' HUP INT TERM; read _; {script}"),
+            "sh",
+        ])
         .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .or_unchecked("cannot start /bin/sh")
+        .stderr(Stdio::null());
+    shell
 }
 
-/// Kills whatever is still running.
+/// Kills whatever is still running, and removes the temporary folder.
 pub fn end_all() {
-    if let Some(mut guardian) = GUARDIAN.lock().expect("no holder panics").take() {
-        let _ = guardian.wait();
+    if let Some(mut watchdog) = WATCHDOG.lock().expect("no holder panics").take() {
+        let _ = watchdog.killer.wait().and(watchdog.cleaner.wait());
     }
 }
 
@@ -56,7 +116,7 @@ pub fn run(command: Expression, purpose: &str) -> Result<String> {
 
 pub fn run_within(limit: Duration, command: Expression, purpose: &str) -> Result<String> {
     let started = Instant::now();
-    let group = guarded_group()?;
+    let scope = Scope::get()?;
     let attempt = format!("cannot {purpose}");
     let command = command
         .stdin_null()
@@ -65,7 +125,7 @@ pub fn run_within(limit: Duration, command: Expression, purpose: &str) -> Result
         .unchecked();
     let running = command
         .before_spawn(move |child| {
-            child.process_group(group);
+            scope.enclose(child);
             Ok(())
         })
         .start()

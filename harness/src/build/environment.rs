@@ -135,7 +135,7 @@ impl Interpreter {
             ("TZ", "UTC"),
             ("ZAEL_STACK", TABLE),
         ];
-        let kept = [platform::LIBRARY_PATH, "TMPDIR"]
+        let kept = [platform::LIBRARY_PATH]
             .into_iter()
             .filter_map(|name| Some((name.into(), env::var_os(name)?)));
         let fixed = fixed

@@ -120,7 +120,8 @@ impl Wheel {
     }
 
     pub fn from_git(url: &str, reference: Option<&str>, python: &Python) -> Result<Self> {
-        let checkout = tempfile::tempdir().or_unchecked("cannot make a temporary folder")?;
+        let checkout = tempfile::tempdir_in(process::Scope::get()?.temporary_folder)
+            .or_unchecked("cannot make a temporary folder")?;
         // git runs in the checkout, from where a relative path leads elsewhere.
         let local = Path::new(url).canonicalize().ok();
         let url = local.as_deref().and_then(Path::to_str).unwrap_or(url);

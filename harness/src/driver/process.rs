@@ -6,7 +6,6 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -46,14 +45,14 @@ impl Process {
     /// Starts the root of a tree of fork servers.
     pub fn start(interpreter: &Interpreter) -> Result<(Self, Child)> {
         let (mut root, theirs) = Self::unattached()?;
-        let group = process::guarded_group()?;
+        let scope = process::Scope::get()?;
         let spawn = || {
             let mut python = Command::new(&interpreter.python);
             python
                 .args(["-m", "zae_driver"])
                 .env_clear()
-                .envs(interpreter.variables())
-                .process_group(group);
+                .envs(interpreter.variables());
+            scope.enclose(&mut python);
             python
                 .stdin(OwnedFd::from(theirs))
                 .stdout(root.stdout.try_clone()?)

@@ -16,6 +16,7 @@ mod explore;
 mod faults;
 mod inspect;
 mod invariants;
+mod leftovers;
 mod merge;
 mod misbehaviour;
 mod out;
