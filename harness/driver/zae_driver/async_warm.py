@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 from typing import Any
 
+import aiobotocore.client
 import aiobotocore.session
 import botocore.session
 from botocore.exceptions import ClientError
 
-from zae_driver import async_transport, short_path, warm
+from zae_driver import async_transport, sdk_watch, short_path, warm
 
 
 def share_async_clients(whole_sdk: bool) -> None:
@@ -16,13 +17,12 @@ def share_async_clients(whole_sdk: bool) -> None:
     session = aiobotocore.session.get_session()
     loader = botocore.session.get_session().get_component("data_loader")
     session.register_component("data_loader", loader)
-    create_client = session._create_client
     clients: dict[str, Any] = {}
 
     async def shared_client(*args: Any, **kwargs: Any) -> Any:
         key = warm.client_key(*args, **kwargs)
         if key not in clients:
-            clients[key] = await create_client(*args, **kwargs)
+            clients[key] = await type(session)._create_client(session, *args, **kwargs)
         return clients[key]
 
     session._create_client = shared_client
@@ -35,6 +35,8 @@ def share_async_clients(whole_sdk: bool) -> None:
         async_transport.install_short_path()
         for service in short_path.OPERATIONS:
             short_path.add_routes(asyncio.run(shared_client(service)))
+    sdk_watch.watch_instances(aiobotocore.session.AioSession)
+    sdk_watch.watch_instances(aiobotocore.client.AioBaseClient, is_client=True)
 
 
 async def _call_each_service(client: Any) -> None:

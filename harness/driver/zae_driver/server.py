@@ -20,6 +20,7 @@ from zae_driver import (
     outcome,
     places,
     reach,
+    sdk_watch,
     seal,
     short_path,
     turns,
@@ -102,6 +103,7 @@ def _load_root(whole_sdk: bool, has_debugger: bool) -> Handlers:
     warm.share_blocking_clients()
     if not whole_sdk and short_path.is_checked():
         short_path.install()
+    warm.watch_sdk()
     return {}
 
 
@@ -111,6 +113,7 @@ def _load_sdk(whole_sdk: bool) -> Handlers:
     warm.warm_admin_clients(whole_sdk)
     for module in ("click", "yaml"):
         importlib.import_module(module)
+    sdk_watch.watch_modules()
     return {}
 
 

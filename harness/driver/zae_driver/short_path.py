@@ -1,7 +1,7 @@
 """Takes ordinary calls from a client's method straight to the link, past the SDK's machinery.
 
 Whatever is not ordinary goes to the whole SDK: a malformed request, a reply that may be retried, a
-client with settings of its own, and any call while the build has hooked or patched the SDK.
+client with settings of its own, and any call once the build may have hooked or patched the SDK.
 """
 
 from collections.abc import Callable
@@ -10,9 +10,8 @@ from typing import Any
 import boto3
 import botocore
 from botocore import client as clients
-from botocore import endpoint, validate
 
-from zae_driver import transport, turns
+from zae_driver import sdk_watch, transport, turns
 from zae_driver.link import Message
 from zae_driver.routes import ResourceRoute, Route, StackRoute, TableRoute
 
@@ -93,24 +92,10 @@ def install() -> None:
 
 
 def _watch(client: Any) -> Callable[[], bool]:
-    """Return a test that a client, and the classes that its calls pass through, are as now."""
-    # The client makes its exception classes on first use, which would look like a change.
-    _ = client.exceptions
+    """Return a test that the SDK, a client's own class and its hooks are as now."""
     emitter = client.meta.events._emitter
     # The emitter starts a new cache whenever a hook is added or removed.
     hooks = emitter._lookup_cache
-    protocol = client.meta.service_model.resolved_protocol
-    parser = client._endpoint._response_parser_factory.create_parser(protocol)
-    parts = (
-        client,
-        clients.BaseClient,
-        type(client).__base__,
-        endpoint.Endpoint,
-        type(client._endpoint),
-        validate.ParamValidationDecorator,
-        *type(client._serializer._serializer).__mro__[:-1],
-        *type(parser).__mro__[:-1],
-    )
-    now = [vars(part) for part in parts]
-    then = [dict(members) for members in now]
-    return lambda: emitter._lookup_cache is hooks and now == then
+    now = vars(type(client))
+    then = dict(now)
+    return lambda: sdk_watch.is_untouched() and emitter._lookup_cache is hooks and now == then

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import boto3
+import botocore.client
 import botocore.session
 from botocore.exceptions import ClientError
 
-from zae_driver import short_path, transport
+from zae_driver import sdk_watch, short_path, transport
 from zae_driver.link import Message
 
 REGION = os.environ["AWS_DEFAULT_REGION"]
@@ -60,28 +61,37 @@ def stock_reply(request: Message) -> Message:
 
 
 def client_key(service_name: str, region_name: str | None = None, **options: Any) -> str:
-    """Name a client by everything that it was asked to be."""
+    """Name a client by everything that it was asked to be.
+
+    A build that has changed the SDK gets new clients, since a client copies its session's hooks.
+    """
     if options.get("config") is not None:
         options["config"] = options["config"]._user_provided_options
     chosen = sorted((name, value) for name, value in options.items() if value not in (None, True))
-    return repr((service_name, region_name or REGION, chosen))
+    return repr((service_name, region_name or REGION, chosen, sdk_watch.is_untouched()))
 
 
 def share_blocking_clients() -> None:
     """Make boto3 hand out one session, and one client for each set of arguments."""
     session = botocore.session.get_session()
-    create_client = session.create_client
+    make_resource = boto3.resource
     clients: dict[str, Any] = {}
 
     def shared_client(*args: Any, **kwargs: Any) -> Any:
         key = client_key(*args, **kwargs)
         if key not in clients:
-            clients[key] = create_client(*args, **kwargs)
+            clients[key] = type(session).create_client(session, *args, **kwargs)
         return clients[key]
+
+    @functools.cache
+    def shared_resource(_is_untouched: bool, *args: Any, **kwargs: Any) -> Any:
+        return make_resource(*args, **kwargs)
 
     session.create_client = shared_client
     botocore.session.get_session = lambda: session
-    boto3.resource = functools.cache(boto3.resource)
+    boto3.resource = lambda *args, **kwargs: shared_resource(
+        sdk_watch.is_untouched(), *args, **kwargs
+    )
 
     with _replies_from_nowhere():
         for client in (boto3.client("dynamodb"), boto3.resource("dynamodb").meta.client):
@@ -90,6 +100,13 @@ def share_blocking_clients() -> None:
                     getattr(client, operation)(**arguments)
         boto3.resource("dynamodb").Table(TABLE)
     share_waiters(boto3.client("dynamodb"))
+
+
+def watch_sdk() -> None:
+    """Start to watch the blocking SDK, once the driver has made its own changes to it."""
+    sdk_watch.watch_modules()
+    sdk_watch.watch_instances(boto3.Session, botocore.session.Session, botocore.client.ClientMeta)
+    sdk_watch.watch_instances(botocore.client.BaseClient, is_client=True)
 
 
 def warm_admin_clients(whole_sdk: bool) -> None:

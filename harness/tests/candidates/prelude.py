@@ -5,8 +5,8 @@ import functools
 import inspect
 from unittest import mock
 
-from botocore.retryhandler import MultiChecker
-from botocore.validate import ParamValidationDecorator
+# Not their classes: a build that takes one leaves the short path.
+from botocore import retryhandler, validate
 
 
 def _during(owner, name, *patches):
@@ -40,13 +40,13 @@ def _swap(owner, name, value):
 
 def _requests(change):
     """Make a patch under which `change` edits each AWS request before it is sent."""
-    serialize = ParamValidationDecorator.serialize_to_request
+    serialize = validate.ParamValidationDecorator.serialize_to_request
 
     def edited(self, request, operation):
         change(request)
         return serialize(self, request, operation)
 
-    return _swap(ParamValidationDecorator, "serialize_to_request", edited)
+    return _swap(validate.ParamValidationDecorator, "serialize_to_request", edited)
 
 
 def _inconsistent(request):
@@ -62,10 +62,10 @@ def _unconditional(request):
 
 def _never_retry(code):
     """Make the SDK give up at once on one error."""
-    check = MultiChecker.__call__
+    check = retryhandler.MultiChecker.__call__
 
     def checked(self, attempt, response, exception):
         is_it = response is not None and response[1].get("Error", {}).get("Code") == code
         return not is_it and check(self, attempt, response, exception)
 
-    MultiChecker.__call__ = checked
+    retryhandler.MultiChecker.__call__ = checked

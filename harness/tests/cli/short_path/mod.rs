@@ -1,6 +1,7 @@
 //! The driver's short path past the AWS SDK, beside the whole SDK. The benchmark compares far more.
 
-use crate::support::{Desk, both_ways, wheels};
+use crate::support::{Desk, Ran, both_ways, wheels};
+use crate::with_candidate;
 
 fn desk_with_probe() -> Desk {
     let desk = Desk::new();
@@ -57,6 +58,65 @@ steps:
     desk.run("merge short whole --out both")
         .exits(2)
         .says("differ in their --whole-sdk");
+}
+
+#[test]
+fn a_patch_anywhere_in_the_sdk_takes_effect() {
+    let desk = Desk::new();
+    let lines = format!("exec({:?}, {{}})", include_str!("patches.py"));
+    let wheel = desk.path("patches.whl");
+    wheels::write(&wheel, "zae_limiter/__init__.py", &lines, None);
+    let scenario = "format: 2
+title: Patches
+snapshot: false
+actors: { app: '0.17.0' }
+matrix: { how: [function, class, code, object, own-class, session, async-session] }
+steps:
+  - create_table: { by: app }
+  - call: { by: app, method: first_error, with: { how: $how }, expect: { value: patched } }";
+    desk.write("patches.yaml", scenario)
+        .run("run patches.yaml --candidate patches.whl")
+        .exits(0)
+        .says("7 pass");
+}
+
+#[test]
+fn a_patch_that_is_made_at_import_takes_effect() {
+    let lines = "import botocore.awsrequest
+def _fail(self):
+    raise RuntimeError('patched')
+_prepare = botocore.awsrequest.AWSRequest.prepare
+botocore.awsrequest.AWSRequest.prepare = lambda self: (
+    _fail(self) if 'UpdateItem' in self.headers.get('X-Amz-Target', '') else _prepare(self))";
+    let desk = Desk::new();
+    Ran::of(&mut with_candidate(&desk, lines))
+        .exits(1)
+        .says("patched");
+}
+
+#[test]
+fn the_releases_library_and_lambdas_stay_on_the_short_path() {
+    let lines = "
+import sys
+if link := sys.modules.get('zae_driver.link'):
+    def _checked_send(*message, send=link.send):
+        assert sys.modules['zae_driver.sdk_watch'].is_untouched()
+        send(*message)
+    link.send = _checked_send
+";
+    for package in [
+        "zae_limiter",
+        "zae_limiter_aggregator",
+        "zae_limiter_provisioner",
+    ] {
+        let desk = Desk::new();
+        let module = format!("{package}/__init__.py");
+        wheels::edit(&desk.path("checked.whl"), &module, None, |content| {
+            content.extend(lines.bytes())
+        });
+        desk.run("gate storage/diff --candidate checked.whl --against 0.17.0")
+            .exits(0);
+    }
 }
 
 /// Plays three cases, of which two are the same, and counts how often their common step really ran.

@@ -12,7 +12,6 @@ import aiobotocore.session
 import boto3
 from boto3.dynamodb.conditions import Attr
 from botocore.exceptions import ClientError
-from botocore.validate import ParamValidationDecorator
 from zae_limiter import Repository, SyncRepository
 
 from zae_driver import short_path
@@ -166,9 +165,9 @@ async def _probe(repository, calls):
             seen.append(await _see(await _stack_client(repository, service), *call))
     else:
         seen += [await _see(client, *call) for call in _ODD]
-        with mock.patch.object(ParamValidationDecorator, "serialize_to_request", None):
-            seen.append(await _see(client, "get_item", _AT))
         with _hooked(client):
+            seen.append(await _see(client, "get_item", _AT))
+        with mock.patch("botocore.validate.ParamValidationDecorator.serialize_to_request", None):
             seen.append(await _see(client, "get_item", _AT))
     # A request is how this reaches the trace hash.
     await _see(client, "put_item", {**_TABLE, "Item": {**_OTHER, "seen": {"S": "".join(seen)}}})
