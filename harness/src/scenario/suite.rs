@@ -10,7 +10,7 @@ use super::defects::{self, Defect, Waiver};
 use crate::base::embedded::{self, SCENARIOS};
 use crate::base::error::{Context, Error, Result};
 use crate::base::source::Source;
-use crate::base::{files, text};
+use crate::base::{files, text, yaml};
 
 #[derive(Default)]
 pub struct Suite {
@@ -55,10 +55,15 @@ impl Suite {
         } else {
             vec![path.to_owned()]
         };
-        let found: Vec<PathBuf> = found
+        let (found, others): (Vec<PathBuf>, Vec<PathBuf>) = found
             .into_iter()
-            .filter(|file| file == path || is_scenario(file))
-            .collect();
+            .partition(|file| file == path || is_scenario(file));
+        if let Some(misnamed) = others.iter().find(|file| is_misnamed(file, &found)) {
+            let name = misnamed.display();
+            let message = format!("{name} holds a scenario, but its name is not that of one");
+            return Err(Error::bad_input(message)
+                .hint("end its name in .yaml to play it, or start it with a dot to leave it out"));
+        }
         if found.is_empty() {
             return Err(
                 Error::bad_input(format!("{} holds no scenario", path.display()))
@@ -78,7 +83,7 @@ impl Suite {
             if let Some(source) = read_if_there(&folder.join(claims::FILE))? {
                 replace_or_add(&mut self.claims, claims::parse(&source)?, |claim| &claim.id);
             }
-            if folder.join(defects::FILE).is_file() {
+            if is_there(&folder.join(defects::FILE)) {
                 self.add_defects(&folder.join(defects::FILE))?;
             }
         }
@@ -193,14 +198,37 @@ fn built_in(path: &Path) -> Option<Arc<Source>> {
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Arc<Source>>> {
-    path.is_file().then(|| Source::read(path)).transpose()
+    is_there(path).then(|| Source::read(path)).transpose()
+}
+
+/// A broken link counts, so that reading it fails.
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
 fn is_scenario(path: &Path) -> bool {
-    path.extension().is_some_and(|e| e == "yaml" || e == "yml")
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    (extension == "yaml" || extension == "yml")
         && ![claims::FILE, defects::FILE]
             .iter()
             .any(|name| path.ends_with(name))
+}
+
+/// Whether a file that would be passed over holds a scenario. A backup, such as `a.yaml~` beside
+/// `a.yaml`, does not count.
+fn is_misnamed(file: &Path, scenarios: &[PathBuf]) -> bool {
+    let is_its_original = |scenario: &PathBuf| {
+        let [name, original] = [file, scenario].map(|path| path.as_os_str().as_encoded_bytes());
+        name.starts_with(original)
+    };
+    let has_steps = |source: Arc<Source>| {
+        source.text.contains("steps")
+            && yaml::parse(&source)
+                .is_ok_and(|document| document.get("actors").and(document.get("steps")).is_some())
+    };
+    file.is_file()
+        && !scenarios.iter().any(is_its_original)
+        && Source::read(file).is_ok_and(has_steps)
 }
 
 fn id_of(path: &Path) -> String {
@@ -218,4 +246,16 @@ fn snapshot_path(scenario: &Path) -> PathBuf {
 fn replace_or_add<T>(known: &mut Vec<T>, added: Vec<T>, id: fn(&T) -> &String) {
     known.retain(|old| added.iter().all(|new| id(new) != id(old)));
     known.extend(added);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_built_in_file_is_passed_over() {
+        let all = files::under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios")).unwrap();
+        let read = ["yaml", "snap"].map(|extension| embedded::files(&SCENARIOS, extension).len());
+        assert_eq!(all.len(), read.iter().sum::<usize>());
+    }
 }

@@ -14,6 +14,7 @@ mod catalogue;
 mod debugging;
 mod explore;
 mod faults;
+mod folders;
 mod inspect;
 mod invariants;
 mod leftovers;
