@@ -1,12 +1,15 @@
-//! Printing. A closed pipe is ignored, so that the exit status stays the verdict.
+//! Printing. A result that cannot be written is an error, unless its reader has closed the pipe.
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::error::{Context, Result};
 use super::text;
 
 static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
+static FIRST_FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 pub fn set_verbose(is_verbose: bool) {
     IS_VERBOSE.store(is_verbose, Ordering::Relaxed);
@@ -19,7 +22,23 @@ pub fn is_verbose() -> bool {
 
 /// A result, on standard output.
 pub fn say(line: impl Display) {
-    let _ = writeln!(io::stdout().lock(), "{line}");
+    note_write(writeln!(io::stdout().lock(), "{line}"));
+}
+
+/// Keeps the failure of a write to standard output for `finish`, so that the work goes on.
+pub fn note_write(written: io::Result<()>) {
+    if let Err(cause) = written
+        && cause.kind() != io::ErrorKind::BrokenPipe
+    {
+        FIRST_FAILURE.get_or_init(|| cause);
+    }
+}
+
+/// Fails if some of the standard output was lost.
+pub fn finish() -> Result<()> {
+    note_write(io::stdout().flush());
+    let written = FIRST_FAILURE.get().map_or(Ok(()), Err);
+    written.or_unchecked("cannot write to standard output")
 }
 
 /// Progress or an error, on standard error.

@@ -42,6 +42,7 @@ pub fn main() -> ExitCode {
     // A fault of the harness itself is no verdict either.
     let exit = std::panic::catch_unwind(parse_and_dispatch)
         .unwrap_or(Ok(Exit::Unchecked))
+        .and_then(|exit| output::finish().map(|()| exit))
         .unwrap_or_else(|error| {
             tell(&format!("error: {error}"));
             if error.kind == Kind::BadInput {
@@ -65,7 +66,10 @@ fn parse_and_dispatch() -> Result<Exit> {
         });
     match parsed {
         Ok((command, given)) => dispatch(command, &given),
-        Err(help) if !help.use_stderr() => help.exit(),
+        Err(help) if !help.use_stderr() => {
+            output::note_write(help.print());
+            Ok(Exit::Holds)
+        }
         Err(mistake) => {
             let _ = mistake.print();
             let text = mistake.to_string();

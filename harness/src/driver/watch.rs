@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::wire;
 use crate::base::error::Result;
 use crate::base::interrupt;
-use crate::base::output::inert;
+use crate::base::output::{inert, note_write};
 use crate::build::{Build, Spec};
 
 /// What a watched actor is told with a call.
@@ -112,7 +112,7 @@ impl Aside {
 /// Prints the debugger's output at once. A prompt ends in no line break.
 pub(super) fn show(text: &str) {
     let mut out = io::stdout().lock();
-    let _ = write!(out, "{}", inert(text)).and_then(|()| out.flush());
+    note_write(write!(out, "{}", inert(text)).and_then(|()| out.flush()));
 }
 
 /// The user's next line, or nothing at the end of the input.

@@ -18,6 +18,7 @@ mod folders;
 mod inspect;
 mod invariants;
 mod leftovers;
+mod lost_output;
 mod merge;
 mod misbehaviour;
 mod out;
