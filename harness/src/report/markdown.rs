@@ -13,6 +13,7 @@ const ROOM_FOR_FAILURES: usize = 30_000;
 const ROOM_FOR_A_SECTION: usize = 8_000;
 /// For the words that say what did not fit, and those that close a fold.
 const MARGIN: usize = 100;
+const MAX_LINE: usize = 400;
 const DEFECTS_HEAD: &str = "| Id | Defect | State |\n|---|---|---|\n";
 const BUILDS_HEAD: &str = "| Build | SHA-256 of its wheel |\n|---|---|\n";
 
@@ -30,8 +31,8 @@ pub fn render(report: &Report) -> String {
     let row = |build: &BuildFacts| {
         format!(
             "| {} | {} |\n",
-            plain(&build.describe()),
-            plain(&build.sha256)
+            cell(&build.describe()),
+            cell(&build.sha256)
         )
     };
     let rows = Vec::from_iter(report.builds.iter().map(row));
@@ -79,7 +80,7 @@ fn add_the_rest(page: &mut Page, report: &Report) {
         page.fold(&format!("{title}: {}", items.len()), "", items);
     }
     let defects = Vec::from_iter(report.sightings().into_iter().map(|own| {
-        let (id, title) = (plain(&own.defect.id), plain(&own.defect.title));
+        let (id, title) = (cell(&own.defect.id), cell(&own.defect.title));
         format!("| {id} | {title} | {} |\n", own.state())
     }));
     page.fold(
@@ -147,27 +148,12 @@ impl Page {
     }
 }
 
-/// A character that Markdown leaves as it is.
-pub fn escaped(c: char) -> String {
-    match c {
-        '<' => "&lt;".to_owned(),
-        '>' => "&gt;".to_owned(),
-        '&' => "&amp;".to_owned(),
-        // GitHub finds mentions and issue numbers after it has removed backslashes.
-        '@' | '#' => format!("{c}&#8288;"),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' | ':' => format!("\\{c}"),
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
-    }
+fn plain(text: &str) -> String {
+    markdown::plain(&text::shorten(text, MAX_LINE))
 }
 
-/// Text on one line that Markdown leaves as it is.
-fn plain(text: &str) -> String {
-    text::shorten(text, 400)
-        .trim()
-        .chars()
-        .map(escaped)
-        .collect()
+fn cell(text: &str) -> String {
+    markdown::cell(&text::shorten(text, MAX_LINE))
 }
 
 /// A block that is short enough for a summary.

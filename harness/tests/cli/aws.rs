@@ -12,11 +12,7 @@ fn every_report_has_the_new_actions_and_the_limits_that_are_near() {
         .run("gate aws/needs --candidate 0.17.0 --verbose")
         .exits(0);
     let pages = ["report.json", "summary.md", "index.html"];
-    // Markdown escapes a colon.
-    let pages = pages.map(|name| {
-        desk.read(&format!("reports/latest/{name}"))
-            .replace("\\:", ":")
-    });
+    let pages = pages.map(|name| desk.read(&format!("reports/latest/{name}")));
     for text in pages.iter().chain([&ran.said]) {
         for words in [
             "the client needs dynamodb:ConditionCheckItem",

@@ -19,6 +19,7 @@ mod inspect;
 mod invariants;
 mod leftovers;
 mod lost_output;
+mod markdown;
 mod merge;
 mod misbehaviour;
 mod out;

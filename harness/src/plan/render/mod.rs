@@ -9,10 +9,9 @@ use console::style;
 
 use super::result::{Plan, Verdict};
 use crate::base::error::{Context, Result};
-use crate::base::markdown::fenced;
+use crate::base::markdown::{cell, fenced, plain as line};
 use crate::base::output::inert;
 use crate::base::text;
-use crate::report::markdown::escaped;
 use outline::{Block, Detail};
 
 pub const MARKDOWN_MARK: &str = "<!-- Written by zae-compat plan. -->";
@@ -67,17 +66,11 @@ pub fn html(plan: &Plan, out: &Path) -> Result<String> {
 }
 
 pub fn markdown(plan: &Plan, out: &Path) -> String {
-    let line = |sentence: &str| -> String {
-        let piece = |span: Span| match span.is_code {
-            true => format!("`{}`", span.text.replace(char::is_control, " ")),
-            // Before a space, a colon makes no link or emoji, and a ticket may be read as plain text.
-            false => String::from_iter(span.text.chars().map(escaped)).replace("\\: ", ": "),
-        };
-        spans(sentence).into_iter().map(piece).collect()
-    };
     let row = |cells: &[String]| {
-        let cell = |own: &String| line(&own.replace('|', "¦"));
-        format!("| {} |\n", text::join(cells.iter().map(cell), " | "))
+        format!(
+            "| {} |\n",
+            text::join(cells.iter().map(|words| cell(words)), " | ")
+        )
     };
     let mut page = format!(
         "{MARKDOWN_MARK}\n# {}\n\n{}\n\n",
@@ -178,7 +171,9 @@ mod tests {
         );
         let ticket = markdown(&plan, Path::new("plan"));
         assert!(
-            ticket.contains("&lt;/script&gt; `<b>` \\[a\\](b) @&#8288;team open #&#8288; Heading"),
+            ticket.contains(
+                "`<script>x</script>` `` `<b>` `` `[a](b)` `@team` `` `open `` `#` Heading"
+            ),
             "{ticket}"
         );
     }
