@@ -61,6 +61,26 @@ fn an_added_map_is_one_note_for_each_kind_of_item() {
 }
 
 #[test]
+fn a_name_that_is_a_number_is_not_taken_for_a_shard() {
+    let desk = with_candidate("repository", WITH_A_MAP);
+    let scenario = "format: 2
+title: Numbers for names
+actors: { writer: '>=0.17', reader: { same_as: writer } }
+storage_diff: true
+snapshot: false
+steps:
+  - deploy: { by: writer }
+  - set_limits: { by: writer, entity: '7', resource: gpt-4, limits: { rpm: { capacity: 5 } } }
+  - acquire: { by: reader, entity: '7', resource: gpt-4, consume: { rpm: 1 } }";
+    desk.write("team/numbers.yaml", scenario)
+        .run("gate team/ --scenarios team --candidate candidate.whl --against 0.17.0")
+        .exits(0);
+    let item = "{namespace}/ENTITY#{entity} / #CONFIG#{resource}";
+    let added = format!("added the attribute origin of {item}");
+    assert_eq!(differences(&desk, "change"), json!([added]));
+}
+
+#[test]
 fn coverage_lists_the_changed_lines_that_no_case_reached() {
     let lines = "_meta = sk_meta
 def sk_meta():
@@ -69,7 +89,7 @@ def sk_never():
     return '#NEVER'";
     let desk = with_candidate("schema", lines);
     desk.run(&format!("{GATE} --coverage")).exits(0);
-    let summary = desk.read("reports/latest/summary.md").replace('\\', "");
+    let summary = desk.read("reports/latest/summary.md");
     assert!(summary.contains(" in sk_never"), "{summary}");
     assert!(!summary.contains(" in sk_meta"), "{summary}");
     let lcov = desk.read("reports/latest/coverage.lcov");

@@ -104,15 +104,8 @@ pub fn of(history: &History) -> Shape {
 }
 
 impl Reader<'_> {
-    /// Shards after the first are drawn at random, and so are taken for one.
     fn key(&self, key: &str) -> String {
-        let is_later_shard = |part: &str| part.parse::<u8>().is_ok_and(|number| number > 0);
-        let general = self.drawn.generalise(key);
-        let parts = general.split('#');
-        text::join(
-            parts.map(|own| if is_later_shard(own) { "{shard}" } else { own }),
-            "#",
-        )
+        self.drawn.generalise(&with_any_later_shard(key))
     }
 
     fn read(&self, item: &Item, parts: &mut Parts) {
@@ -126,6 +119,20 @@ impl Reader<'_> {
                 _ => note_type(parts, name.clone(), value),
             }
         }
+    }
+}
+
+/// Shards after the first are drawn at random, and so are taken for one. A shard's number ends a
+/// bucket's key: any other number is a name.
+fn with_any_later_shard(key: &str) -> String {
+    let kind = key.split('#').next().unwrap_or_default();
+    match key.rsplit_once('#') {
+        Some((bucket, shard))
+            if kind.ends_with("BUCKET") && shard.parse::<u32>().is_ok_and(|shard| shard > 0) =>
+        {
+            format!("{bucket}#{{shard}}")
+        }
+        _ => key.to_owned(),
     }
 }
 
@@ -193,4 +200,22 @@ fn of_table(table: &Value) -> Parts {
 
 fn note(parts: &mut Parts, part: Part, form: String) {
     parts.entry(part).or_default().insert(form);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_number_that_ends_a_buckets_key_is_a_shard() {
+        for (key, general) in [
+            ("ns/BUCKET#7#8#9", "ns/BUCKET#7#8#{shard}"),
+            ("BUCKET#7#300", "BUCKET#7#{shard}"),
+        ] {
+            assert_eq!(with_any_later_shard(key), general);
+        }
+        for key in ["ns/BUCKET#7#8#0", "ns/ENTITY#7", "#CONFIG#8", "#OP#9"] {
+            assert_eq!(with_any_later_shard(key), key);
+        }
+    }
 }
