@@ -10,6 +10,7 @@ mod matcher;
 mod mistakes;
 mod range;
 pub mod schema;
+mod size;
 mod steps;
 mod suite;
 mod thorough;

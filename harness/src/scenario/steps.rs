@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::cast::Condition;
 use super::mistakes::{self, Doubts, Written};
+use super::size;
 use super::variables::Variables;
 use crate::base::error::{Error, Result};
 use crate::base::source::Mark;
@@ -160,6 +161,7 @@ pub fn read(
         steps_read: 0,
         calls: 0,
     };
+    size::check_repeats(steps, condition.source)?;
     steps.typed::<Vec<Value>>(condition.source)?;
     let groups = reader.list(steps, None)?;
     if groups.is_empty() && condition.cast.is_empty() {

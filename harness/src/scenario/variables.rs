@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -10,6 +11,7 @@ use serde_json::{Map, Value};
 
 use super::cast::{Cast, Role};
 use super::mistakes::{Doubts, Readings};
+use super::size::Budget;
 use crate::base::error::Result;
 use crate::base::release::Release;
 use crate::base::source::{Mark, Source};
@@ -18,9 +20,8 @@ use crate::base::yaml::{Entry, Node, Shape};
 use crate::world::action::Mistake;
 
 const MAX_VARIANTS: usize = 1000;
-/// Over all of a file's variants.
-const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 64;
+const MULTIPLIERS: &str = "matrix and variables";
 
 /// Plays its steps once for each combination of values, one round after another in the same case.
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +44,7 @@ struct Binding<'a> {
     /// Of its name.
     at: Mark,
     value: &'a Node,
-    siblings: Vec<&'a Node>,
+    siblings: Rc<[&'a Node]>,
 }
 
 pub struct Variables<'a> {
@@ -51,7 +52,8 @@ pub struct Variables<'a> {
     bound: BTreeMap<&'a str, Binding<'a>>,
     /// Each role's version. None leaves `$role` as it is, until the builds are known.
     roles: BTreeMap<&'a str, Option<String>>,
-    values_left: Cell<usize>,
+    /// None once the first pass has paid.
+    budget: Cell<Option<Budget>>,
     /// Each `name` and `name.key` that has been replaced.
     read: RefCell<BTreeSet<String>>,
     /// What was found of the axes of each `each`.
@@ -66,15 +68,9 @@ pub fn cross<'a>(
     source: &'a Arc<Source>,
 ) -> Result<Vec<(String, Variables<'a>)>> {
     let section = |key| document.get(key).map(Node::entries).unwrap_or_default();
-    let names: Vec<&Entry> = ["actors", "let", "matrix"]
-        .into_iter()
-        .flat_map(section)
-        .collect();
-    if let Some((_, twice)) = names
-        .iter()
-        .enumerate()
-        .find(|(index, entry)| names[..*index].iter().any(|e| e.key == entry.key))
-    {
+    let mut names = ["actors", "let", "matrix"].into_iter().flat_map(section);
+    let mut seen = BTreeSet::new();
+    if let Some(twice) = names.find(|entry| !seen.insert(&entry.key)) {
         return Err(source
             .error(twice.at, format!("`{}` is defined twice", twice.key))
             .hint("actors, let and matrix share their names"));
@@ -85,7 +81,7 @@ pub fn cross<'a>(
             Binding {
                 at: entry.at,
                 value: &entry.value,
-                siblings: Vec::new(),
+                siblings: Rc::default(),
             },
         )
     });
@@ -94,12 +90,12 @@ pub fn cross<'a>(
         .iter()
         .map(|entry| (entry.key.as_str(), None))
         .collect();
-    let share = MAX_VALUES / cells.len();
+    let share = Budget::share(cells.len(), MULTIPLIERS);
     let variables = |bound| Variables {
         source,
         bound,
         roles: roles.clone(),
-        values_left: Cell::new(share),
+        budget: Cell::new(Some(share)),
         read: RefCell::default(),
         of_rounds: RefCell::default(),
         is_in_axes: Cell::new(false),
@@ -115,35 +111,39 @@ fn combinations<'a>(
     constants: BTreeMap<&'a str, Binding<'a>>,
     source: &Arc<Source>,
 ) -> Result<Vec<Combination<'a>>> {
-    let mut cells = vec![(Vec::new(), constants)];
+    let (mut count, mut read_axes) = (1, Vec::new());
     for axis in axes {
         let choices = choices(axis, source)?;
-        if cells.len() * choices.len() > MAX_VARIANTS {
+        count *= choices.len();
+        if count > MAX_VARIANTS {
             return Err(source.error(
                 axis.at,
                 format!("the matrix passes the limit of {MAX_VARIANTS} variants"),
             ));
         }
-        let siblings: Vec<&Node> = choices.iter().map(|(_, value)| *value).collect();
-        let pairs = cells
-            .iter()
-            .flat_map(|cell| choices.iter().map(move |choice| (cell.clone(), choice)));
-        let extend =
-            |((mut labels, mut bound), (name, value)): (Combination<'a>, &(String, &'a Node))| {
-                labels.push(format!("{}={name}", axis.key));
-                bound.insert(
-                    axis.key.as_str(),
-                    Binding {
-                        at: axis.at,
-                        value,
-                        siblings: siblings.clone(),
-                    },
-                );
-                (labels, bound)
-            };
-        cells = pairs.map(extend).collect();
+        let siblings: Rc<[&Node]> = choices.iter().map(|(_, value)| *value).collect();
+        read_axes.push((axis, choices, siblings));
     }
-    Ok(cells)
+    let cell = |index: usize| {
+        // Each cell has a label, and a binding of every name.
+        let mut budget = Budget::share(count, MULTIPLIERS);
+        (constants.values()).try_for_each(|constant| budget.spend(1, 0, constant.at, source))?;
+        let (mut labels, mut bound, mut stride) = (Vec::new(), constants.clone(), count);
+        for (axis, choices, siblings) in &read_axes {
+            stride /= choices.len();
+            let (name, value) = &choices[index / stride % choices.len()];
+            budget.spend(1, axis.key.len() + name.len(), axis.at, source)?;
+            labels.push(format!("{}={name}", axis.key));
+            let binding = Binding {
+                at: axis.at,
+                value,
+                siblings: siblings.clone(),
+            };
+            bound.insert(axis.key.as_str(), binding);
+        }
+        Ok((labels, bound))
+    };
+    (0..count).map(cell).collect()
 }
 
 /// The places of the values that an alias repeats.
@@ -200,7 +200,7 @@ impl<'a> Variables<'a> {
             source,
             bound: BTreeMap::new(),
             roles,
-            values_left: Cell::new(usize::MAX),
+            budget: Cell::new(None),
             read: RefCell::default(),
             of_rounds: RefCell::default(),
             is_in_axes: Cell::new(false),
@@ -241,7 +241,7 @@ impl<'a> Variables<'a> {
                 .filter_map(|path| path.strip_prefix(&prefix))
                 .collect();
             // An axis of numbers may serve only to play each case several times.
-            let may_be_spare = match siblings.as_slice() {
+            let may_be_spare = match &**siblings {
                 [] => is_lenient,
                 values => keys.is_empty() && values.iter().all(is_number),
             };
@@ -303,14 +303,10 @@ impl<'a> Variables<'a> {
                 )
                 .hint("does one refer to itself?"));
         }
-        let too_many = || {
-            self.source.error(
-                node.at,
-                format!("the matrix and variables pass the limit of {MAX_VALUES} values"),
-            )
-        };
-        self.values_left
-            .set(self.values_left.get().checked_sub(1).ok_or_else(too_many)?);
+        if let Some(mut budget) = self.budget.get() {
+            budget.spend_on(node, 1, self.source)?;
+            self.budget.set(Some(budget));
+        }
         let entry = |entry: &Entry| {
             self.refuse_inside(&entry.key, entry.at)?;
             Ok(Entry {
@@ -367,7 +363,7 @@ impl<'a> Variables<'a> {
                 source: self.source,
                 bound: self.bound.clone(),
                 roles: self.roles.clone(),
-                values_left: self.values_left.clone(),
+                budget: self.budget.clone(),
                 read: RefCell::default(),
                 of_rounds: RefCell::default(),
                 is_in_axes: self.is_in_axes.clone(),
@@ -376,7 +372,7 @@ impl<'a> Variables<'a> {
             rounds.push(round.expand(steps, depth + 1)?);
             round.bound = own;
             round.examine(&BTreeSet::new(), false, &mut doubts);
-            self.values_left.set(round.values_left.get());
+            self.budget.set(round.budget.get());
             self.read.borrow_mut().extend(round.read.into_inner());
         }
         self.of_rounds.borrow_mut().push(doubts.into_readings());

@@ -29,6 +29,7 @@ mod released;
 mod reports;
 mod selection;
 mod short_path;
+mod size;
 mod storage;
 mod stores;
 mod verdicts;

@@ -18,6 +18,8 @@ use crate::base::text;
 
 const MAX_DEPTH: usize = 32;
 const MAX_VALUES: usize = 100_000;
+/// Of keys and values, however a file multiplies them.
+pub const MAX_TEXT_MIB: usize = 32;
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -42,7 +44,7 @@ pub struct Entry {
 
 pub fn parse(source: &Arc<Source>) -> Result<Node> {
     let mut options = serde_saphyr::options! { strict_booleans: true };
-    options.budget = serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES };
+    options.budget = serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_total_scalar_bytes: MAX_TEXT_MIB << 20 };
     // Above the budget, which counts what aliases repeat too, so that the budget is what refuses.
     options.alias_limits.max_total_replayed_events = 4 * MAX_VALUES;
     serde_saphyr::from_str_with_options(&source.text, options).map_err(|error| {
@@ -51,6 +53,9 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
         match error.budget_breach() {
             Some(BudgetBreach::Depth { .. }) => {
                 source.error(at, format!("nesting passes the limit of {MAX_DEPTH} levels"))
+            }
+            Some(BudgetBreach::ScalarBytes { .. } | BudgetBreach::RecordedAnchorBytes { .. }) => {
+                source.error(at, format!("the file passes the limit of {MAX_TEXT_MIB} MiB of text, aliases included"))
             }
             Some(_) => source.error(at, format!("the file passes the limit of {MAX_VALUES} values, aliases included")),
             None if let Some(line) = source.text.lines().position(|line| line.contains(":\u{a0}")) => source
