@@ -11,6 +11,7 @@ mod migration;
 mod mistakes;
 mod range;
 pub mod schema;
+mod size;
 mod steps;
 mod suite;
 mod thorough;
