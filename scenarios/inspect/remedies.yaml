@@ -207,10 +207,12 @@ matrix:
     override-kept:
       plant: { acquire: { use: $by_old, consume: { qps: 1 }, limits: { qps: { capacity: 5 } } } }
       fleet: [$old]
+      callers: pass-limits
       title: A bucket whose limits differ from its config
       remedy: If its callers pass `limits`, the bucket works, and storing those limits on the entity ends this warning.
       follow:
-        - inspect: { fleet: [$old], expect: { findings: [locks-out], errors: [] } }
+        - inspect: { fleet: [$old], callers: unknown, expect: { errors: [locks-out] } }
+        - inspect: { fleet: [$old], callers: pass-limits, expect: { findings: [locks-out], errors: [] } }
         - set_limits: { by: old, use: $alice, limits: { qps: { capacity: 5 } } }
       traffic: { drain: { use: $by_old, consume: { qps: 1 }, limits: { qps: { capacity: 5 } }, expect: { admitted: 4 } } }
       then: [$old]
@@ -221,6 +223,7 @@ matrix:
         - wait: 2m
         - acquire: { use: $by_old, consume: { tpm: 1 }, expect: { admitted: 0 } }
       fleet: [$old]
+      callers: pass-limits
       title: A bucket whose limits differ from its config
       remedy: If they do not, stop the clients, delete every shard of the bucket, and start them again.
       follow: $delete_under_old
@@ -238,7 +241,8 @@ matrix:
         - set_limits: { by: new, use: $alice, limits: { rpm: $rpm } }
         - $lower_minimum
         # What the bucket still holds matters only to a caller that declares it.
-        - inspect: { fleet: [$old], expect: { findings: [orphan-balance], errors: [] } }
+        - inspect: { fleet: [$old], callers: unknown, expect: { errors: [locks-out] } }
+        - inspect: { fleet: [$old], callers: use-config, expect: { findings: [orphan-balance], errors: [] } }
         - $do_roll_back
       traffic: $old_works
       then: [$old]
@@ -417,7 +421,8 @@ steps:
   - inspect:
       name: the hazard
       fleet: $hazard.fleet
+      callers: $hazard.callers
       expect: { titles: { contains: $hazard.title }, remedies: { contains: $hazard.remedy } }
   - $hazard.follow
   - $hazard.traffic
-  - inspect: { name: after the remedy, fleet: $hazard.then, expect: { findings: [] } }
+  - inspect: { name: after the remedy, fleet: $hazard.then, callers: unknown, expect: { findings: [] } }

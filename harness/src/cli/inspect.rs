@@ -1,6 +1,7 @@
 //! `inspect`.
 
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -11,7 +12,7 @@ use crate::base::release::Release;
 use crate::base::text;
 use crate::base::version::Version;
 use crate::inspect::live::{self, Address};
-use crate::inspect::{Fleet, Keeping, Survey, dump, render};
+use crate::inspect::{Callers, Fleet, Keeping, Survey, dump, render};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -27,6 +28,9 @@ pub struct Inspect {
     /// Every version that will run against the table
     #[arg(long, required = true, value_name = "VERSION,...", value_delimiter = ',', value_parser = supported)]
     fleet: Vec<Version>,
+    /// What your application asks for in `acquire`, which the table does not record
+    #[arg(long, value_enum, default_value = "unknown")]
+    callers: Callers,
     /// `text` gives a few examples of each rule, and `json` every finding
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -35,10 +39,10 @@ pub struct Inspect {
 /// Where an operator's table comes from.
 #[derive(Args)]
 pub struct Input {
-    /// Output of `aws dynamodb scan`, or an export to S3 in DynamoDB JSON
-    #[arg(value_name = "FILE_OR_DIR", required_unless_present = "table", conflicts_with_all = ["table", "endpoint_url", "profile"])]
+    /// Output of `aws dynamodb scan` or dynamodump, or a full export to S3 in DynamoDB JSON
+    #[arg(value_name = "FILE_OR_DIR", required_unless_present = "table", conflicts_with_all = ["table", "endpoint_url", "profile", "read_rate"])]
     paths: Vec<PathBuf>,
-    /// The dump is the whole table, although it lacks some kind of item
+    /// The dump is the whole table, although it lacks some kind of item or its files' numbers have gaps
     #[arg(long)]
     whole: bool,
     /// Scan this live table, read-only, with your AWS settings
@@ -50,6 +54,9 @@ pub struct Input {
     /// The AWS profile for --table
     #[arg(long)]
     profile: Option<String>,
+    /// The most read capacity units that --table consumes in a second. Throttling lowers it
+    #[arg(long, value_name = "UNITS", default_value = "100")]
+    read_rate: NonZero<u32>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -103,7 +110,21 @@ fn supported(text: &str) -> Result<Version, String> {
 
 impl Input {
     pub fn read(&self, region: Option<&str>, keeping: Keeping) -> Result<Survey> {
-        let mut survey = match &self.table {
+        self.read_for(
+            &Fleet::new(vec![Release::NEWEST.version()]),
+            region,
+            keeping,
+        )
+    }
+
+    /// The fleet decides which of a live table's buckets are worth a second reading.
+    pub fn read_for(
+        &self,
+        fleet: &Fleet,
+        region: Option<&str>,
+        keeping: Keeping,
+    ) -> Result<Survey> {
+        let survey = match &self.table {
             Some(table) => {
                 let address = Address {
                     table,
@@ -111,11 +132,10 @@ impl Input {
                     profile: self.profile.as_deref(),
                     region,
                 };
-                live::scan(&address, keeping)?
+                live::scan(&address, self.read_rate, fleet, keeping)?
             }
-            None => dump::read(&self.paths, keeping)?,
+            None => dump::read(&self.paths, self.whole, keeping)?,
         };
-        survey.is_whole |= self.whole;
         if survey.own_items == 0 {
             let paths = || text::join(self.paths.iter().map(|path| path.display()), ", ");
             let message = format!(
@@ -131,8 +151,8 @@ impl Input {
 }
 
 pub fn inspect(inspect: &Inspect) -> Result<Exit> {
-    let survey = (inspect.input).read(inspect.region.as_deref(), Keeping::Facts)?;
-    let fleet = Fleet::new(inspect.fleet.clone());
+    let fleet = Fleet::new(inspect.fleet.clone()).with_callers(inspect.callers);
+    let survey = (inspect.input).read_for(&fleet, inspect.region.as_deref(), Keeping::Facts)?;
     let has_error = match inspect.format {
         Format::Text => render::as_text(&survey, &fleet),
         Format::Json => {

@@ -1,9 +1,11 @@
 //! What is wrong with one bucket, or would be for a version of the fleet.
 
 use super::facts::{Held, Seen, ShardFacts};
+use super::rule::Rule;
 use super::survey::{Shard, Walk};
-use super::{Reporter, Severity, Survey, listed, lock_outs, quota_rules, rule};
+use super::{Callers, Reporter, Severity, Survey, listed, lock_outs, quota_rules, rule};
 use crate::base::release::{Capability, Release};
+use crate::base::version::Version;
 use crate::table::Place;
 use crate::table::bucket::{MAX_SHARDS, MILLI};
 use crate::table::key::SHARD_SK;
@@ -20,9 +22,32 @@ impl Config<'_> {
         self.limits.iter().find(|limit| *limit.name == *name)
     }
 
-    /// A balance that config lacks may be left over, and then harms nobody.
-    pub fn severity(&self, held: &Held) -> Severity {
-        Severity::error_if(self.limits.is_empty() || self.limit(&held.limit.name).is_some())
+    fn lacks(&self, held: &Held) -> bool {
+        !self.limits.is_empty() && self.limit(&held.limit.name).is_none()
+    }
+
+    /// A balance that config lacks harms only callers that still declare it.
+    pub fn may_be_declared(&self, held: &Held, callers: Callers) -> bool {
+        !self.lacks(held) || callers != Callers::UseConfig
+    }
+
+    /// Reports a harm to the callers that declare one balance.
+    pub fn report(
+        &self,
+        held: &Held,
+        rule: &'static Rule,
+        versions: &[Version],
+        what: &str,
+        reporter: &mut Reporter,
+    ) {
+        let callers = reporter.fleet.callers;
+        let severity = Severity::error_if(self.may_be_declared(held, callers));
+        let doubt = if self.lacks(held) && callers == Callers::Unknown {
+            ". Config does not have that limit: if no caller declares it, pass `--callers use-config`"
+        } else {
+            ""
+        };
+        reporter.report(rule, severity, versions, &format!("{what}{doubt}"));
     }
 }
 
@@ -47,6 +72,7 @@ pub fn check(survey: &Survey, shards: &[Shard], reporter: &mut Reporter) {
         limits: walk.limits(Release::NEWEST).unwrap_or_default(),
         walk,
     };
+    reporter.may_be_torn = survey.may_be_torn(first);
     for (pk, shard) in shards {
         let reporter = reporter.at_shard(pk);
         let is_explained = lock_outs::missing_balance(&config, shard, reporter);
@@ -65,6 +91,8 @@ pub fn check(survey: &Survey, shards: &[Shard], reporter: &mut Reporter) {
     let count = shards.iter().map(|(_, shard)| shard.count).max();
     let count = count.unwrap_or(1);
     lock_outs::small_share(&config, shards, count, reporter);
+    // A lone shard is read at one moment.
+    reporter.may_be_torn &= shards.len() > 1;
     quota_rules::allowances(&config, shards, reporter);
     quota_rules::minting(survey, &config, &shards[0].1, reporter);
     if count > MAX_SHARDS {
@@ -95,7 +123,7 @@ fn cascade_stamp(
     } else {
         &rule::STALE_PARENT
     };
-    reporter.for_all(rule, Severity::error_if(parent.is_some()), &what);
+    reporter.for_all(rule, Severity::Error, &what);
 }
 
 fn disabling_stamp(is_disabled: bool, shard: &ShardFacts, reporter: &mut Reporter) {
@@ -108,7 +136,7 @@ fn disabling_stamp(is_disabled: bool, shard: &ShardFacts, reporter: &mut Reporte
 }
 
 fn orphan(config: &Config, held: &Held, reporter: &mut Reporter) {
-    if config.severity(held) == Severity::Error {
+    if !config.lacks(held) {
         return;
     }
     let fleet = reporter.fleet;

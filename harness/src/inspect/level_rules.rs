@@ -126,7 +126,7 @@ fn check_features(survey: &Survey, level: &LevelFacts, stored: &[Seen], reporter
                 "{} does not read its {feature}, and {consequence}",
                 listed(older)
             );
-            reporter.report(&rule::UNSEEN_FEATURE, Severity::Warning, older, &what);
+            reporter.report(&rule::UNSEEN_FEATURE, Severity::Error, older, &what);
         }
         if Release::introducing(since).has(Capability::VersionGate) {
             version_rules::check_feature(survey, feature, since, reporter);

@@ -1,29 +1,35 @@
-//! Scans a live table. This is the only code that loads the user's AWS settings, and it only reads.
+//! Reads a live table, at a pace that leaves its capacity to its clients. It never writes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
-use aws_config::ecs::EcsCredentialsProvider;
-use aws_config::imds::credentials::ImdsCredentialsProvider;
-use aws_config::meta::credentials::CredentialsProviderChain;
-use aws_config::profile::ProfileFileCredentialsProvider;
-use aws_config::provider_config::ProviderConfig;
-use aws_config::retry::RetryConfig;
-use aws_config::{BehaviorVersion, Region};
 use aws_sdk_dynamodb::Client;
-use aws_sdk_dynamodb::operation::scan::builders::ScanFluentBuilder;
-use aws_sdk_dynamodb::types::AttributeValue;
-use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
+use aws_sdk_dynamodb::config::interceptors::InterceptorContext;
+use aws_sdk_dynamodb::config::retry::{ClassifyRetry, RetryAction};
+use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_dynamodb::operation::get_item::GetItemError;
+use aws_sdk_dynamodb::operation::scan::ScanError;
+use aws_sdk_dynamodb::types::{AttributeValue, ConsumedCapacity, ReturnConsumedCapacity};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::task::JoinSet;
 
-use super::{Collector, Keeping, Survey};
+use super::pace::{PATIENCE, Pace};
+use super::{Collector, Fleet, Keeping, Survey, aws, reread};
 use crate::base::error::{Context, Error, Result};
+use crate::base::output::tell;
 use crate::base::text;
-use crate::table::{Attribute, Item};
+use crate::table::{Attribute, Item, Key};
 
 const SEGMENTS: i32 = 4;
-/// A throttled page is asked for again this often, with a growing pause.
-const ATTEMPTS: u32 = 8;
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(30);
+const THROTTLING: [&str; 3] = [
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "ThrottlingException",
+];
 
 pub struct Address<'a> {
     pub table: &'a str,
@@ -32,18 +38,57 @@ pub struct Address<'a> {
     pub region: Option<&'a str>,
 }
 
-pub fn scan(address: &Address, keeping: Keeping) -> Result<Survey> {
+pub fn scan(
+    address: &Address,
+    read_rate: NonZero<u32>,
+    fleet: &Fleet,
+    keeping: Keeping,
+) -> Result<Survey> {
     let runtime = tokio::runtime::Runtime::new().or_unchecked("cannot start the scan")?;
     runtime.block_on(async {
-        let client = connect(address).await?;
+        let (config, place) = aws::configure(address).await?;
+        tell(&format!(
+            "Scanning {place}, at up to {} a second (--read-rate).",
+            text::count(read_rate.get() as usize, "read unit")
+        ));
+        let table = Arc::new(LiveTable {
+            client: Client::from_conf(config.retry_classifier(LeaveThrottling).build()),
+            name: address.table.to_owned(),
+            pace: Mutex::new(Pace::new(read_rate, Instant::now())),
+            items_read: AtomicUsize::new(0),
+        });
+        tokio::spawn(table.clone().tell_progress());
+        let scanned = table.scan(keeping).await;
+        let mut survey = scanned.map_err(|error| error.during(format!("cannot scan {place}")))?;
+        if let Err(error) = reread::settle(&table, &mut survey, fleet, keeping).await {
+            tell(&format!(
+                "Some findings stay uncertain, since dynamodb:GetItem failed: {error}"
+            ));
+        }
+        Ok(survey)
+    })
+}
+
+pub(super) struct LiveTable {
+    client: Client,
+    name: String,
+    pace: Mutex<Pace>,
+    items_read: AtomicUsize,
+}
+
+impl LiveTable {
+    async fn scan(self: &Arc<Self>, keeping: Keeping) -> Result<Survey> {
         let mut segments = JoinSet::new();
-        for index in 0..SEGMENTS {
-            let mut segment = Segment::new(&client, address.table, index, keeping);
-            // The SDK tells only its first caller why a profile cannot be loaded.
-            if index == 0 {
-                segment.read_page().await?;
-            }
-            segments.spawn(segment.read_the_rest());
+        for segment in 0..SEGMENTS {
+            let (table, mut collector) = (self.clone(), Collector::new(keeping));
+            // One after another, since the SDK tells only its first caller why it has no credentials.
+            let mut start = table.page(segment, None, &mut collector).await?;
+            segments.spawn(async move {
+                while start.is_some() {
+                    start = table.page(segment, start, &mut collector).await?;
+                }
+                Ok::<_, Error>(collector)
+            });
         }
         let mut collectors = Vec::new();
         while let Some(ended) = segments.join_next().await {
@@ -53,97 +98,122 @@ pub fn scan(address: &Address, keeping: Keeping) -> Result<Survey> {
             is_whole: true,
             ..Collector::finish(collectors)
         })
-    })
-}
-
-async fn connect(address: &Address<'_>) -> Result<Client> {
-    let http = aws_smithy_http_client::Builder::new()
-        .tls_provider(Provider::Rustls(CryptoMode::Ring))
-        .build_https();
-    let mut loader = aws_config::defaults(BehaviorVersion::latest()).http_client(http.clone());
-    if std::env::var_os("AWS_MAX_ATTEMPTS").is_none() {
-        loader = loader.retry_config(
-            RetryConfig::standard()
-                .with_max_attempts(ATTEMPTS)
-                .with_initial_backoff(std::time::Duration::from_millis(100)),
-        );
-    }
-    if let Some(url) = address.endpoint_url {
-        loader = loader.endpoint_url(url);
-    }
-    if let Some(profile) = address.profile {
-        loader = loader.profile_name(profile);
-    }
-    if let Some(region) = address.region {
-        loader = loader.region(Region::new(region.to_owned()));
-    }
-    let settings = loader.load().await;
-    let region = settings.region().ok_or_else(|| {
-        Error::bad_input("no AWS region is set")
-            .hint("pass --region, or set AWS_REGION or a profile's region")
-    })?;
-    let mut config = aws_sdk_dynamodb::config::Builder::from(&settings);
-    if let Some(profile) = address.profile {
-        let providers = ProviderConfig::default()
-            .with_http_client(http)
-            .with_region(Some(region.clone()));
-        config = config.credentials_provider(keys_of(profile, &providers));
-    }
-    Ok(Client::from_conf(config.build()))
-}
-
-/// The SDK would put keys in the environment first. The AWS CLI passes over them when it is given
-/// a profile, and takes the machine's role only if the profile has no keys.
-fn keys_of(profile: &str, providers: &ProviderConfig) -> CredentialsProviderChain {
-    let own = ProfileFileCredentialsProvider::builder().configure(providers);
-    let container = EcsCredentialsProvider::builder().configure(providers);
-    let instance = ImdsCredentialsProvider::builder().configure(providers);
-    CredentialsProviderChain::first_try("Profile", own.profile_name(profile).build())
-        .or_else("EcsContainer", container.build())
-        .or_else("Ec2InstanceMetadata", instance.build())
-}
-
-struct Segment {
-    table: String,
-    /// None after the last page.
-    next_page: Option<ScanFluentBuilder>,
-    collector: Collector,
-}
-
-impl Segment {
-    fn new(client: &Client, table: &str, index: i32, keeping: Keeping) -> Self {
-        let scan = client.scan().table_name(table);
-        Self {
-            table: table.to_owned(),
-            next_page: Some(scan.segment(index).total_segments(SEGMENTS)),
-            collector: Collector::new(keeping),
-        }
     }
 
-    async fn read_page(&mut self) -> Result<()> {
-        let Some(scan) = self.next_page.take() else {
-            return Ok(());
-        };
-        let page = scan.clone().send().await.map_err(|failure| {
-            let causes = std::iter::successors(Some(&failure as &dyn std::error::Error), |error| {
-                error.source()
-            });
-            let (table, causes) = (&self.table, text::join(causes, ": "));
-            Error::unchecked(format!("cannot scan {table}: {causes}"))
-        })?;
+    /// Returns where the next page starts, if there is one.
+    async fn page(
+        &self,
+        segment: i32,
+        start: Option<HashMap<String, AttributeValue>>,
+        collector: &mut Collector,
+    ) -> Result<Option<HashMap<String, AttributeValue>>> {
+        let scan = (self.client.scan().table_name(&self.name))
+            .segment(segment)
+            .total_segments(SEGMENTS)
+            .set_exclusive_start_key(start)
+            .return_consumed_capacity(ReturnConsumedCapacity::Total);
+        let send = || scan.clone().limit(self.pace().items_per_page()).send();
+        let page = self.in_turn(send).await?;
+        self.pay(page.consumed_capacity());
+        (self.items_read).fetch_add(page.items().len(), Ordering::Relaxed);
         for item in page.items.into_iter().flatten() {
-            self.collector.add(&Item(attributes(item)));
+            collector.add(&Item(attributes(item)));
         }
-        let last_key = page.last_evaluated_key.filter(|key| !key.is_empty());
-        self.next_page = last_key.map(|key| scan.set_exclusive_start_key(Some(key)));
-        Ok(())
+        Ok(page.last_evaluated_key.filter(|key| !key.is_empty()))
     }
 
-    async fn read_the_rest(mut self) -> Result<Collector> {
-        while self.next_page.is_some() {
-            self.read_page().await?;
+    /// The item as it is now.
+    pub async fn get(&self, key: &Key) -> Result<Option<Item>> {
+        let get = (self.client.get_item().table_name(&self.name))
+            .key("PK", AttributeValue::S(key.pk.clone()))
+            .key("SK", AttributeValue::S(key.sk.clone()))
+            .consistent_read(true)
+            .return_consumed_capacity(ReturnConsumedCapacity::Total);
+        let reply = self.in_turn(|| get.clone().send()).await?;
+        self.pay(reply.consumed_capacity());
+        Ok(reply.item.map(|item| Item(attributes(item))))
+    }
+
+    /// Sends a request when the pace allows, and again for as long as it is throttled.
+    async fn in_turn<Reply, Failure, Sent>(&self, send: impl Fn() -> Sent) -> Result<Reply>
+    where
+        Failure: ProvideErrorMetadata + std::error::Error + 'static,
+        Sent: Future<Output = Result<Reply, SdkError<Failure>>>,
+    {
+        loop {
+            let delay = self.pace().delay(Instant::now());
+            if !delay.is_zero() {
+                tokio::time::sleep(delay).await;
+                continue;
+            }
+            match send().await {
+                Ok(reply) => return Ok(reply),
+                Err(failure) if is_throttling(&failure) => self.pace().throttled(Instant::now()),
+                Err(failure) => return Err(Error::unchecked(describe(&failure))),
+            }
+            if self.pace().is_hopeless(Instant::now()) {
+                let time = humantime::format_duration(PATIENCE);
+                return Err(
+                    Error::unchecked(format!("every read was throttled for {time}"))
+                        .hint("inspect an export to S3, which takes no read capacity"),
+                );
+            }
         }
-        Ok(self.collector)
+    }
+
+    fn pay(&self, consumed: Option<&ConsumedCapacity>) {
+        let units = consumed.and_then(ConsumedCapacity::capacity_units);
+        self.pace().consumed(units.unwrap_or(0.0), Instant::now());
+    }
+
+    fn pace(&self) -> MutexGuard<'_, Pace> {
+        self.pace.lock().expect("no holder panics")
+    }
+
+    async fn tell_progress(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(PROGRESS_INTERVAL).await;
+            let items = text::count(self.items_read.load(Ordering::Relaxed), "item");
+            tell(&format!("Read {items} so far."));
+        }
+    }
+}
+
+fn describe<Failure>(failure: &SdkError<Failure>) -> String
+where
+    Failure: ProvideErrorMetadata + std::error::Error + 'static,
+{
+    match failure.code().zip(failure.message()) {
+        Some((code, message)) => format!("{code}: {message}"),
+        None => aws::causes(failure),
+    }
+}
+
+fn is_throttling(failure: &impl ProvideErrorMetadata) -> bool {
+    (failure.code()).is_some_and(|code| THROTTLING.contains(&code))
+}
+
+/// The SDK's own retries would hide throttling from the pace.
+#[derive(Debug)]
+struct LeaveThrottling;
+
+impl ClassifyRetry for LeaveThrottling {
+    fn classify_retry(&self, context: &InterceptorContext) -> RetryAction {
+        let failure = context.output_or_error().and_then(Result::err);
+        let is_throttled =
+            (failure.and_then(|failure| failure.as_operation_error())).is_some_and(|error| {
+                (error.downcast_ref::<ScanError>()).is_some_and(is_throttling)
+                    || (error.downcast_ref::<GetItemError>()).is_some_and(is_throttling)
+            });
+        if is_throttled {
+            RetryAction::RetryForbidden
+        } else {
+            RetryAction::NoActionIndicated
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        "leave throttling to the pace"
     }
 }
 

@@ -3,7 +3,7 @@
 use super::bucket_rules::Config;
 use super::facts::{Held, ShardFacts};
 use super::survey::Shard;
-use super::{Fleet, Reporter, Severity, listed, rule};
+use super::{Callers, Fleet, Reporter, Severity, listed, rule};
 use crate::base::release::Capability;
 use crate::base::text;
 use crate::table::bucket::MILLI;
@@ -27,7 +27,9 @@ pub fn missing_balance(config: &Config, shard: &ShardFacts, reporter: &mut Repor
         } else {
             "every request"
         };
-        if may_be_overridden(config, shard, reporter.fleet) {
+        let callers =
+            may_be_overridden(config, shard, reporter.fleet).then_some(reporter.fleet.callers);
+        if callers == Some(Callers::PassLimits) {
             let names = shard.whole_balances().map(|held| &held.limit.name);
             let held = text::join(names.map(|name| format!("`{name}`")), ", ");
             let what = format!(
@@ -40,8 +42,14 @@ pub fn missing_balance(config: &Config, shard: &ShardFacts, reporter: &mut Repor
                 Some(_) => &rule::MISSING_BALANCE,
                 None => &rule::SHADOWED_BALANCE,
             };
+            let doubt = match callers {
+                Some(Callers::Unknown) => {
+                    ". If its callers give their own `limits`, pass `--callers pass-limits`"
+                }
+                _ => "",
+            };
             let what = format!(
-                "{who} resolves `{name}`, finds no balance for it here, and refuses {refused}"
+                "{who} resolves `{name}`, finds no balance for it here, and refuses {refused}{doubt}"
             );
             reporter.report(rule, Severity::Error, versions, &what);
         }
@@ -67,11 +75,11 @@ fn may_be_overridden(config: &Config, shard: &ShardFacts, fleet: &Fleet) -> bool
 pub fn foreign_window(config: &Config, shard: &ShardFacts, reporter: &mut Reporter) {
     let is_all_old = reporter.fleet.all_lack(Capability::SessionQuotas);
     for held in shard.whole_balances().filter(|held| held.limit.has_window) {
-        let (name, severity) = (&held.limit.name, config.severity(held));
+        let name = &held.limit.name;
         for (release, versions) in reporter.fleet.releases() {
             let why = if !release.has(Capability::Schedules) {
                 format!("fails on every request that declares `{name}`")
-            } else if is_all_old && severity == Severity::Error {
+            } else if is_all_old && config.may_be_declared(held, reporter.fleet.callers) {
                 format!(
                     "cannot open a new window of `{name}`, so callers that declare it are refused for good once it is spent"
                 )
@@ -79,7 +87,7 @@ pub fn foreign_window(config: &Config, shard: &ShardFacts, reporter: &mut Report
                 continue;
             };
             let what = format!("{} {why}", listed(versions));
-            reporter.report(&rule::FOREIGN_WINDOW, severity, versions, &what);
+            config.report(held, &rule::FOREIGN_WINDOW, versions, &what, reporter);
         }
     }
 }
@@ -107,6 +115,12 @@ pub fn small_share(config: &Config, shards: &[Shard], count: i64, reporter: &mut
             held.limit.name,
             *capacity as f64 / MILLI as f64,
         );
-        reporter.for_all(&rule::SMALL_SHARE, config.severity(held), &what);
+        config.report(
+            held,
+            &rule::SMALL_SHARE,
+            &reporter.fleet.versions,
+            &what,
+            reporter,
+        );
     }
 }

@@ -1,8 +1,10 @@
 //! What will happen on a table if certain versions run against it, as the emulators predict.
 
+mod aws;
 mod bucket_rules;
 mod collector;
 pub mod dump;
+mod export;
 pub mod facts;
 mod gaps;
 mod json_stream;
@@ -10,14 +12,19 @@ mod level_rules;
 pub mod live;
 mod lock_outs;
 mod originals;
+mod pace;
 mod pages;
+mod paging;
 mod quota_rules;
 pub mod render;
+mod reread;
 pub mod rule;
 mod survey;
 mod version_rules;
 
-use serde::Serialize;
+use clap::ValueEnum;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::base::release::{Capability, Release};
 use crate::base::text;
@@ -30,12 +37,25 @@ pub use rule::ALL as RULES;
 use rule::{Remedies, Rule};
 pub use survey::{Shard, Survey};
 
+/// What the application asks for in `acquire`, which no table records.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Callers {
+    /// Whatever would harm either kind of caller is an error
+    Unknown,
+    /// They declare only limits that config has, so a left-over balance harms nobody
+    UseConfig,
+    /// They pass `limits`, so a bucket may rightly differ from its config
+    PassLimits,
+}
+
 /// The versions that will share the table.
 pub struct Fleet {
     /// Oldest first.
     versions: Vec<Version>,
     /// The release of each version.
     releases: Vec<Release>,
+    callers: Callers,
 }
 
 impl Fleet {
@@ -43,7 +63,15 @@ impl Fleet {
         versions.sort();
         versions.dedup();
         let releases = versions.iter().map(Release::of).collect();
-        Self { versions, releases }
+        Self {
+            versions,
+            releases,
+            callers: Callers::Unknown,
+        }
+    }
+
+    pub fn with_callers(self, callers: Callers) -> Self {
+        Self { callers, ..self }
     }
 
     /// Each release in the fleet, oldest first, with its versions.
@@ -95,11 +123,15 @@ pub struct Finding<'a> {
     pub versions: &'a [Version],
     pub message: String,
     pub remedy: Remedies,
+    /// Whether it compares items that may have been read at different moments.
+    pub uncertain: bool,
 }
 
 /// Takes the findings about one item after another.
 struct Reporter<'a> {
     key: Key,
+    /// Whether the bucket at hand may have changed while its items were read.
+    may_be_torn: bool,
     fleet: &'a Fleet,
     found: &'a mut dyn FnMut(Finding),
 }
@@ -107,7 +139,12 @@ struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     fn new(fleet: &'a Fleet, found: &'a mut dyn FnMut(Finding)) -> Self {
         let key = Key::default();
-        Self { key, fleet, found }
+        Self {
+            key,
+            may_be_torn: false,
+            fleet,
+            found,
+        }
     }
 
     fn at(&mut self, key: &Key) -> &mut Self {
@@ -142,6 +179,7 @@ impl<'a> Reporter<'a> {
             versions,
             message,
             remedy: rule.remedies,
+            uncertain: self.may_be_torn && rule.compares_items(),
         });
     }
 

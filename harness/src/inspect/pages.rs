@@ -1,21 +1,24 @@
 //! Cuts one file of a dump into items, and notes what its pages say of themselves.
 
+use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::sync::mpsc::SyncSender;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 use serde::de::IgnoredAny;
 
-use super::Collector;
 use super::json_stream::JsonStream;
+use super::paging::{NextToken, Page};
+use super::{Collector, export};
 use crate::base::error::{Context, Error, Result};
 use crate::base::source::as_utf8;
 use crate::base::text;
 
 pub const FORMS: &str =
     "give the JSON output of `aws dynamodb scan`, or a full export to S3 in DynamoDB JSON";
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BATCH_BYTES: usize = 1 << 16;
 
 /// Items as they were written, end to end.
@@ -51,24 +54,23 @@ impl<'a> Batch<'a> {
 pub struct Tally<'a> {
     pub path: &'a Path,
     pub count: usize,
-    /// Pages that say that more follow, and pages that do not.
-    pub open_pages: usize,
-    pub final_pages: usize,
-    pub is_filtered: bool,
-    pub miscounted: Option<Miscount>,
+    /// An export has none.
+    pub pages: Vec<Page>,
+    /// Whether it has neither gzip's frame nor any JSON.
+    pub is_blank: bool,
 }
 
-/// A page whose `Count` is not the number of its items.
-pub struct Miscount {
-    pub line: usize,
-    pub stated: usize,
-    pub present: usize,
+pub fn unusable(path: &Path, why: impl Display) -> Error {
+    let name = path.display();
+    Error::bad_input(format!("{name} is not a recognised table dump: {why}")).hint(FORMS)
 }
 
 pub fn read_file<'a>(path: &'a Path, sender: &SyncSender<Batch<'a>>) -> Result<Tally<'a>> {
     let name = path.display();
-    let file = File::open(path).or_bad_input(format_args!("cannot read {name}"))?;
-    let is_compressed = (path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("gz"));
+    let cannot_read = format!("cannot read {name}");
+    let mut file = BufReader::new(File::open(path).or_bad_input(&cannot_read)?);
+    // A download may unpack a file, and keep its name.
+    let is_compressed = (file.fill_buf().or_bad_input(&cannot_read)?).starts_with(&GZIP_MAGIC);
     let bytes: Box<dyn Read> = if is_compressed {
         Box::new(MultiGzDecoder::new(file))
     } else {
@@ -80,10 +82,8 @@ pub fn read_file<'a>(path: &'a Path, sender: &SyncSender<Batch<'a>>) -> Result<T
         tally: Tally {
             path,
             count: 0,
-            open_pages: 0,
-            final_pages: 0,
-            is_filtered: false,
-            miscounted: None,
+            pages: Vec::new(),
+            is_blank: !is_compressed,
         },
     };
     let cut = cutter.documents(&mut JsonStream::new(as_utf8(bytes)));
@@ -93,17 +93,10 @@ pub fn read_file<'a>(path: &'a Path, sender: &SyncSender<Batch<'a>>) -> Result<T
             Error::bad_input(format!("{name} is truncated: it breaks off after {items}"))
                 .hint("save or download it again")
         }
-        _ => {
-            Error::bad_input(format!("{name} is not a recognised table dump: {cause}")).hint(FORMS)
-        }
+        _ => unusable(path, cause),
     })?;
     cutter.flush();
-    let tally = cutter.tally;
-    // An export has an empty compressed file for each partition without items.
-    if tally.count + tally.open_pages + tally.final_pages == 0 && !is_compressed {
-        return Err(Error::bad_input(format!("{name} is empty")).hint(FORMS));
-    }
-    Ok(tally)
+    Ok(cutter.tally)
 }
 
 fn count(json: &mut JsonStream<impl Read>) -> io::Result<Option<usize>> {
@@ -124,14 +117,16 @@ impl Cutter<'_, '_> {
             match json.peek()? {
                 None => return Ok(()),
                 Some(b'[') => json.each_between(*b"[]", |json| self.page(json))?,
+                // As in `$ion_1_0`.
+                Some(b'$') => return Err(io::Error::other(export::ION)),
                 Some(_) => self.page(json)?,
             }
         }
     }
 
     fn page(&mut self, json: &mut JsonStream<impl Read>) -> io::Result<()> {
-        let (before, mut is_page, mut is_open) = (self.tally.count, false, false);
-        let (mut stated, mut scanned): (Option<usize>, Option<usize>) = (None, None);
+        let (before, mut page) = (self.tally.count, Page::default());
+        let (mut is_page, mut is_schema) = (false, false);
         json.each_between(*b"{}", |json| {
             let key: String = json.parse()?;
             json.expect(b':')?;
@@ -141,28 +136,32 @@ impl Cutter<'_, '_> {
                     is_page = true;
                     json.each_between(*b"[]", |json| self.item(json))?;
                 }
-                "LastEvaluatedKey" | "NextToken" => {
-                    is_open |= json.parse::<Option<IgnoredAny>>()?.is_some();
+                "LastEvaluatedKey" => page.is_open |= json.parse::<Option<IgnoredAny>>()?.is_some(),
+                "NextToken" => {
+                    let token: Option<String> = json.parse()?;
+                    page.is_open |= token.is_some();
+                    page.next_token = token.as_deref().and_then(NextToken::decode);
                 }
-                "Count" => stated = count(json)?,
-                "ScannedCount" => scanned = count(json)?,
-                _ => drop(json.parse::<IgnoredAny>()?),
+                "Count" => page.count = count(json)?,
+                "ScannedCount" => page.scanned_count = count(json)?,
+                "Keys" | "NewImage" | "OldImage" => {
+                    return Err(io::Error::other(export::INCREMENTAL));
+                }
+                other => {
+                    // dynamodump saves the output of `describe-table` beside its pages.
+                    is_schema |= other == "Table";
+                    json.parse::<IgnoredAny>()?;
+                }
             }
             Ok(())
         })?;
-        let (present, tally) = (self.tally.count - before, &mut self.tally);
-        if !is_page && present == 0 {
+        page.items = self.tally.count - before;
+        self.tally.is_blank = false;
+        if is_page {
+            page.last_line = json.line();
+            self.tally.pages.push(page);
+        } else if page.items == 0 && !is_schema {
             return Err(json.invalid("an object has neither `Items` nor `Item`"));
-        }
-        tally.is_filtered |= scanned.is_some_and(|scanned| stated.unwrap_or(present) < scanned);
-        tally.open_pages += usize::from(is_page && is_open);
-        tally.final_pages += usize::from(is_page && !is_open);
-        if let Some(stated) = stated.filter(|stated| *stated != present) {
-            tally.miscounted.get_or_insert_with(|| Miscount {
-                line: json.line(),
-                stated,
-                present,
-            });
         }
         Ok(())
     }

@@ -3,13 +3,11 @@
 use super::bucket_rules::Config;
 use super::facts::{FastPath, Held, QuotaFacts, ShardFacts};
 use super::survey::Shard;
-use super::{Reporter, Severity, Survey, rule};
+use super::{Reporter, Survey, rule};
 use crate::base::release::Capability;
 use crate::base::text;
 use crate::emulate::gate::Stamp;
-use crate::table::Place;
 use crate::table::bucket::MILLI;
-use crate::table::key::SHARD_SK;
 
 /// Only the slow path renews a quota. The fast path hands over at an edge, or when a window ends.
 /// Returns whether it found the quota stuck.
@@ -23,7 +21,13 @@ pub fn stuck(config: &Config, shard: &ShardFacts, held: &Held, reporter: &mut Re
             "nothing will make the fast path renew `{}`, so callers that declare it are refused for good once it is spent",
             held.limit.name
         );
-        reporter.for_all(&rule::STUCK_QUOTA, config.severity(held), &what);
+        config.report(
+            held,
+            &rule::STUCK_QUOTA,
+            &reporter.fleet.versions,
+            &what,
+            reporter,
+        );
     }
     is_stuck
 }
@@ -39,7 +43,13 @@ pub fn short_ttl(config: &Config, held: &Held, reporter: &mut Reporter) {
             text::duration(quota.swept_early_ms),
             held.limit.name
         );
-        reporter.for_all(&rule::SHORT_TTL, config.severity(held), &what);
+        config.report(
+            held,
+            &rule::SHORT_TTL,
+            &reporter.fleet.versions,
+            &what,
+            reporter,
+        );
     }
 }
 
@@ -66,14 +76,19 @@ pub fn minting(survey: &Survey, config: &Config, shard: &ShardFacts, reporter: &
                 quota.mintable as f64 / MILLI as f64,
                 held.limit.name
             );
-            reporter.for_all(&rule::MINTING_AGGREGATOR, config.severity(held), &what);
+            config.report(
+                held,
+                &rule::MINTING_AGGREGATOR,
+                &reporter.fleet.versions,
+                &what,
+                reporter,
+            );
         }
     }
 }
 
 /// One shard's part of a quota.
 struct Part<'a> {
-    pk: &'a str,
     shard: &'a ShardFacts,
     held: &'a Held,
     quota: &'a QuotaFacts,
@@ -97,28 +112,14 @@ impl Part<'_> {
             FastPath::Endless | FastPath::UntilAnEdge => tokens,
         }
     }
-
-    /// A shard that an old aggregator copied bears a grant from before it existed.
-    fn is_within_own_grant(&self) -> bool {
-        let Place::Bucket { shard: number, .. } = Place::of(self.pk, SHARD_SK) else {
-            return false;
-        };
-        self.quota.grant_count.is_some_and(|count| number < count)
-            && self.spendable() <= self.ceiling()
-    }
 }
 
 pub fn allowances(config: &Config, shards: &[Shard], reporter: &mut Reporter) {
     let mut parts = Vec::new();
-    for (pk, shard) in shards {
+    for (_, shard) in shards {
         parts.extend(shard.balances.iter().filter_map(|held| {
             let quota = held.quota.as_deref()?;
-            Some(Part {
-                pk,
-                shard,
-                held,
-                quota,
-            })
+            Some(Part { shard, held, quota })
         }));
     }
     parts.sort_by_key(|part| &part.held.limit.name);
@@ -145,20 +146,17 @@ fn allowance(config: &Config, parts: &[Part], reporter: &mut Reporter) {
     if tokens <= allowance {
         return;
     }
-    let count = current[0].shard.count;
-    let looks_lowered =
-        (current.iter()).all(|part| part.is_within_own_grant() && part.shard.count == count);
-    let (severity, cause) = if looks_lowered {
-        let cause = ", as after a split bucket's quota is lowered";
-        (Severity::Warning, cause)
-    } else {
-        (config.severity(held), "")
-    };
     let what = format!(
-        "its shards hold {} tokens of `{}`, against an allowance of {}{cause}",
+        "its shards hold {} tokens of `{}`, against an allowance of {}",
         tokens as f64 / MILLI as f64,
         held.limit.name,
         allowance / MILLI
     );
-    reporter.for_all(&rule::OVER_ALLOWANCE, severity, &what);
+    config.report(
+        held,
+        &rule::OVER_ALLOWANCE,
+        &reporter.fleet.versions,
+        &what,
+        reporter,
+    );
 }

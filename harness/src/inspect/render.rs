@@ -19,6 +19,7 @@ const FORMAT: u32 = 1;
 #[derive(Default)]
 struct Group {
     count: usize,
+    uncertain: usize,
     versions: BTreeSet<Version>,
     examples: Vec<String>,
 }
@@ -29,6 +30,7 @@ pub fn as_text(survey: &Survey, fleet: &Fleet) -> bool {
     survey.examine(fleet, &mut |finding| {
         let group = groups.entry((finding.severity, finding.rule)).or_default();
         group.count += 1;
+        group.uncertain += usize::from(finding.uncertain);
         group.versions.extend(finding.versions.iter().cloned());
         if group.count <= EXAMPLES {
             let mut example = format!("  - {}", finding.message);
@@ -56,6 +58,12 @@ pub fn as_text(survey: &Survey, fleet: &Fleet) -> bool {
             say(format_args!(
                 "  - and {} more; --format json lists them all",
                 group.count - EXAMPLES
+            ));
+        }
+        if group.uncertain > 0 {
+            say(format_args!(
+                "  uncertain: {} may come of a change while the items were being read. One that a second reading shows too is real",
+                text::count(group.uncertain, "finding")
             ));
         }
         let affected = if group.versions.is_empty() {
@@ -138,6 +146,9 @@ fn assumptions(survey: &Survey, fleet: &Fleet) -> Vec<String> {
         assumed.push(format!(
             "The Lambdas are at {lambdas}, and are taken to be upgraded first. Until then {latest} opens the table only with auto_update, which upgrades them."
         ));
+    }
+    if survey.may_lack_a_file {
+        assumed.push("No manifest counts these files and no numbers order them, so they are taken to be all.".into());
     }
     if survey.levels.is_empty() && !survey.shards.is_empty() {
         assumed

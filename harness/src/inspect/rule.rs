@@ -109,6 +109,22 @@ rules! {
     ];
 }
 
+impl Rule {
+    /// Whether it sets a shard against its siblings, its config or its entity's record.
+    pub fn compares_items(&self) -> bool {
+        [
+            MISSING_BALANCE,
+            SHADOWED_BALANCE,
+            LIKELY_OVERRIDE,
+            STALE_POLICY,
+            STALE_PARENT,
+            STALE_DISABLING,
+            OVER_ALLOWANCE,
+        ]
+        .contains(self)
+    }
+}
+
 impl Display for Remedies {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";

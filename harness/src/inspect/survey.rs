@@ -1,11 +1,12 @@
 //! What is known of a table, and the order in which the rules see it.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::facts::{EntityFacts, LevelFacts, RecordFacts, Seen, ShardFacts};
 use super::originals::Originals;
 use super::{Collector, Finding, Fleet, Reporter, Rule, Severity};
-use super::{bucket_rules, gaps, level_rules, version_rules};
+use super::{bucket_rules, gaps, level_rules, reread, version_rules};
 use crate::base::error::Result;
 use crate::base::release::{Capability, Release};
 use crate::table::key::{bucket_prefix, is_same_bucket};
@@ -31,6 +32,12 @@ pub struct Survey {
     pub own_items: usize,
     /// Whether the items are known to be all that the table has.
     pub is_whole: bool,
+    /// Whether it is from files that nothing counts or numbers.
+    pub(super) may_lack_a_file: bool,
+    /// Whether every item is of the same moment.
+    pub(super) is_snapshot: bool,
+    /// The buckets that were read again, together with their config.
+    pub(super) reread: HashSet<String>,
     pub(super) record: Option<RecordFacts>,
     pub levels: Vec<(Key, Arc<LevelFacts>)>,
     pub entities: Vec<(Key, EntityFacts)>,
@@ -50,6 +57,7 @@ impl Survey {
         table.iter().for_each(|(_, item)| collector.add(item));
         Self {
             is_whole: true,
+            is_snapshot: true,
             ..Collector::finish([collector])
         }
     }
@@ -75,6 +83,33 @@ impl Survey {
         for odd in &self.odd {
             (reporter.at(&odd.key)).for_all(odd.rule, odd.severity, &odd.why);
         }
+    }
+
+    pub(super) fn examine_bucket(
+        &self,
+        shards: &[Shard],
+        fleet: &Fleet,
+        found: &mut dyn FnMut(Finding),
+    ) {
+        bucket_rules::check(self, shards, &mut Reporter::new(fleet, found));
+    }
+
+    /// Whether a shard's siblings and config may have been read long before or after it.
+    pub(super) fn may_be_torn(&self, pk: &str) -> bool {
+        !self.is_snapshot && !self.reread.contains(reread::bucket_of(pk))
+    }
+
+    /// Takes the items with these keys from a later reading. One that it lacks has been deleted.
+    pub(super) fn replace(&mut self, keys: &BTreeSet<Key>, later: Self) {
+        let shards = keys.iter().filter(|key| key.is_bucket());
+        let shards: HashSet<&str> = shards.map(|key| key.pk.as_str()).collect();
+        renew(&mut self.shards, |pk| shards.contains(&**pk), later.shards);
+        renew(&mut self.levels, |key| keys.contains(key), later.levels);
+        renew(&mut self.entities, |key| keys.contains(key), later.entities);
+        self.odd.retain(|odd| !keys.contains(&odd.key));
+        self.odd.extend(later.odd);
+        self.latest_ms = self.latest_ms.max(later.latest_ms);
+        self.originals.splice(..0, later.originals);
     }
 
     /// An item as it was read, if the items were kept. Audit events and usage records never are.
@@ -113,6 +148,16 @@ impl Survey {
     pub fn entity(&self, namespace: &str, entity: &str) -> Option<&EntityFacts> {
         find(&self.entities, &Key::entity(namespace, entity))
     }
+}
+
+fn renew<K: Ord, Facts>(
+    sorted: &mut Vec<(K, Facts)>,
+    is_outdated: impl Fn(&K) -> bool,
+    later: Vec<(K, Facts)>,
+) {
+    sorted.retain(|(key, _)| !is_outdated(key));
+    sorted.extend(later);
+    sorted.sort_by(|(one, _), (other, _)| one.cmp(other));
 }
 
 fn find<'a, Facts>(sorted: &'a [(Key, Facts)], wanted: &Key) -> Option<&'a Facts> {

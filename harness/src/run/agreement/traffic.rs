@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{PATIENCE, item_count, one_of, play_after_deploy_by};
 use crate::base::release::{Capability, Release};
-use crate::inspect::{Fleet, Severity, Survey};
+use crate::inspect::{Callers, Fleet, Severity, Survey};
 use crate::run::{Engine, in_parallel};
 use crate::scenario::Suite;
 use crate::store::Choice;
@@ -78,7 +78,7 @@ fn steps(random: &mut Rng, release: Release) -> Vec<Value> {
     ];
     for _ in 0..MOVES {
         steps.extend(next_move(random, release));
-        steps.push(json!({"inspect": {"fleet": [release.name()]}}));
+        steps.push(json!({"inspect": {"fleet": [release.name()], "callers": "pass-limits"}}));
     }
     // A dump without any bucket is taken for a part.
     let one = json!({"by": "it", "entity": "last", "resource": "chat", "consume": {"rpm": 1}});
@@ -130,7 +130,8 @@ fn false_error(engine: &Engine, release: Release, seed: u64) -> Option<String> {
     let mut as_a_dump = Survey::of_whole_table(&history.table);
     as_a_dump.is_whole = false;
     let mut error = None;
-    as_a_dump.examine(&Fleet::new(vec![release.version()]), &mut |finding| {
+    let fleet = Fleet::new(vec![release.version()]).with_callers(Callers::PassLimits);
+    as_a_dump.examine(&fleet, &mut |finding| {
         if finding.severity == Severity::Error {
             error = Some(format!("as a dump: {}", finding.message));
         }

@@ -9,13 +9,15 @@ use serde_json::{Value, json};
 use super::{Mistake, Performer, StepKind, StepRun};
 use crate::base::error::{Error, Result};
 use crate::base::version::Version;
-use crate::inspect::{Fleet, RULES, Severity, Survey};
+use crate::inspect::{Callers, Fleet, RULES, Severity, Survey};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Inspect {
     /// Versions, usually written as `$role`.
     pub fleet: Vec<String>,
+    /// As `--callers`. Left out, it is `use-config`, as an `acquire` without `limits` does.
+    pub callers: Option<Callers>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -62,7 +64,8 @@ impl StepKind for Inspect {
             .collect::<Result<_>>()?;
         let survey = Survey::of_whole_table(&run.state().database.table);
         let (mut seen, mut messages) = (Findings::default(), Vec::new());
-        survey.examine(&Fleet::new(versions), &mut |finding| {
+        let fleet = Fleet::new(versions).with_callers(self.callers.unwrap_or(Callers::UseConfig));
+        survey.examine(&fleet, &mut |finding| {
             seen.findings.insert(finding.rule.id);
             if finding.severity == Severity::Error {
                 seen.errors.insert(finding.rule.id);

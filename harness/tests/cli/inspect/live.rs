@@ -1,97 +1,249 @@
-//! `inspect --table`, against a stand-in on the loopback interface.
+//! `inspect --table`.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{FLEET, expected, findings, items};
+use super::server::{Server, scan_page};
+use super::{FLEET, expected, findings, items, split_quota};
 use crate::support::{Desk, Ran};
 
-/// Serves the items in pages of 5 to segment 0, and throttles every other request. It knows only `Scan`,
-/// and only this access key.
-fn grudging_table(key: &'static str) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for (number, stream) in listener.incoming().enumerate() {
-            let mut stream = BufReader::new(stream.unwrap());
-            let head: Vec<String> = stream
-                .by_ref()
-                .lines()
-                .map(Result::unwrap)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            assert!(
-                head.iter()
-                    .any(|line| line.ends_with("DynamoDB_20120810.Scan"))
-            );
-            let length = head
-                .iter()
-                .find_map(|line| line.strip_prefix("content-length: "))
-                .unwrap()
-                .parse()
-                .unwrap();
-            let request: Value = serde_json::from_reader(stream.by_ref().take(length)).unwrap();
-            let from = request["ExclusiveStartKey"]["PK"]["S"]
-                .as_str()
-                .map_or(0, |index| index.parse().unwrap());
-            let is_signed = (head.iter()).any(|line| line.contains(&format!("Credential={key}/")));
-            let (status, body) = match items() {
-                _ if !is_signed => (400, json!({"__type": "UnrecognizedClientException"})),
-                _ if number % 2 == 0 => (
-                    400,
-                    json!({"__type": "ProvisionedThroughputExceededException"}),
-                ),
-                _ if request["Segment"] != 0 => (200, json!({"Items": []})),
-                all if from + 5 >= all.len() => (200, json!({"Items": all[from..]})),
-                all => (
-                    200,
-                    json!({"Items": all[from..from + 5], "LastEvaluatedKey": {"PK": {"S": (from + 5).to_string()}}}),
-                ),
-            };
-            let length = body.to_string().len();
-            write!(
-                stream.get_mut(),
-                "HTTP/1.1 {status} \r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{body}"
-            )
-            .unwrap();
+const CONFIG: &str = "
+[profile staging]
+aws_access_key_id = of-profile
+aws_secret_access_key = dummy
+[profile console]
+login_session = arn:aws:iam::123456789012:user/ada
+[profile chained]
+role_arn = arn:aws:iam::123456789012:role/reader
+source_profile = stagign
+[profile half]
+sso_start_url = https://127.0.0.1/start
+[profile bare]
+region = eu-west-1
+";
+
+/// Every setting that leads anywhere is the test's own.
+fn scan(desk: &Desk, url: &str, flags: &str) -> Command {
+    let mut command = desk.command(&format!(
+        "inspect --table limits --endpoint-url {url} {flags}"
+    ));
+    desk.write("config", CONFIG);
+    for (name, _) in std::env::vars() {
+        if name.starts_with("AWS_") || name.to_lowercase().ends_with("_proxy") {
+            command.env_remove(name);
         }
+    }
+    command.envs([
+        ("AWS_ACCESS_KEY_ID", "dummy"),
+        ("AWS_SECRET_ACCESS_KEY", "dummy"),
+        ("AWS_REGION", "us-east-1"),
+        ("AWS_ENDPOINT_URL", url),
+        ("AWS_EC2_METADATA_DISABLED", "true"),
+        ("AWS_MAX_ATTEMPTS", "1"),
+        ("AWS_CONFIG_FILE", "config"),
+        ("AWS_SHARED_CREDENTIALS_FILE", "credentials"),
+        ("AWS_LOGIN_CACHE_DIRECTORY", "login"),
+    ]);
+    command
+}
+
+fn url(server: &Server) -> String {
+    format!("http://{}", server.address)
+}
+
+fn run(table: &Server, flags: &str) -> Ran {
+    Ran::of(&mut scan(&Desk::new(), &url(table), flags))
+}
+
+fn quiet_table() -> Server {
+    Server::table(items(), items())
+}
+
+/// Scans on a machine that has a role. Returns the access key that the table saw, if any.
+fn key_used(desk: &Desk, flags: &str, variables: &[(&str, &str)]) -> (Ran, Option<String>) {
+    let table = quiet_table();
+    let role = Server::start(
+        |_, _| json!({"AccessKeyId": "of-machine", "SecretAccessKey": "dummy", "Token": "dummy", "Expiration": "2999-01-01T00:00:00Z"}),
+    );
+    let ran = Ran::of(
+        scan(desk, &url(&table), &format!("--fleet 0.17.0 {flags}"))
+            .env("AWS_CONTAINER_CREDENTIALS_FULL_URI", url(&role))
+            .env_remove("AWS_ACCESS_KEY_ID")
+            .envs(variables.iter().copied()),
+    );
+    let key = table.requests().first().map(|request| {
+        let (_, credential) = request.head.split_once("Credential=").unwrap();
+        credential.split('/').next().unwrap().to_owned()
     });
-    url
+    (ran, key)
 }
 
 #[test]
-fn a_live_scan_pages_and_retries() {
-    assert_eq!(
-        findings(Desk::new().run(&format!(
-            "inspect --table limits --endpoint-url {} {FLEET}",
-            grudging_table("dummy")
-        ))),
-        expected()
-    );
+fn credentials_are_chosen_as_the_aws_cli_chooses_them() {
+    let keys = ("AWS_ACCESS_KEY_ID", "of-environment");
+    for (flags, variables, expected) in [
+        ("", vec![], "of-machine"),
+        ("--profile staging", vec![keys], "of-profile"),
+        ("--profile bare", vec![keys], "of-machine"),
+        ("", vec![("AWS_PROFILE", "staging"), keys], "of-environment"),
+        ("", vec![("AWS_PROFILE", "staging")], "of-profile"),
+        ("", vec![("AWS_DEFAULT_PROFILE", "staging")], "of-profile"),
+    ] {
+        let (ran, key) = key_used(&Desk::new(), flags, &variables);
+        ran.exits(0).says("limits in us-east-1");
+        assert_eq!(key.unwrap(), expected, "{flags} {variables:?}");
+    }
 }
 
 #[test]
-fn a_profile_beats_keys_in_the_environment() {
+fn a_mistyped_profile_reads_no_table() {
+    for (flags, variables) in [
+        ("--profile stagign", vec![]),
+        ("", vec![("AWS_PROFILE", "stagign")]),
+        ("", vec![("AWS_DEFAULT_PROFILE", "stagign")]),
+        ("--profile chained", vec![]),
+    ] {
+        let (ran, key) = key_used(&Desk::new(), flags, &variables);
+        assert_eq!(key, None, "{flags} {variables:?}");
+        ran.exits(2)
+            .says("`stagign`")
+            .says("did you mean `staging`?");
+    }
+}
+
+#[test]
+fn a_profile_whose_credentials_fail_does_not_fall_to_the_machines_role() {
+    let (ran, key) = key_used(&Desk::new(), "", &[("AWS_PROFILE", "half")]);
+    assert_eq!(key, None);
+    ran.exits(3).says("half");
+}
+
+#[test]
+fn the_session_of_aws_login_is_used() {
+    use sha2::{Digest, Sha256};
+    let session = hex::encode(Sha256::digest("arn:aws:iam::123456789012:user/ada"));
+    let token = json!({
+        "accessToken": {
+            "accessKeyId": "of-login",
+            "secretAccessKey": "dummy",
+            "sessionToken": "dummy",
+            "accountId": "123456789012",
+            "expiresAt": "2999-01-01T00:00:00Z",
+        },
+        "tokenType": "aws_sigv4",
+        "refreshToken": "dummy",
+        "clientId": "dummy",
+        "dpopKey": "dummy",
+    });
     let desk = Desk::new();
-    let profile = "[staging]\naws_access_key_id = of-profile\naws_secret_access_key = dummy\n";
-    desk.write("credentials", profile).write("config", "");
-    let scan = |key, flag: &str| {
-        let url = grudging_table(key);
-        let arguments = format!("inspect --table limits --endpoint-url {url} {flag} {FLEET}");
-        Ran::of(
-            desk.command(&arguments)
-                .env("AWS_SHARED_CREDENTIALS_FILE", desk.path("credentials"))
-                .env("AWS_CONFIG_FILE", desk.path("config"))
-                .env_remove("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")
-                .env_remove("AWS_CONTAINER_CREDENTIALS_FULL_URI"),
-        )
+    desk.write(&format!("login/{session}.json"), token.to_string());
+    let (ran, key) = key_used(&desk, "--profile console", &[]);
+    ran.exits(0);
+    assert_eq!(key.unwrap(), "of-login");
+}
+
+#[test]
+fn the_proxy_variables_are_obeyed_and_lower_case_wins() {
+    let served_by = |variables: &[(&str, usize)]| {
+        let servers = [quiet_table(), quiet_table(), quiet_table()];
+        let desk = Desk::new();
+        let mut command = scan(&desk, &url(&servers[0]), "--fleet 0.17.0");
+        for &(name, server) in variables {
+            match name {
+                "NO_PROXY" => command.env(name, "127.0.0.1"),
+                _ => command.env(name, &servers[server].address),
+            };
+        }
+        Ran::of(&mut command).exits(0);
+        servers.map(|server| !server.requests().is_empty())
     };
+    assert_eq!(served_by(&[("HTTP_PROXY", 1)]), [false, true, false]);
     assert_eq!(
-        findings(scan("of-profile", "--profile staging")),
-        expected()
+        served_by(&[("HTTP_PROXY", 1), ("http_proxy", 2)]),
+        [false, false, true]
     );
-    scan("of-profile", "").exits(3).says("UnrecognizedClient");
-    scan("dummy", "--profile stagign").exits(3).says("stagign");
+    assert_eq!(
+        served_by(&[("HTTP_PROXY", 1), ("NO_PROXY", 0)]),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn https_is_tunnelled_through_its_proxy() {
+    let (table, proxy) = (quiet_table(), Server::start(|_, _| json!({"__type": "No"})));
+    let (desk, endpoint) = (Desk::new(), format!("https://{}", table.address));
+    let with_password = format!("http://ada:secret@{}", proxy.address);
+    Ran::of(scan(&desk, &endpoint, FLEET).env("HTTPS_PROXY", with_password)).exits(3);
+    let head = &proxy.requests()[0].head;
+    assert!(head.starts_with(&format!("CONNECT {}", table.address)));
+    assert!(head.contains("Basic YWRhOnNlY3JldA=="), "{head}");
+}
+
+#[test]
+fn a_scan_is_paced_and_waits_throttling_out() {
+    let table = Server::start(|request, number| match number {
+        0 => json!({"__type": "ProvisionedThroughputExceededException"}),
+        1 => json!({"__type": "ThrottlingException"}),
+        2 => json!({"__type": "RequestLimitExceeded"}),
+        _ if request.is("Scan") => scan_page(&items(), request),
+        _ => json!({"__type": "AccessDeniedException"}),
+    });
+    assert_eq!(findings(run(&table, FLEET)), expected());
+    let scans = &table.requests()[..4];
+    assert!((scans.iter()).all(|scan| scan.body["ReturnConsumedCapacity"] == "TOTAL"));
+    let sizes = Vec::from_iter(scans.iter().map(|scan| scan.body["Limit"].clone()));
+    assert_eq!(sizes, [200, 100, 50, 25]);
+}
+
+#[test]
+fn the_pace_hears_of_all_throttling_and_consumed_capacity() {
+    let table = Server::start(|_, number| match number {
+        0 => json!({"__type": "ProvisionedThroughputExceededException"}),
+        1 => json!({"Items": items(), "ConsumedCapacity": {"CapacityUnits": 250}}),
+        _ => json!({"Items": []}),
+    });
+    let desk = Desk::new();
+    let mut command = scan(&desk, &url(&table), "--fleet 0.17.0 --read-rate 1000");
+    Ran::of(command.env_remove("AWS_MAX_ATTEMPTS")).exits(0);
+    // 250 units take half a second at the halved rate, in which that climbs by 5.
+    let sizes = [1, 2].map(|number| table.requests()[number].body["Limit"].clone());
+    assert_eq!(sizes, [1000, 1010]);
+}
+
+#[test]
+fn an_excess_is_reported_only_if_a_second_reading_shows_it() {
+    // Shard 0 was read before it gave half of its tokens to shard 1.
+    let torn = || split_quota([10, 5]);
+    let settled = Server::table(torn(), split_quota([5, 5]));
+    run(&settled, "--fleet 0.17.0").exits(0).says("No findings");
+    let lasting = Server::table(torn(), torn());
+    let found = findings(run(&lasting, "--fleet 0.17.0 --format json"));
+    assert_eq!(
+        [&found[0]["rule"], &found[0]["uncertain"]],
+        [&json!("over-allowance"), &json!(false)]
+    );
+}
+
+#[test]
+fn an_entity_that_was_created_behind_the_scan_is_no_finding() {
+    let is_record = |item: &Value| {
+        item["SK"]["S"] == "#META" && item["PK"]["S"].as_str().unwrap().ends_with("#alice")
+    };
+    let mut scanned = items();
+    scanned.retain(|item| !is_record(item));
+    let table = Server::table(scanned, items());
+    run(&table, "--fleet 0.17.0").exits(0).says("No findings");
+}
+
+#[test]
+fn a_finding_that_cannot_be_read_again_stays_and_is_uncertain() {
+    let table = Server::start(|request, _| match request.is("Scan") {
+        true => scan_page(&split_quota([10, 5]), request),
+        false => json!({"__type": "AccessDeniedException", "message": "not allowed"}),
+    });
+    run(&table, "--fleet 0.17.0")
+        .exits(1)
+        .says("uncertain: 1 finding")
+        .says("dynamodb:GetItem failed: AccessDeniedException: not allowed");
 }

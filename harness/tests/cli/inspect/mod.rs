@@ -1,7 +1,10 @@
 //! `inspect` on files and on a live table. The scenarios in `scenarios/inspect` confirm its rules with real builds.
 
 mod live;
+mod paging;
 mod remedies;
+mod server;
+mod severity;
 
 use std::fs;
 use std::io::Write;
@@ -14,10 +17,37 @@ use crate::support::{Desk, ROOT, Ran};
 const FLEET: &str = "--fleet 0.14.0,0.17.0 --format json";
 
 fn items() -> Vec<Value> {
-    let scan: Value =
-        serde_json::from_slice(&fs::read(format!("{ROOT}/fixtures/v0_17/items.json")).unwrap())
-            .unwrap();
+    fixture("v0_17")
+}
+
+fn fixture(name: &str) -> Vec<Value> {
+    let scan = fs::read(format!("{ROOT}/fixtures/{name}/items.json")).unwrap();
+    let scan: Value = serde_json::from_slice(&scan).unwrap();
     scan["Items"].as_array().unwrap().clone()
+}
+
+fn item<'a>(items: &'a mut [Value], pk_ending: &str, sk: &str) -> &'a mut Value {
+    let is_wanted = |item: &&mut Value| {
+        item["PK"]["S"].as_str().unwrap().ends_with(pk_ending) && item["SK"]["S"] == sk
+    };
+    items.iter_mut().find(is_wanted).unwrap()
+}
+
+/// The table, with a session quota of 10 whose shards hold these tokens.
+fn split_quota<const SHARDS: usize>(tokens: [u32; SHARDS]) -> Vec<Value> {
+    let mut items = items();
+    let first = item(&mut items, "#chat#0", "#STATE").clone();
+    items.retain(|item| *item != first);
+    for (number, tokens) in tokens.into_iter().enumerate() {
+        let mut shard = first.clone();
+        let pk = first["PK"]["S"].as_str().unwrap();
+        shard["PK"]["S"] = pk.replace("#chat#0", &format!("#chat#{number}")).into();
+        shard["b_session_tk"] = json!({"N": (tokens * 1000).to_string()});
+        shard["b_session_gc"] = json!({"N": SHARDS.to_string()});
+        shard["shard_count"] = json!({"N": SHARDS.to_string()});
+        items.push(shard);
+    }
+    items
 }
 
 fn page(items: &[Value], is_last: bool) -> String {
