@@ -247,3 +247,23 @@ fn a_finding_that_cannot_be_read_again_stays_and_is_uncertain() {
         .says("uncertain: 1 finding")
         .says("dynamodb:GetItem failed: AccessDeniedException: not allowed");
 }
+
+#[test]
+fn second_readings_go_on_until_100_buckets_confirm_a_finding() {
+    let crowd = |tokens| {
+        let mut items = split_quota(tokens);
+        let is_shard = |item: &&Value| item["b_session_tk"].is_object();
+        let shards = Vec::from_iter(items.iter().filter(is_shard).map(Value::to_string));
+        for number in 1..120 {
+            let copies = (shards.iter()).map(|shard| shard.replace("carol", &format!("c{number}")));
+            items.extend(copies.map(|copy| copy.parse::<Value>().unwrap()));
+        }
+        items
+    };
+    let flags = "--fleet 0.17.0 --read-rate 5000";
+    run(&Server::table(crowd([10, 5]), crowd([5, 5])), flags).exits(0);
+    run(&Server::table(crowd([10, 5]), crowd([10, 5])), flags)
+        .exits(1)
+        .says("(120 findings)")
+        .says("uncertain: 20 findings");
+}
