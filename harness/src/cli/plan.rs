@@ -40,7 +40,7 @@ pub struct Planning {
     /// The file that you mean to give `zae-limiter limits apply`
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
-    /// Where the plan goes
+    /// Where the plan goes; the last one there moves to earlier/N in it
     #[arg(long, value_name = "DIR", default_value = "plan")]
     out: PathBuf,
     /// Replace the ids of entities in all that is written
@@ -92,11 +92,12 @@ struct Deployed {
     sync: bool,
 }
 
-/// No earlier plan outlives a run that fails.
+/// The last plan is set aside at once, so that no run that fails or is killed leaves it looking fresh.
 pub fn plan(planning: &Planning) -> Result<Exit> {
     let out = &planning.out;
-    folder::write(out, &Plan::unfinished("The rehearsal did not finish."), &[])?;
+    refuse(out, &Error::unchecked("The rehearsal did not finish."))?;
     let made = planning.make().and_then(|(plan, attachments)| {
+        set_aside(out)?;
         folder::write(out, &plan, &attachments)?;
         Ok((plan, attachments))
     });
@@ -112,7 +113,7 @@ pub fn plan(planning: &Planning) -> Result<Exit> {
     for path in folder::earlier_manifests(out, &attachments) {
         let path = path.display();
         tell(&format!(
-            "note: {path} is an earlier plan's. It was kept, with any ids in it"
+            "note: {path} belongs to an earlier plan. It was kept, with any ids in it"
         ));
     }
     Ok(match plan.verdict {
@@ -124,11 +125,30 @@ pub fn plan(planning: &Planning) -> Result<Exit> {
 
 /// Leaves a plan in `out` that says why there is none.
 pub fn refuse(out: &Path, error: &Error) -> Result<()> {
-    folder::write(out, &Plan::unfinished(&error.to_string()), &[])
+    set_aside(out)?;
+    let mut reason = error.to_string();
+    if let Some(last) = folder::earlier_plans(out).last() {
+        reason += &format!("\nThe last plan is in `{}`.", last.display());
+    }
+    folder::write(out, &Plan::unfinished(&reason), &[])
+}
+
+fn set_aside(out: &Path) -> Result<()> {
+    if let Some(kept) = folder::set_aside(out)? {
+        tell(&format!("note: the last plan is now in {}", kept.display()));
+    }
+    Ok(())
 }
 
 impl Planning {
     fn make(&self) -> Result<(Plan, Vec<Attachment>)> {
+        let mut earlier = folder::earlier_plans(&self.out).into_iter();
+        if self.anonymize
+            && let Some(kept) = earlier.find(|kept| !folder::is_anonymized(kept))
+        {
+            let message = format!("{} holds the true ids of entities", kept.display());
+            return Err(Error::bad_input(message).hint("give --anonymize another --out"));
+        }
         let manifest = self.manifest.as_deref().map(Manifest::read).transpose()?;
         let deployment = self.deployment()?;
         let survey = (self.input).read(self.deployed.region.as_deref(), Keeping::Items)?;

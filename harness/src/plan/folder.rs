@@ -1,7 +1,9 @@
-//! The plan's folder: writing it without harm to other files, or to an earlier plan's way back.
+//! The plan's folder. It shows the last run alone, and no run destroys what an earlier one left.
 
-use std::fs;
+use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde_json::{Value, json};
 
@@ -13,6 +15,8 @@ use crate::build::{Build, Spec};
 
 const REHEARSALS: &str = "rehearsals";
 const BUILDS: &str = "builds";
+const EARLIER: &str = "earlier";
+const JSON: &str = "plan.json";
 const MARK: &str = "# Written by zae-compat plan.";
 
 struct PlanFile {
@@ -35,7 +39,7 @@ const FILES: [PlanFile; 3] = [
         mark: "<meta name=\"generator\" content=\"zae-compat plan\">",
     },
     PlanFile {
-        name: "plan.json",
+        name: JSON,
         render: |plan, _| {
             let json = serde_json::to_string_pretty(plan);
             Ok(json.or_unchecked("cannot encode the plan")? + "\n")
@@ -56,14 +60,19 @@ pub fn is_scenario(path: &str) -> bool {
     Path::new(path).starts_with(REHEARSALS)
 }
 
-/// The hash tells a file that its user has edited since.
 pub fn signed(yaml: &str) -> String {
-    format!("{MARK} {}\n{yaml}", &files::sha256(yaml)[..8])
+    format!("{MARK}\n{yaml}")
 }
 
-fn is_untouched(path: &Path) -> bool {
-    fs::read_to_string(path)
-        .is_ok_and(|text| (text.split_once('\n')).is_some_and(|(_, body)| signed(body) == text))
+/// A name for a manifest, under which `out` has no other text.
+pub fn manifest_name(out: &Path, stem: &str, text: &str) -> String {
+    let name = |number| match number {
+        1 => format!("{stem}.yaml"),
+        _ => format!("{stem}-{number}.yaml"),
+    };
+    let mut names = (1..).map(name);
+    let free = names.find(|name| !would_replace(&out.join(name), text));
+    free.expect("a folder is finite")
 }
 
 /// Makes a build one that a scenario in `out` can name, wherever it is run from.
@@ -101,21 +110,59 @@ pub fn actor(build: &Build) -> Value {
     }
 }
 
-/// Replaces the plan in `out`. The manifests of earlier plans stay: one may be the only way back.
-pub fn write(out: &Path, plan: &Plan, attachments: &[Attachment]) -> Result<()> {
-    let contents = FILES.iter().map(|file| (file.render)(plan, out));
-    let contents = contents.collect::<Result<Vec<_>>>();
-    clear(out)?;
-    for Attachment { path, text } in attachments {
-        let path = out.join(path);
-        if fs::symlink_metadata(&path).is_ok() && !is_untouched(&path) {
-            return Err(not_ours(&path));
+/// Moves the plan in `out` and its scenarios, edited or not, to a new folder, and returns that.
+/// Its manifests and wheels stay, since its commands name them.
+pub fn set_aside(out: &Path) -> Result<Option<PathBuf>> {
+    let placeholder = read_json(out)["reason"].as_str().map(Plan::unfinished);
+    let mut paths = Vec::new();
+    for file in FILES.iter().rev() {
+        let path = out.join(file.name);
+        let blank = placeholder.as_ref().map(|plan| (file.render)(plan, out));
+        if blank.transpose()?.is_some_and(|text| holds(&path, &text)) {
+            fs::remove_file(&path)
+                .or_unchecked(format_args!("cannot replace {}", path.display()))?;
+        } else if has_mark(&path, file.mark) {
+            paths.push(path);
         }
-        files::write_whole(&path, text)?;
     }
-    (FILES.iter().zip(contents?))
-        .try_for_each(|(file, content)| files::write_whole(&out.join(file.name), content))
-        .inspect_err(|_| drop(clear(out)))
+    paths.extend(signed_files(&rehearsals(out)));
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let number = earlier_numbers(out).max().unwrap_or(0) + 1;
+    let kept = earlier(out, number);
+    let move_all = || {
+        fs::create_dir_all(out.join(EARLIER))?;
+        fs::create_dir(&kept)?;
+        fs::create_dir(rehearsals(&kept))?;
+        for path in &paths {
+            let place = path.strip_prefix(out).expect("it was found there");
+            fs::rename(path, kept.join(place))?;
+        }
+        if rehearsals(out).join(BUILDS).is_dir() {
+            let builds = rehearsals(Path::new("../../..")).join(BUILDS);
+            symlink(builds, rehearsals(&kept).join(BUILDS))?;
+        }
+        io::Result::Ok(())
+    };
+    move_all().or_unchecked(format_args!(
+        "cannot move the last plan to {}",
+        kept.display()
+    ))?;
+    Ok(Some(kept))
+}
+
+/// The folders of the plans that were set aside, oldest first.
+pub fn earlier_plans(out: &Path) -> Vec<PathBuf> {
+    let numbers: BTreeSet<u64> = earlier_numbers(out).collect();
+    numbers
+        .into_iter()
+        .map(|number| earlier(out, number))
+        .collect()
+}
+
+pub fn is_anonymized(folder: &Path) -> bool {
+    read_json(folder)["anonymized"] == true
 }
 
 /// The manifests in `out` that an earlier plan wrote, and this one has not.
@@ -124,39 +171,75 @@ pub fn earlier_manifests(out: &Path, attachments: &[Attachment]) -> Vec<PathBuf>
     (signed_files(out).into_iter().filter(|path| !is_own(path))).collect()
 }
 
+/// Writes the whole plan or nothing. It replaces no file, so the last plan is set aside first.
+pub fn write(out: &Path, plan: &Plan, attachments: &[Attachment]) -> Result<()> {
+    let attached = |file: &Attachment| (out.join(&file.path), file.text.clone());
+    let mut contents: Vec<(PathBuf, String)> = attachments.iter().map(attached).collect();
+    for file in &FILES {
+        contents.push((out.join(file.name), (file.render)(plan, out)?));
+    }
+    if let Some((path, _)) = (contents.iter()).find(|(path, text)| would_replace(path, text)) {
+        let path = path.display();
+        let message = format!("{path} is not as `plan` wrote it, and would be overwritten");
+        return Err(Error::bad_input(message).hint("move it, or choose another --out"));
+    }
+    contents.retain(|(path, _)| !path.exists());
+    (contents
+        .iter()
+        .try_for_each(|(path, text)| files::write_whole(path, text)))
+    .inspect_err(|_| {
+        contents
+            .iter()
+            .for_each(|(path, _)| drop(fs::remove_file(path)))
+    })
+}
+
+fn earlier(out: &Path, number: u64) -> PathBuf {
+    out.join(EARLIER).join(number.to_string())
+}
+
+fn earlier_numbers(out: &Path) -> impl Iterator<Item = u64> {
+    let entries = fs::read_dir(out.join(EARLIER))
+        .into_iter()
+        .flatten()
+        .flatten();
+    entries.filter_map(|entry| {
+        entry
+            .file_name()
+            .to_str()?
+            .parse::<u32>()
+            .ok()
+            .map(u64::from)
+    })
+}
+
+/// Null if the folder has no plan that can be read.
+fn read_json(folder: &Path) -> Value {
+    let path = Some(folder.join(JSON)).filter(|path| path.is_file());
+    let bytes = path.and_then(|path| fs::read(path).ok());
+    serde_json::from_slice(&bytes.unwrap_or_default()).unwrap_or_default()
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    path.is_file() && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes())
+}
+
+fn would_replace(path: &Path, text: &str) -> bool {
+    fs::symlink_metadata(path).is_ok() && !holds(path, text)
+}
+
+fn has_mark(path: &Path, mark: &str) -> bool {
+    path.is_file() && files::opening(path).contains(mark)
+}
+
 fn signed_files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let paths = entries.map(|entry| entry.path());
-    let is_ours = |path: &PathBuf| {
-        path.extension().is_some_and(|end| end == "yaml") && path.is_file() && is_untouched(path)
-    };
-    let mut paths: Vec<PathBuf> = paths.filter(is_ours).collect();
+    let is_signed =
+        |path: &PathBuf| path.extension().is_some_and(|end| end == "yaml") && has_mark(path, MARK);
+    let mut paths: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(is_signed)
+        .collect();
     paths.sort();
     paths
-}
-
-/// Removes an earlier plan and its scenarios, and then fails if someone else's file is in the way.
-fn clear(out: &Path) -> Result<()> {
-    let remove = |path: &Path| {
-        fs::remove_file(path).or_unchecked(format_args!("cannot replace {}", path.display()))
-    };
-    let mut outcome = Ok(());
-    for file in FILES.iter().rev() {
-        let path = out.join(file.name);
-        outcome = outcome.and(match fs::symlink_metadata(&path) {
-            Err(_) => Ok(()),
-            Ok(_) if path.is_file() && files::opening(&path).contains(file.mark) => remove(&path),
-            Ok(_) => Err(not_ours(&path)),
-        });
-    }
-    let scenarios = signed_files(&rehearsals(out));
-    outcome.and(scenarios.iter().try_for_each(|path| remove(path)))
-}
-
-fn not_ours(path: &Path) -> Error {
-    let path = path.display();
-    Error::bad_input(format!(
-        "{path} is not as `plan` wrote it, and would be overwritten"
-    ))
-    .hint("move it, or choose another --out")
 }

@@ -9,22 +9,23 @@ use crate::plan::search::Attempt;
 use crate::plan::{action, folder, yaml};
 
 impl Summary<'_> {
-    /// The manifest's file as the commands name it. Its name has a hash, so that a later plan never replaces it.
+    /// The manifest's file as the commands name it. A later plan never replaces it.
     pub(super) fn file(&mut self, manifest: &Manifest, purpose: &str) -> String {
         if let Some(given) = &manifest.file {
             return action::operand(given.as_ref());
         }
         let request = self.rehearser.request;
-        let text = yaml::block(&manifest.to_json(), "");
+        let text = folder::signed(&yaml::block(&manifest.to_json(), ""));
         let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
         let namespace: String = manifest.namespace.chars().map(safe).collect();
-        let name = format!("{purpose}-{namespace}-{}.yaml", &files::sha256(&text)[..8]);
+        let stem = format!("{purpose}-{namespace}-{}", &files::sha256(&text)[..8]);
+        let name = folder::manifest_name(request.out, &stem, &text);
         if request.is_anonymous && manifest.names_an_entity() {
             self.notes.push(format!(
                 "{name} needs the true ids of entities, so it was not written. Plan again without --anonymize before you begin."
             ));
         } else {
-            self.attachments.insert(name.clone(), folder::signed(&text));
+            self.attachments.insert(name.clone(), text);
         }
         action::operand(&request.out.join(name))
     }

@@ -212,7 +212,7 @@ impl Summary<'_> {
         ));
         self.notes.push(match self.rehearser.request.is_anonymous {
             true => "The ids of entities were replaced. The names of namespaces, resources and limits were not.",
-            false => "This plan and its files hold the ids of your entities. Before you share them, plan again with --anonymize.",
+            false => "This plan and its files hold the ids of your entities. Before you share them, plan again with --anonymize and another --out.",
         }.to_owned());
     }
 }
