@@ -31,7 +31,7 @@ Exit status: 0 a safe order exists, 1 none does, 2 bad arguments or input, 3 cou
 pub struct Planning {
     #[command(flatten)]
     input: Input,
-    /// Every build that your clients run today
+    /// Every build that your clients run today; the table says which one the Lambdas run
     #[arg(long, required = true, value_name = "BUILD,...", value_delimiter = ',')]
     from: Vec<Spec>,
     /// The build that they are to run; one below --from plans a rollback

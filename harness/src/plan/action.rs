@@ -53,8 +53,7 @@ impl Work {
             Part::Clients => None,
             Part::Stack => Some(Self {
                 actions: vec![Action::Command(stack_command(
-                    route,
-                    leg,
+                    &route.deployment,
                     &before.stack,
                     &after.stack,
                 ))],
@@ -89,12 +88,12 @@ impl Work {
 }
 
 /// `upgrade` does nothing beside later Lambdas, and `deploy` replaces their code all the same.
-fn stack_command(route: &Route, leg: Leg, from: &Build, to: &Build) -> Vec<&'static str> {
-    let flags = route.deployment.flags();
+fn stack_command(deployment: &Deployment, from: &Build, to: &Build) -> Vec<&'static str> {
+    let flags = deployment.flags();
     let needs_both_lambdas = !Release::of(&to.version).has(Capability::VersionGate);
     if from.version.release() == to.version.release() || from.own_version == to.own_version {
         vec!["upgrade", "--force"]
-    } else if route.goes_up(leg) && (flags.is_empty() || !needs_both_lambdas) {
+    } else if from.version < to.version && (flags.is_empty() || !needs_both_lambdas) {
         vec!["upgrade"]
     } else {
         [vec!["deploy"], flags].concat()

@@ -38,7 +38,7 @@ impl Adviser<'_> {
         };
         let mut stage = blank(route.id(own), commands);
         stage.why = self.why(order, index);
-        if index == 0 && route.has_begun() {
+        if index == 0 && own.part != Part::Stack && route.has_begun() {
             stage.instructions.push(format!(
                 "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `zae-limiter upgrade {1}` from {0}.",
                 route.stack.label,
@@ -49,6 +49,11 @@ impl Adviser<'_> {
             Part::Stack => {
                 let (old, new) = (&before.stack.label, &after.stack.label);
                 stage.title = format!("Move the Lambdas from {old} to {new}");
+                if own.leg == Leg::Back && route.has_client_ahead() {
+                    stage.instructions.push(format!(
+                        "First stop any client that is later than {new}: it could not start again."
+                    ));
+                }
                 stage.check = format!(
                     "`zae-limiter version {}` shows Lambda version {}, and a client that you restart starts.",
                     route.deployment.arguments("--name"),
@@ -197,11 +202,11 @@ impl Adviser<'_> {
     }
 
     /// What the way back from a stage does not bring back.
-    pub fn irreversible(&self, Move { part, leg }: Move) -> Vec<String> {
+    pub fn irreversible(&self, step: Move) -> Vec<String> {
         let Rehearser { route, change, .. } = self.rehearser;
         let mut stays = Vec::new();
-        match part {
-            Part::Stack if route.goes_up(leg) => stays.push(format!(
+        match step.part {
+            Part::Stack if route.id(step) == StageId::UpgradeStack => stays.push(format!(
                 "The way back replaces the Lambdas' code. The stack keeps what {} did to its template and IAM policies.",
                 route.to.label
             )),

@@ -9,6 +9,7 @@ use super::policy::ClientPolicy;
 use crate::base::error::{Error, Result};
 use crate::base::release::Release;
 use crate::base::text;
+use crate::base::version::Version;
 use crate::build::{Build, Installer, Spec};
 use crate::inspect::Survey;
 use crate::table::Key;
@@ -18,10 +19,14 @@ use crate::table::version_record::VersionRecord;
 const MAX_FROM: usize = 5;
 
 pub struct Route {
-    /// The clients of today, oldest first.
+    /// The clients that the operator has, oldest first.
     pub from: Vec<Arc<Build>>,
+    /// The clients that can start beside today's Lambdas.
+    pub running: Vec<Arc<Build>>,
     /// The Lambdas of today.
     pub stack: Arc<Build>,
+    /// Whether the table says so.
+    is_stamped: bool,
     pub to: Arc<Build>,
     pub deployment: Deployment,
     /// What was taken for granted.
@@ -96,6 +101,35 @@ pub fn labels(builds: &[Arc<Build>]) -> String {
     text::join(builds.iter().map(|build| &build.label), " and ")
 }
 
+/// zae-limiter refuses to open a table whose Lambdas are of an earlier release.
+fn starts_beside(client: &Build, lambdas: &Build) -> bool {
+    client.version.release() <= lambdas.version.release()
+}
+
+/// The first of `builds` that leaves this stamp, or else the release that does.
+fn stamped<'a>(
+    stamp: &str,
+    mut builds: impl Iterator<Item = &'a Arc<Build>>,
+    installer: &mut Installer,
+) -> Result<Arc<Build>> {
+    let version = stamp.parse::<Version>().map_err(Error::bad_input);
+    let fits = |build: &&Arc<Build>| {
+        build.own_version == stamp || version.as_ref().ok() == Some(&build.version)
+    };
+    if let Some(build) = builds.find(fits) {
+        return Ok(build.clone());
+    }
+    let during = format!("the table's Lambdas are stamped {stamp}");
+    if (version.as_ref()).is_ok_and(|version| !Release::OLDEST.is_reached_by(version)) {
+        let message = format!("{during}, which is before 0.13.0");
+        let hint = "run `zae-limiter upgrade` from the release that your clients run, and dump the table again";
+        return Err(Error::bad_input(message).hint(hint));
+    }
+    let installed = version.and_then(|version| installer.install(&Spec::Release(version)));
+    let hint = "add the build that deployed them to --from";
+    (installed.map(Arc::new)).map_err(|error| error.during(during).hint(hint))
+}
+
 /// Installs `from` and then `to`, with labels that tell them apart.
 pub fn install(installer: &mut Installer, from: &[Spec], to: &Spec) -> Result<Vec<Build>> {
     if from.len() > MAX_FROM {
@@ -134,46 +168,54 @@ impl Route {
         let to = from.pop().expect("there is a --to");
         from.sort_by_key(|build| (build.version.clone(), build.label.clone()));
         from.dedup_by(|one, other| is_same(one, other));
-        let newest = from.last().expect("there is a --from").clone();
         let record = survey.original(&Key::version_record())?;
         let stamp = record.and_then(|item| VersionRecord::read(&item).stamp);
-        let later = (stamp.as_ref())
-            .and_then(|stamp| stamp.parse().ok())
-            .filter(|stamped| *stamped > newest.version);
-        let stack = match later {
-            None => newest,
-            Some(stamped) if stamped == to.version => to.clone(),
-            Some(stamped) => {
-                let hint = "add the build that deployed them to --from";
-                let during = format!("the table's Lambdas are stamped {stamped}");
-                let installed = installer.install(&Spec::Release(stamped));
-                Arc::new(installed.map_err(|error| error.during(during).hint(hint))?)
-            }
+        let stack = match &stamp {
+            Some(stamp) => stamped(stamp, from.iter().rev().chain([&to]), installer)?,
+            None => from[0].clone(),
         };
-        let mut assumptions = Vec::new();
-        if stamp.as_ref() != Some(&stack.own_version) {
+        let (mut running, ahead): (Vec<_>, Vec<_>) =
+            (from.iter().cloned()).partition(|client| starts_beside(client, &stack));
+        let (lambdas, mut assumptions) = (&stack.label, Vec::new());
+        if stamp.is_none() {
             assumptions.push(format!(
-                "The table's lambda_version is {}. A client of {1} does not run beside older Lambdas, so they were rehearsed as {1}.",
-                stamp.as_deref().unwrap_or("not recorded"),
-                stack.label
+                "The table does not record the Lambdas' version. They were rehearsed as {lambdas}, the oldest of --from."
             ));
+        }
+        if !ahead.is_empty() {
+            assumptions.push(format!(
+                "Clients of {} do not start beside Lambdas of {lambdas}, so the rehearsal starts them only when the Lambdas have caught up. If those have moved since the dump, plan from a new one.",
+                labels(&ahead)
+            ));
+        }
+        if running.is_empty() {
+            assumptions.push(format!("Today's clients were rehearsed as {lambdas}."));
+            running.push(stack.clone());
         }
         Ok(Self {
             from,
+            running,
             stack,
+            is_stamped: stamp.is_some(),
             to,
             deployment,
             assumptions,
         })
     }
 
-    /// Whether the Lambdas are ahead of every client.
+    /// Whether the Lambdas are ahead of some client.
     pub fn has_begun(&self) -> bool {
-        !self.from.iter().any(|build| is_same(build, &self.stack))
+        !starts_beside(&self.stack, &self.from[0])
+    }
+
+    /// Whether some client is ahead of the Lambdas.
+    pub fn has_client_ahead(&self) -> bool {
+        (self.from.iter()).any(|client| !starts_beside(client, &self.stack))
     }
 
     pub fn is_rollback(&self) -> bool {
-        self.to.version < self.stack.version
+        let mut builds = self.from.iter().chain([&self.stack]);
+        builds.any(|build| self.to.version < build.version)
     }
 
     /// Whether a leg leads to the later build.
@@ -181,12 +223,12 @@ impl Route {
         self.is_rollback() == (leg == Leg::Back)
     }
 
-    /// Which of the stack and the clients are not at `to` yet.
+    /// Which of the stack and the clients are not known to be at `to` yet.
     pub fn parts(&self) -> Vec<Part> {
-        let clients_differ = self.from.iter().any(|build| !is_same(build, &self.to));
+        let differs = |build: &Arc<Build>| !is_same(build, &self.to);
         let parts = [
-            (!is_same(&self.stack, &self.to)).then_some(Part::Stack),
-            clients_differ.then_some(Part::Clients),
+            (differs(&self.stack) || !self.is_stamped).then_some(Part::Stack),
+            (self.from.iter().chain(&self.running).any(differs)).then_some(Part::Clients),
         ];
         parts.into_iter().flatten().collect()
     }
@@ -202,11 +244,12 @@ impl Route {
     }
 
     pub fn id(&self, Move { part, leg }: Move) -> StageId {
-        // Clients that lag behind the Lambdas can go up while those go down.
-        let are_all_behind = self.from.iter().all(|own| own.version < self.to.version);
+        // With `to` between them, the clients and the Lambdas go opposite ways.
+        let is_up_to = |build: &Arc<Build>| build.version <= self.to.version;
         let goes_up = match part {
-            Part::Clients if are_all_behind => leg == Leg::There,
-            _ => self.goes_up(leg),
+            Part::Stack => is_up_to(&self.stack) == (leg == Leg::There),
+            Part::Clients => self.from.iter().all(is_up_to) == (leg == Leg::There),
+            Part::Config => self.goes_up(leg),
         };
         match (part, goes_up) {
             (Part::Stack, true) => StageId::UpgradeStack,
@@ -223,20 +266,26 @@ impl Route {
     }
 
     pub fn after(&self, moves: &[Move]) -> State {
-        let has_moved = |part| {
-            let last = moves.iter().rfind(|own| own.part == part);
-            last.is_some_and(|own| own.leg == Leg::There)
+        let last_leg = |part| Some(moves.iter().rfind(|step| step.part == part)?.leg);
+        let stack = match last_leg(Part::Stack) {
+            Some(Leg::There) => &self.to,
+            Some(Leg::Back) | None => &self.stack,
+        };
+        let has_caught_up = |client: &&Arc<Build>| {
+            starts_beside(client, stack) && !starts_beside(client, &self.stack)
+        };
+        let clients = match last_leg(Part::Clients) {
+            Some(Leg::There) => vec![self.to.clone()],
+            Some(Leg::Back) => self.running.clone(),
+            None => (self.running.iter())
+                .chain(self.from.iter().filter(has_caught_up))
+                .cloned()
+                .collect(),
         };
         State {
-            stack: match has_moved(Part::Stack) {
-                true => self.to.clone(),
-                false => self.stack.clone(),
-            },
-            clients: match has_moved(Part::Clients) {
-                true => vec![self.to.clone()],
-                false => self.from.clone(),
-            },
-            has_new_config: has_moved(Part::Config),
+            stack: stack.clone(),
+            clients,
+            has_new_config: last_leg(Part::Config) == Some(Leg::There),
         }
     }
 

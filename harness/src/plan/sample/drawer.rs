@@ -10,7 +10,6 @@ use crate::plan::change::{Change, Edit, UNREGISTERED};
 use crate::plan::manifest::{Declared, Manifest};
 use crate::plan::shape::Address;
 use crate::plan::traffic::Target;
-use crate::table::version_record::VersionRecord;
 use crate::table::{Item, Key, Level, registry, rename};
 
 /// Deeper ancestors take no part in an acquire.
@@ -97,7 +96,7 @@ impl Drawer<'_> {
     }
 
     /// What every batch needs: each command must find what it would find on the whole table.
-    pub fn shared_items(&mut self, stamp: &str) -> Result<BTreeMap<Key, Item>> {
+    pub fn shared_items(&mut self) -> Result<BTreeMap<Key, Item>> {
         let (change, mut items) = (self.change, BTreeMap::new());
         let default = change
             .namespaces
@@ -119,14 +118,7 @@ impl Drawer<'_> {
             let state = state.map(|state| registry::managing(&state, &managed));
             items.extend(state.map(|state| (Key::provisioner_state(id), state)));
         }
-        let record = VersionRecord {
-            stamp: Some(stamp.to_owned()),
-            ..VersionRecord::read(&change.record)
-        };
-        items.insert(
-            Key::version_record(),
-            record.written_over(Some(&change.record)),
-        );
+        items.insert(Key::version_record(), change.record.clone());
         Ok(items)
     }
 

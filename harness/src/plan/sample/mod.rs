@@ -83,7 +83,7 @@ impl Sample {
             return Err(nothing_to_rehearse(&left_out));
         }
         let mut batches = pack(drawn, BATCH_CLIENTS / request.route.builds().len());
-        let shared = drawer.shared_items(&request.route.stack.own_version)?;
+        let shared = drawer.shared_items()?;
         for batch in &mut batches {
             batch.items.extend(shared.clone());
         }

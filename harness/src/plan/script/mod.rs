@@ -117,7 +117,7 @@ impl Writer<'_> {
         let deployer = self.tool(&self.route.stack);
         self.step(Action::Command(deploy).step(&deployer, &[]));
         self.step(json!({"load": {"items": "$items"}}));
-        self.start(&self.route.from);
+        self.start(&self.route.running);
         if is_control {
             self.inspect();
             for _ in 0..2 {
@@ -168,10 +168,12 @@ impl Writer<'_> {
 
     /// What follows a stage's commands. `state` is what the stage leads to.
     fn stage(&mut self, part: Part, state: &State, is_held: bool) {
-        let leaving = self.clients.clone();
         match part {
             Part::Clients => self.start(&state.clients),
-            Part::Stack => {}
+            Part::Stack => {
+                self.stop_all_but(&state.clients);
+                self.start(&state.clients);
+            }
             Part::Config => {
                 self.declaring = Declaring::Shared;
                 self.requests();
@@ -188,11 +190,7 @@ impl Writer<'_> {
         }
         match part {
             Part::Clients => {
-                let stays =
-                    |build: &Arc<Build>| state.clients.iter().any(|own| route::is_same(own, build));
-                let gone: Vec<_> = leaving.into_iter().filter(|own| !stays(own)).collect();
-                self.each_client(&gone, "stop", &json!({}));
-                self.clients.clone_from(&state.clients);
+                self.stop_all_but(&state.clients);
                 // Otherwise the next stage shows the new clients by themselves.
                 if is_held && self.is_last_of_leg {
                     self.await_renewal();

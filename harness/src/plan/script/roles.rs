@@ -23,13 +23,20 @@ impl Writer<'_> {
         self.clients.extend(new);
     }
 
+    pub(super) fn stop_all_but(&mut self, builds: &[Arc<Build>]) {
+        let stays = |client: &Arc<Build>| builds.iter().any(|build| route::is_same(build, client));
+        let gone: Vec<_>;
+        (self.clients, gone) = self.clients.iter().cloned().partition(stays);
+        self.each_client(&gone, "stop", &json!({}));
+    }
+
     /// A client that runs on is not enough: any of them may be restarted at any time.
     pub(super) fn restart(&mut self) {
         let keys = json!({"expect": {"outcome": "ok"}});
         self.each_client(&self.clients.clone(), "restart", &keys);
     }
 
-    pub(super) fn each_client(&mut self, builds: &[Arc<Build>], verb: &str, keys: &Value) {
+    fn each_client(&mut self, builds: &[Arc<Build>], verb: &str, keys: &Value) {
         let targets = self.batch.targets.iter();
         for namespace in targets.map(|own| &own.namespace).collect::<BTreeSet<_>>() {
             for build in builds {
