@@ -27,7 +27,7 @@ use crate::store::Choice;
   zae-compat plan scan.json --from 0.14.0 --to 0.17.0 --manifest limits.yaml --stack my-app
   zae-compat plan --table my-app --from 0.14.0,0.15.1 --to dist/zae_limiter-0.18.0-py3-none-any.whl
 
-Exit status: 0 a safe order exists, 1 none does, 2 bad arguments or input, 3 could not be checked.")]
+Exit status: 0 an order is safe and can be undone, 1 none is, 2 bad arguments or input, 3 could not be checked.")]
 pub struct Planning {
     #[command(flatten)]
     input: Input,

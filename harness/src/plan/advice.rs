@@ -222,7 +222,7 @@ impl Adviser<'_> {
                     levels(adopted)
                 )));
                 stays.extend((lost > 0).then(|| format!(
-                    "No manifest can spell {} as stored today, so the way back deletes them.",
+                    "No manifest can spell {} as stored today, so nothing brings them back.",
                     levels(lost)
                 )));
             }

@@ -87,6 +87,11 @@ impl Change {
         self.edits.is_empty() && self.minimum.is_none()
     }
 
+    /// Whether a manifest can bring back every level that it touches.
+    pub fn is_restorable(&self) -> bool {
+        self.edits.iter().all(|edit| edit.lost == 0)
+    }
+
     pub fn schema(&self) -> &str {
         version_record::schema(&self.record).unwrap_or_default()
     }
@@ -103,10 +108,10 @@ impl Change {
             ));
             (self.namespaces).insert(UNREGISTERED.to_owned(), name.clone());
         }
-        if !manifest.unknown_keys.is_empty() {
+        if !manifest.unread.others.is_empty() {
             self.notes.push(format!(
                 "No known release reads these keys of the manifest: {}.",
-                text::join(manifest.unknown_keys.iter().take(10), ", ")
+                text::join(manifest.unread.others.iter().take(10), ", ")
             ));
         }
         let found = self.namespaces.iter().find(|(_, own)| *own == name);

@@ -22,7 +22,7 @@ pub struct Plan {
     pub to: String,
     /// Whether the ids of entities were replaced.
     pub anonymized: bool,
-    /// In order. Empty unless an order is safe.
+    /// In order. Empty unless an order does no harm. Only `verdict` says whether it is safe.
     pub stages: Vec<Stage>,
     /// The way back from the last stage that has one. Each stage's `way_back` picks from these.
     pub rollback: Vec<Stage>,

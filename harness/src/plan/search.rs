@@ -57,9 +57,10 @@ pub fn explore(rehearser: &Rehearser) -> Result<Search> {
     let safe = search.follow(rehearser, vec![first])?;
     if let Some(there) = safe.into_iter().next().map(|path| path.order) {
         search.arrival = (search.attempt(&there)).and_then(|own| own.rehearsal.record.clone());
-        let turns = (1..=there.len()).map(|count| {
+        let turns = (1..=there.len()).filter_map(|count| {
             let done = Vec::from_iter(there[..count].iter().map(|own| own.part));
-            begin(&there[..count], Leg::Back, &done)
+            let may_return = rehearser.change.is_restorable() || !done.contains(&Part::Config);
+            may_return.then(|| begin(&there[..count], Leg::Back, &done))
         });
         let ways = search.follow(rehearser, turns.collect())?;
         let way_back = |count| {

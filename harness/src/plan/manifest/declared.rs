@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::unread::LIMIT_KEYS;
 use crate::base::release::{Capability, Release};
 use crate::emulate;
 use crate::plan::yaml::without_nulls;
@@ -11,17 +12,6 @@ use crate::table::config::{self, Field, Limit, Prefix, Switch};
 use crate::table::schedule::Schedule;
 use crate::world::action::Mode;
 use crate::world::limits;
-
-pub const LIMIT_KEYS: [&str; 8] = [
-    "capacity",
-    "burst",
-    "refill_amount",
-    "refill_period",
-    "reset_after_seconds",
-    "reset_schedule",
-    "schedule",
-    "soft",
-];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Declared {

@@ -2,6 +2,7 @@
 
 mod declared;
 mod dialect;
+mod unread;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,11 +14,8 @@ use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::base::yaml::{self, Node};
 use crate::table::Level;
-use declared::LIMIT_KEYS;
 pub use declared::{Declared, spell_limit};
-
-const TOP_KEYS: [&str; 4] = ["namespace", "system", "resources", "entities"];
-const LEVEL_KEYS: [&str; 4] = ["limits", "cascade", "disabled", "on_unavailable"];
+use unread::{ENTITY_KEYS, LEVEL_KEYS, LIMIT_KEYS, SYSTEM_KEYS, TOP_KEYS, Unread};
 
 #[derive(Debug, Clone, Default)]
 pub struct Manifest {
@@ -25,8 +23,8 @@ pub struct Manifest {
     pub levels: BTreeMap<Level, Declared>,
     /// The operator's file, if it is theirs.
     pub file: Option<String>,
-    /// The keys that no known release reads, each with its line.
-    pub unknown_keys: Vec<String>,
+    /// The keys that no known release reads.
+    pub unread: Unread,
 }
 
 impl Manifest {
@@ -51,7 +49,7 @@ impl Manifest {
             Some(map) => (map.typed::<Map<_, _>>(source)).map(|_| map.entries().to_vec()),
             None => Ok(Vec::new()),
         };
-        manifest.note_unknown(&document, &TOP_KEYS);
+        let mut maps = vec![(document.clone(), &TOP_KEYS[..])];
         let system = document.get("system").cloned();
         let mut levels = Vec::from_iter(system.map(|node| (Level::System, node)));
         for resource in section(&document, "resources")? {
@@ -59,7 +57,7 @@ impl Manifest {
         }
         for entity in section(&document, "entities")? {
             entity.value.typed::<Map<_, _>>(source)?;
-            manifest.note_unknown(&entity.value, &["resources"]);
+            maps.push((entity.value.clone(), &ENTITY_KEYS));
             for resource in section(&entity.value, "resources")? {
                 let level = Level::new(Some(&entity.key), Some(&resource.key));
                 levels.push((level, resource.value));
@@ -70,9 +68,12 @@ impl Manifest {
                 return Err(source.error(node.at, format!("the {level} has no value")));
             }
             node.typed::<Map<_, _>>(source)?;
-            manifest.note_unknown(&node, &LEVEL_KEYS);
+            maps.push(match level {
+                Level::System => (node.clone(), &SYSTEM_KEYS),
+                _ => (node.clone(), &LEVEL_KEYS),
+            });
             for limit in section(&node, "limits")? {
-                manifest.note_unknown(&limit.value, &LIMIT_KEYS);
+                maps.push((limit.value, &LIMIT_KEYS));
             }
             let declared = Declared::read(dialect::read("", &node, source))
                 .map_err(|why| source.error(node.at, format!("the {level} is not valid: {why}")))?;
@@ -82,14 +83,8 @@ impl Manifest {
             }
             manifest.levels.insert(level, declared);
         }
+        manifest.unread = Unread::find(&document, &maps);
         Ok(manifest)
-    }
-
-    fn note_unknown(&mut self, map: &Node, known: &[&str]) {
-        let entries = map.entries().iter();
-        let unknown = entries.filter(|entry| !known.contains(&entry.key.as_str()));
-        (self.unknown_keys)
-            .extend(unknown.map(|own| format!("`{}` (line {})", own.key, own.at.line)));
     }
 
     pub fn to_json(&self) -> Value {
@@ -130,10 +125,50 @@ mod tests {
             (level.cascade, level.limits[0].capacity),
             (Some(true), 1000)
         );
-        assert_eq!(
-            manifest.unknown_keys,
-            ["`x-base` (line 2)", "`bust` (line 4)"]
-        );
+        assert_eq!(manifest.unread.mistakes, ["`bust` (line 4) for `burst`"]);
+        assert_eq!(manifest.unread.others, ["`x-base` (line 2)"]);
+    }
+
+    #[test]
+    fn an_unread_key_is_a_mistake_only_if_it_was_meant_as_config() {
+        let on_resource = |level: &str| format!("resources: {{ r: {{ {level} }} }}");
+        for (text, is_mistake) in [
+            ("resource: {}".to_owned(), true),
+            (
+                "entity: { e: { resources: { r: { disabled: true } } } }".to_owned(),
+                true,
+            ),
+            ("entities: { e: { limits: {} } }".to_owned(), true),
+            (
+                "x-a: &a { capacity: 1 }\nmodels: { r: { limits: { rpm: *a } } }".to_owned(),
+                true,
+            ),
+            (on_resource("Disable: true"), true),
+            (on_resource("rpm: { capacity: 1 }"), true),
+            (on_resource("on_unavailable: allow"), true),
+            (
+                on_resource("limits: { rpm: { capacity: 1, reset_after: 9 } }"),
+                true,
+            ),
+            (
+                on_resource("limits: { rpm: { capacity: 1, initial: 1, cost: 2 } }"),
+                false,
+            ),
+            (on_resource("description: chat"), false),
+            ("name: mine\nversion: 3".to_owned(), false),
+            ("x-retired: { r: { limits: {} } }".to_owned(), false),
+            (
+                "tiers: { a: &a { capacity: 1 } }\nsystem: { limits: { rpm: *a } }".to_owned(),
+                false,
+            ),
+            (
+                "base: &a { capacity: 1 }\nsystem: { limits: { rpm: { <<: *a } } }".to_owned(),
+                false,
+            ),
+        ] {
+            let unread = parse(&format!("namespace: a\n{text}")).unwrap().unread;
+            assert_eq!(unread.mistakes.len(), usize::from(is_mistake), "{text}");
+        }
     }
 
     #[test]

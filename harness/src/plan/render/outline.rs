@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::text;
 use crate::plan::action::{operand, quoted};
-use crate::plan::result::{Coverage, Finding, Plan, Stage};
+use crate::plan::result::{Coverage, Finding, Plan, Stage, Verdict};
 
 /// Of the shapes that could not be rehearsed, a terminal names this many.
 const MOST_NAMED: usize = 10;
@@ -38,7 +38,11 @@ pub fn of(plan: &Plan, out: &Path, detail: Detail) -> Vec<Block> {
         detail,
     };
     outline.findings("Wrong already, before any stage", &plan.already_wrong);
-    outline.stages("The stages", &plan.stages);
+    let heading = match plan.verdict {
+        Verdict::Pass => "The stages",
+        Verdict::Fail | Verdict::Error => "The stages, not shown to be safe: see the verdict",
+    };
+    outline.stages(heading, &plan.stages);
     outline.findings("Known risks that no order avoids", &plan.risks);
     outline.stages("The way back", &plan.rollback);
     outline.hazards(plan);
@@ -76,7 +80,7 @@ impl Outline<'_> {
             let way_back = stage.way_back.iter().map(|id| format!("`{id}`"));
             let undo = stage.reversible.map(|is_reversible| match is_reversible {
                 true => format!("Yes, by {}.", text::join(way_back, ", then ")),
-                false => "No: every way back that was rehearsed is among the hazards.".to_owned(),
+                false => "No: the hazards, or what stays, say why.".to_owned(),
             });
             (self.blocks).extend(undo.map(|own| Block::Labelled("Can be undone", own)));
             if !stage.irreversible.is_empty() {

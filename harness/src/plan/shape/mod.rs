@@ -47,6 +47,8 @@ pub struct Group {
     pub examples: Vec<Address>,
     /// Why it cannot be rehearsed.
     pub obstacle: Option<&'static str>,
+    /// Whether `inspect` finds an error in it, or in its config.
+    pub is_wrong_already: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +95,7 @@ impl Census {
             let mut group = Group::new(by_number[&number], buckets, &ends.map(spot_of));
             if let Some(rule) = error {
                 group.description += &format!("; has `{}` already", rule.id);
+                group.is_wrong_already = true;
             }
             group
         };
@@ -134,8 +137,8 @@ impl Group {
             resource: spot.resource.to_owned(),
         };
         let examples: BTreeSet<Address> = spots.iter().map(address).collect();
-        let mut involved = [&shape.own].into_iter().chain(shape.parent.as_deref());
-        let obstacle = involved.find_map(|traits| match traits.stored {
+        let involved = || [&shape.own].into_iter().chain(shape.parent.as_deref());
+        let obstacle = involved().find_map(|traits| match traits.stored {
             Some(stored) if stored.shards > MAX_SHARDS => Some("it has more than 32 shards"),
             _ if traits.setting.before.is_unreadable => Some("its config is corrupt"),
             _ => None,
@@ -145,6 +148,7 @@ impl Group {
             buckets,
             examples: examples.into_iter().collect(),
             obstacle,
+            is_wrong_already: involved().any(|traits| traits.setting.before.is_unreadable),
         }
     }
 }

@@ -1,9 +1,6 @@
 //! What the rehearsal stands for.
 
-use std::collections::BTreeSet;
-
 use super::Summary;
-use crate::base::text;
 use crate::plan::result::{Coverage, Shape};
 use crate::plan::shape::Group;
 
@@ -64,26 +61,5 @@ impl Summary<'_> {
             clock: clock.to_string(),
             shapes,
         }
-    }
-
-    /// Of buckets that the change leaves with no limit. No request is rehearsed for them after it.
-    pub(super) fn stranded(&self) -> Option<String> {
-        let sample = self.rehearser.sample;
-        let shapes: BTreeSet<usize> = (sample.targets())
-            .filter(|own| own.after.limits.is_empty() && !own.after.is_disabled)
-            .map(|own| own.shape)
-            .collect();
-        let example = &sample.examples[*shapes.first()?];
-        let buckets = match shapes
-            .iter()
-            .map(|own| self.census.groups[*own].buckets)
-            .sum()
-        {
-            0 => "some callers".to_owned(),
-            count => text::count(count, "bucket"),
-        };
-        Some(format!(
-            " The new config leaves {buckets} with no limit, such as {example}, and zae-limiter fails a request that has none."
-        ))
     }
 }

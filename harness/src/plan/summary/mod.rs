@@ -3,13 +3,13 @@
 mod attachments;
 mod coverage;
 mod stages;
+mod verdict;
 
 use std::collections::BTreeMap;
 
 use super::harm::{Harm, Kind};
 use super::rehearsal::{Rehearsal, Rehearser};
-use super::result::{Coverage, Finding, Hazard, Plan, Verdict};
-use super::sample::BEYOND_THE_LIMIT;
+use super::result::{Finding, Hazard, Plan};
 use super::search::{Attempt, Search};
 use super::shape::Census;
 use super::{Attachment, wording};
@@ -52,27 +52,16 @@ pub fn conclude(
     };
     let failed = || search.attempts.iter().filter(|own| !own.hazards.is_empty());
     plan.hazards = failed().map(|attempt| summary.hazard(attempt)).collect();
-    (plan.verdict, plan.reason) = summary.verdict(&plan.sample);
-    if let Some(there) = search
-        .there
-        .as_ref()
-        .filter(|_| plan.verdict == Verdict::Pass)
-    {
-        let orders = failed().map(|own| &own.rehearsal.trial.order[..]);
-        let messages = plan.hazards.iter().map(|own| own.message.clone());
-        summary.add_stages(there, &orders.zip(messages).collect::<Vec<_>>(), &mut plan);
-        let stranded = summary.stranded();
-        plan.reason += stranded.as_deref().unwrap_or_default();
-        plan.reason += &caveats(&plan);
-        if request.is_strict && (stranded.is_some() || search.ways_back.contains(&None)) {
-            plan.verdict = Verdict::Fail;
-            plan.reason += " That is not enough for --strict.";
+    (plan.verdict, plan.reason) = match summary.harmless_order(&plan) {
+        Ok(there) => {
+            let orders = failed().map(|own| &own.rehearsal.trial.order[..]);
+            let messages = plan.hazards.iter().map(|own| own.message.clone());
+            summary.add_stages(there, &orders.zip(messages).collect::<Vec<_>>(), &mut plan);
+            summary.verdict(there, &plan)
         }
-    }
-    if search.there.is_none() && !plan.already_wrong.is_empty() {
-        plan.reason += " What is wrong already may be behind them: mend that, and plan again.";
-    }
-    summary.note_settings();
+        Err(verdict) => verdict,
+    };
+    summary.note_settings(&plan);
     plan.notes = summary.notes;
     let attachments = summary.attachments.into_iter();
     (
@@ -83,59 +72,7 @@ pub fn conclude(
     )
 }
 
-/// What a reader of the first line alone must not miss.
-fn caveats(plan: &Plan) -> String {
-    let stuck = plan
-        .stages
-        .iter()
-        .find(|stage| stage.reversible == Some(false));
-    let unrehearsed = plan
-        .sample
-        .shapes
-        .iter()
-        .filter(|own| own.not_rehearsed.is_some());
-    let caveats = [
-        stuck.map(|stage| format!("No way back from `{}` is safe.", stage.id)),
-        some(unrehearsed.count(), "shape")
-            .map(|count| format!("{count} of bucket could not be rehearsed.")),
-        some(plan.risks.len(), "known risk")
-            .map(|count| format!("It meets {count} that no order avoids.")),
-        some(plan.already_wrong.len(), "fault")
-            .map(|count| format!("The table has {count} already.")),
-    ];
-    (caveats.into_iter().flatten().map(|own| format!(" {own}"))).collect()
-}
-
-fn some(count: usize, noun: &str) -> Option<String> {
-    (count > 0).then(|| text::count(count, noun))
-}
-
 impl Summary<'_> {
-    fn verdict(&self, sample: &Coverage) -> (Verdict, String) {
-        let Some(there) = &self.search.there else {
-            let reason = "No order of the stages is safe. The hazards say what stops each.";
-            return (Verdict::Fail, reason.to_owned());
-        };
-        let reasons = self.rehearser.sample.left_out.values();
-        let beyond = reasons.filter(|why| **why == BEYOND_THE_LIMIT).count();
-        let (represented, all) = (sample.buckets_represented, sample.buckets);
-        let doubt = if beyond > 0 {
-            format!(
-                "{} passed --max-shapes. Raise it",
-                text::count(beyond, "shape")
-            )
-        } else if represented == 0 || represented * 2 < all {
-            format!("the rehearsal stands for only {represented} of the table's {all} buckets")
-        } else {
-            let order = text::join(self.rehearser.route.ids(there), ", then ");
-            return (Verdict::Pass, format!("The safe order is {order}."));
-        };
-        (
-            Verdict::Error,
-            format!("No order can be called safe: {doubt}."),
-        )
-    }
-
     fn already_wrong(&mut self) -> Vec<Finding> {
         let errors = self.census.errors.iter().map(|(rule, count)| Finding {
             id: Some(rule.id.to_owned()),
@@ -191,13 +128,13 @@ impl Summary<'_> {
         }
     }
 
-    fn note_settings(&mut self) {
+    fn note_settings(&mut self, plan: &Plan) {
         let deployment = &self.rehearser.route.deployment;
         if self.census.abandoned > 0 {
             let buckets = text::count(self.census.abandoned, "bucket");
             self.notes.push(format!("No client can open a namespace that is deleted or not registered, so {buckets} of such were left out."));
         }
-        if deployment.stack_name.is_none() && self.search.there.is_some() {
+        if deployment.stack_name.is_none() && !plan.stages.is_empty() {
             self.notes.push(
                 "Set `STACK` to the stack's name before you run a command, or plan with --stack."
                     .to_owned(),
