@@ -12,7 +12,8 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::output::{say, tell};
 use crate::build::Spec;
-use crate::inspect::Keeping;
+use crate::inspect::origin::Origin;
+use crate::inspect::{Keeping, Survey};
 use crate::plan::manifest::Manifest;
 use crate::plan::policy::ClientPolicy;
 use crate::plan::result::{Plan, Verdict};
@@ -71,7 +72,7 @@ struct Deployed {
     /// The stack's name, for the printed commands [default: that of --table]
     #[arg(long, value_name = "NAME")]
     stack: Option<String>,
-    /// Its AWS region, for the printed commands and for --table
+    /// Its AWS region, for the printed commands, --policy and --table [default: where --table is read]
     #[arg(long)]
     region: Option<String>,
     /// It was deployed with --no-aggregator
@@ -150,8 +151,14 @@ impl Planning {
             return Err(Error::bad_input(message).hint("give --anonymize another --out"));
         }
         let manifest = self.manifest.as_deref().map(Manifest::read).transpose()?;
-        let deployment = self.deployment()?;
+        let policy = self
+            .deployed
+            .policy
+            .as_deref()
+            .map(ClientPolicy::read)
+            .transpose()?;
         let survey = (self.input).read(self.deployed.region.as_deref(), Keeping::Items)?;
+        let deployment = self.deployment(&survey, policy)?;
         interrupt::listen()?;
         let mut installer = builds::installer(self.actor_timeout)?;
         let mut builds = route::install(&mut installer, &self.from, &self.to)?;
@@ -181,14 +188,19 @@ impl Planning {
         made
     }
 
-    fn deployment(&self) -> Result<Deployment> {
+    fn deployment(&self, survey: &Survey, policy: Option<ClientPolicy>) -> Result<Deployment> {
         let deployed = &self.deployed;
         let stack_name = deployed.stack.clone().or(self.input.table.clone());
-        let read = |named: &String| ClientPolicy::read(named, stack_name.as_deref());
-        Ok(Deployment {
-            policy: deployed.policy.as_ref().map(read).transpose()?,
-            stack_name,
+        let origin = survey.origin.clone().unwrap_or_else(|| Origin {
             region: deployed.region.clone(),
+            ..Origin::default()
+        });
+        let (stack, region) = (stack_name.as_deref(), origin.region.as_deref());
+        let policy = policy.map(|policy| policy.for_the_rehearsal(stack, region));
+        Ok(Deployment {
+            policy: policy.transpose()?,
+            stack_name,
+            origin,
             lacks_aggregator: deployed.no_aggregator,
             lacks_provisioner: deployed.no_provisioner,
             auto_updates: deployed.auto_update,

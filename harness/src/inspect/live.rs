@@ -51,6 +51,7 @@ pub fn scan(address: &Address, keeping: Keeping) -> Result<Survey> {
         }
         Ok(Survey {
             is_whole: true,
+            origin: Some(super::origin::Origin::of(address, &client)),
             ..Collector::finish(collectors)
         })
     })

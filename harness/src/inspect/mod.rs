@@ -9,6 +9,7 @@ mod json_stream;
 mod level_rules;
 pub mod live;
 mod lock_outs;
+pub mod origin;
 mod originals;
 mod pages;
 mod quota_rules;

@@ -40,6 +40,8 @@ pub struct Survey {
     pub(super) odd: Vec<Oddity>,
     /// The latest time at which a shard was refilled.
     pub latest_ms: Option<i64>,
+    /// None for a dump.
+    pub origin: Option<super::origin::Origin>,
     /// One for each collector that kept the items.
     pub(super) originals: Vec<Originals>,
 }

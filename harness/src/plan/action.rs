@@ -17,6 +17,9 @@ use crate::table::version_record::{self, VersionRecord};
 
 /// It stops a shell in which the variable is not set.
 const UNNAMED_STACK: &str = "\"${STACK:?}\"";
+/// zae-limiter has no `--profile`, and boto3 puts each of these variables before `AWS_PROFILE`.
+const PROFILE_ALONE: &str =
+    "env -u AWS_ACCESS_KEY_ID -u AWS_DEFAULT_PROFILE -u AWS_WEB_IDENTITY_TOKEN_FILE";
 
 pub enum Action {
     /// `zae-limiter` with these words.
@@ -130,12 +133,11 @@ impl Action {
 
     /// `files` are those of each edit's manifests, there and back.
     pub fn command(&self, deployment: &Deployment, files: &[[String; 2]]) -> String {
-        let stack = deployment.arguments("--name");
         match self {
-            Self::Command(words) => format!("zae-limiter {} {stack}", words.join(" ")),
+            Self::Command(words) => deployment.zae_limiter(&words.join(" ")),
             Self::Apply { edit, leg } => {
                 let file = quoted(&files[*edit][*leg as usize]);
-                format!("zae-limiter limits apply {stack} --file {file}")
+                format!("{} --file {file}", deployment.zae_limiter("limits apply"))
             }
             Self::SetMinimum {
                 schema,
@@ -144,33 +146,60 @@ impl Action {
             } => {
                 // A JSON string is a Python string too.
                 let [schema, stamp, minimum] = [schema, stamp, minimum].map(|own| json!(own));
-                let region = (deployment.region.as_ref()).map_or(String::new(), |region| {
-                    format!(", region={}", json!(region))
-                });
+                let keyword = |(name, value)| format!(", {name}={}", json!(value));
+                let place = text::join(deployment.place().map(keyword), "");
                 let program = format!(
-                    "import sys, zae_limiter; zae_limiter.SyncRepository.open(stack=sys.argv[1]{region}, auto_update=False).set_version_record(schema_version={schema}, lambda_version={stamp}, client_min_version={minimum})"
+                    "import sys, zae_limiter; zae_limiter.SyncRepository.open(stack=sys.argv[1]{place}, auto_update=False).set_version_record(schema_version={schema}, lambda_version={stamp}, client_min_version={minimum})"
                 );
-                format!(
-                    "python -c {} {}",
-                    quoted(&program),
-                    deployment.quoted_name()
-                )
+                let (program, stack) = (quoted(&program), deployment.quoted_name());
+                deployment.in_profile(format!("python -c {program} {stack}"))
             }
         }
     }
 }
 
 impl Deployment {
+    /// A command of zae-limiter's for this stack, and no other of its name.
+    pub fn zae_limiter(&self, words: &str) -> String {
+        self.in_profile(format!("zae-limiter {words} --name {}", self.address()))
+    }
+
+    pub fn inspect(&self, fleet: &str) -> String {
+        let profile = self.origin.profile.iter();
+        let profile = text::join(profile.map(|name| option("profile", name)), "");
+        let table = self.address();
+        format!("zae-compat inspect --table {table}{profile} --fleet {fleet}")
+    }
+
+    fn in_profile(&self, command: String) -> String {
+        match &self.origin.profile {
+            Some(name) => format!("{PROFILE_ALONE} AWS_PROFILE={} {command}", quoted(name)),
+            None => command,
+        }
+    }
+
+    /// The stack's name, and the options that say where it is.
+    fn address(&self) -> String {
+        let options = self.place().map(|(name, value)| option(name, value));
+        self.quoted_name() + &text::join(options, "")
+    }
+
+    /// By the names of `Repository.open`'s arguments.
+    fn place(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let settings = [
+            ("region", &self.origin.region),
+            ("endpoint_url", &self.origin.endpoint_url),
+        ];
+        (settings.into_iter()).filter_map(|(name, value)| Some((name, value.as_deref()?)))
+    }
+
     fn quoted_name(&self) -> String {
         (self.stack_name.as_deref()).map_or(UNNAMED_STACK.to_owned(), quoted)
     }
+}
 
-    /// The stack's name after `option`, and its region.
-    pub fn arguments(&self, option: &str) -> String {
-        let region = self.region.iter();
-        let region = region.map(|own| format!(" --region {}", quoted(own)));
-        format!("{option} {}{}", self.quoted_name(), text::join(region, ""))
-    }
+fn option(name: &str, value: &str) -> String {
+    format!(" --{} {}", name.replace('_', "-"), quoted(value))
 }
 
 pub fn install_command(build: &Build) -> String {

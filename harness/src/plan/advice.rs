@@ -40,9 +40,9 @@ impl Adviser<'_> {
         stage.why = self.why(order, index);
         if index == 0 && own.part != Part::Stack && route.has_begun() {
             stage.instructions.push(format!(
-                "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `zae-limiter upgrade {1}` from {0}.",
+                "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `{1}` from {0}.",
                 route.stack.label,
-                route.deployment.arguments("--name")
+                route.deployment.zae_limiter("upgrade")
             ));
         }
         match own.part {
@@ -55,8 +55,8 @@ impl Adviser<'_> {
                     ));
                 }
                 stage.check = format!(
-                    "`zae-limiter version {}` shows Lambda version {}, and a client that you restart starts.",
-                    route.deployment.arguments("--name"),
+                    "`{}` shows Lambda version {}, and a client that you restart starts.",
+                    route.deployment.zae_limiter("version"),
                     after.stack.own_version
                 );
             }
@@ -125,8 +125,8 @@ impl Adviser<'_> {
         let arrival = self.search.arrival.as_ref().map(VersionRecord::read);
         let minimum = minimum.or(arrival.and_then(|record| record.minimum));
         stage.check = format!(
-            "Each command exits 0, and `zae-limiter version {}` shows a minimum client version of {}.",
-            self.rehearser.route.deployment.arguments("--name"),
+            "Each command exits 0, and `{}` shows a minimum client version of {}.",
+            self.rehearser.route.deployment.zae_limiter("version"),
             minimum.as_deref().unwrap_or("0.0.0")
         );
     }
@@ -190,11 +190,7 @@ impl Adviser<'_> {
         let route = self.rehearser.route;
         let clients = route.after(order).clients;
         let fleet = text::join(clients.iter().map(|build| &build.version), ",");
-        let table = route.deployment.arguments("--table");
-        let mut stage = blank(
-            StageId::Verify,
-            vec![format!("zae-compat inspect {table} --fleet {fleet}")],
-        );
+        let mut stage = blank(StageId::Verify, vec![route.deployment.inspect(&fleet)]);
         stage.title = "Inspect the table".to_owned();
         stage.why = "The rehearsal took a sample, and this reads every item.".to_owned();
         stage.check = "It finds no error that was not there before.".to_owned();

@@ -12,6 +12,7 @@ use crate::base::text;
 use crate::base::version::Version;
 use crate::build::{Build, Installer, Spec};
 use crate::inspect::Survey;
+use crate::inspect::origin::Origin;
 use crate::table::Key;
 use crate::table::version_record::VersionRecord;
 
@@ -37,7 +38,7 @@ pub struct Route {
 #[derive(Debug, Clone, Default)]
 pub struct Deployment {
     pub stack_name: Option<String>,
-    pub region: Option<String>,
+    pub origin: Origin,
     pub lacks_aggregator: bool,
     pub lacks_provisioner: bool,
     /// Clients open their repository with `auto_update=True`.

@@ -140,6 +140,16 @@ impl Summary<'_> {
                     .to_owned(),
             );
         }
+        let unnamed = match (&deployment.origin.profile, &deployment.origin.region) {
+            (Some(_), _) => None,
+            (None, Some(_)) => Some("account"),
+            (None, None) => Some("account or region"),
+        };
+        if let Some(what) = unnamed.filter(|_| !plan.stages.is_empty()) {
+            self.notes.push(format!(
+                "The commands name no AWS {what}. Run them with the AWS settings that read the table."
+            ));
+        }
         self.notes.push(format!(
             "Rehearsed {} an aggregator. The clients use the {} API, open with `auto_update={}`, and run under {}.",
             if deployment.lacks_aggregator { "without" } else { "with" },

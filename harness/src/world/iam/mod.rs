@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::base::text;
 pub use access::{ACCOUNT, Access, table_arn};
-pub use policy::{Decision, Policy};
+pub use policy::{Decision, Policy, is_like};
 
 pub const ACQUIRE_ONLY: &str = "AcquireOnlyPolicy";
 pub const FULL_ACCESS: &str = "FullAccessPolicy";

@@ -275,7 +275,7 @@ impl<'a> Context<'a> {
 }
 
 /// `*` stands for any text, and `?` for one character.
-fn is_like(pattern: &str, value: &str) -> bool {
+pub fn is_like(pattern: &str, value: &str) -> bool {
     let (mut wanted, mut given) = (pattern.chars(), value.chars());
     // Where to go on from, if the last `*` must take one more character.
     let mut retry = None;

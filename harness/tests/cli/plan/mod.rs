@@ -1,7 +1,10 @@
 //! `plan`.
 
 mod faulty;
+mod folder;
 mod gateway;
+mod live;
+mod route;
 
 use std::fs;
 
@@ -86,7 +89,7 @@ fn replays(desk: &Desk, hazard: &Value) {
 }
 
 #[test]
-fn a_candidate_that_needs_the_clients_first_gets_that_order() {
+fn a_candidate_that_needs_the_clients_first_gets_that_order_and_fails_with_no_way_back() {
     let desk = tiny("0.17.0");
     // Its clients accept older Lambdas, and its `upgrade` shuts the older clients out.
     let change = "
@@ -106,7 +109,7 @@ Repository.set_version_record = _store_with_minimum";
         Some("0.18.0"),
     );
     desk.run("plan scan.json --from 0.17.0 --to next.whl --anonymize")
-        .exits(0)
+        .exits(1)
         .says("No way back from `upgrade-stack` is safe");
     let plan = plan_in(&desk);
     assert_eq!(
@@ -120,6 +123,13 @@ Repository.set_version_record = _store_with_minimum";
         let text = fs::read_to_string(file.unwrap().path()).unwrap_or_default();
         assert!(!text.contains("frank"), "{text}");
     }
+    // A scenario that was set aside still finds its wheel.
+    desk.run("plan --mistyped").exits(2);
+    let scenario = hazard(&plan, &["upgrade-stack"])["scenario"]
+        .as_str()
+        .unwrap();
+    desk.run(&format!("run --strict plan/earlier/1/{scenario}"))
+        .exits(1);
 }
 
 #[test]
@@ -161,17 +171,56 @@ fn a_manifest_that_the_provisioner_would_drop_in_part_has_no_safe_order() {
 }
 
 #[test]
-fn a_bucket_that_the_manifest_leaves_with_no_limit_is_named_in_the_verdict() {
-    let manifest = "namespace: partners\nresources: { chat: { limits: {} } }";
+fn a_manifest_that_is_misspelt_or_leaves_a_bucket_with_no_limit_is_not_safe() {
+    let desk = desk_with("gateway", |pk, sk| {
+        is_of_chat(pk, sk) && !pk.contains("grace") || sk == "#PROVISIONER"
+    });
+    let stranded = "leaves 1 bucket with no limit, such as frank on chat";
+    for (config, exit, words) in [
+        ("resources: { chat: { limits: {} } }", 1, stranded),
+        (
+            "resource: { chat: { limits: { rpm: { capacity: 60 } } } }",
+            1,
+            stranded,
+        ),
+        (
+            "system: { limits: { rpm: { capacity: 60 } } }\nresource: {}",
+            1,
+            "`resource` (line 3) for `resources`",
+        ),
+        (
+            "resources: { chat: { disabled: true } }\nx-resource: {}",
+            0,
+            "The safe order",
+        ),
+    ] {
+        desk.write("limits.yaml", format!("namespace: partners\n{config}"))
+            .run("plan scan.json --from 0.14.0 --to 0.14.0 --manifest limits.yaml --no-aggregator --policy ns-acq")
+            .exits(exit);
+        let plan = plan_in(&desk);
+        assert!(
+            plan["reason"].to_string().contains(words),
+            "{}",
+            plan["reason"]
+        );
+        assert_eq!(plan["stages"] == json!([]), exit == 1);
+    }
+}
+
+#[test]
+fn replacing_a_level_that_no_manifest_brings_back_is_not_safe() {
     let desk = tiny("0.17.0");
-    desk.write("limits.yaml", manifest)
-        .run("plan scan.json --from 0.17.0 --to 0.17.0 --manifest limits.yaml --no-aggregator --policy ns-acq")
-        .exits(0);
-    let reason = plan_in(&desk)["reason"].to_string();
-    assert!(
-        reason.contains("leaves 1 bucket with no limit, such as frank on chat"),
-        "{reason}"
+    let scan = (desk.read("scan.json")).replace(
+        r#""l_rpm_cp""#,
+        r#""on_unavailable":{"S":"queue"},"l_rpm_cp""#,
     );
+    let manifest =
+        "namespace: partners\nresources: { chat: { limits: { rpm: { capacity: 60 } } } }";
+    desk.write("scan.json", scan)
+        .write("limits.yaml", manifest)
+        .run("plan scan.json --from 0.17.0 --to 0.17.0 --manifest limits.yaml --no-aggregator")
+        .exits(1)
+        .says("No way back from `apply-manifest` is safe");
 }
 
 #[test]
@@ -273,4 +322,18 @@ fn shapes_that_were_left_out_are_named_and_give_no_pass() {
         .exits(3)
         .says("Not rehearsed, since the table has more shapes than --max-shapes");
     assert_eq!(plan_in(&desk)["stages"], json!([]));
+}
+
+#[test]
+fn a_sound_bucket_that_cannot_be_rehearsed_gives_no_pass() {
+    let desk = desk_with("gateway", is_of_chat);
+    let mut scan: Value = serde_json::from_str(&desk.read("scan.json")).unwrap();
+    let mut items = scan["Items"].as_array_mut().unwrap().iter_mut();
+    let split = items.find(|item| item["PK"].to_string().contains("grace"));
+    split.unwrap()["shard_count"] = json!({"N": "33"});
+    desk.write("scan.json", scan.to_string())
+        .run("plan scan.json --from 0.14.0 --to 0.15.1 --no-aggregator")
+        .exits(3)
+        .says("for 1 bucket that could not be rehearsed");
+    assert_eq!(ids(&plan_in(&desk)["stages"])[..2], UPGRADE[..2]);
 }
