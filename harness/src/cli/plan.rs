@@ -12,7 +12,8 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::output::{say, tell};
 use crate::build::Spec;
-use crate::inspect::Keeping;
+use crate::inspect::origin::Origin;
+use crate::inspect::{Keeping, Survey};
 use crate::plan::manifest::Manifest;
 use crate::plan::policy::ClientPolicy;
 use crate::plan::result::{Plan, Verdict};
@@ -27,11 +28,11 @@ use crate::store::Choice;
   zae-compat plan scan.json --from 0.14.0 --to 0.17.0 --manifest limits.yaml --stack my-app
   zae-compat plan --table my-app --from 0.14.0,0.15.1 --to dist/zae_limiter-0.18.0-py3-none-any.whl
 
-Exit status: 0 a safe order exists, 1 none does, 2 bad arguments or input, 3 could not be checked.")]
+Exit status: 0 an order is safe and can be undone, 1 none is, 2 bad arguments or input, 3 could not be checked.")]
 pub struct Planning {
     #[command(flatten)]
     input: Input,
-    /// Every build that your clients run today
+    /// Every build that your clients run today; the table says which one the Lambdas run
     #[arg(long, required = true, value_name = "BUILD,...", value_delimiter = ',')]
     from: Vec<Spec>,
     /// The build that they are to run; one below --from plans a rollback
@@ -40,7 +41,7 @@ pub struct Planning {
     /// The file that you mean to give `zae-limiter limits apply`
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
-    /// Where the plan goes
+    /// Where the plan goes; the last one there moves to earlier/N in it
     #[arg(long, value_name = "DIR", default_value = "plan")]
     out: PathBuf,
     /// Replace the ids of entities in all that is written
@@ -71,7 +72,7 @@ struct Deployed {
     /// The stack's name, for the printed commands [default: that of --table]
     #[arg(long, value_name = "NAME")]
     stack: Option<String>,
-    /// Its AWS region, for the printed commands and for --table
+    /// Its AWS region, for the printed commands, --policy and --table [default: where --table is read]
     #[arg(long)]
     region: Option<String>,
     /// It was deployed with --no-aggregator
@@ -92,11 +93,12 @@ struct Deployed {
     sync: bool,
 }
 
-/// No earlier plan outlives a run that fails.
+/// The last plan is set aside at once, so that no run that fails or is killed leaves it looking fresh.
 pub fn plan(planning: &Planning) -> Result<Exit> {
     let out = &planning.out;
-    folder::write(out, &Plan::unfinished("The rehearsal did not finish."), &[])?;
+    refuse(out, &Error::unchecked("The rehearsal did not finish."))?;
     let made = planning.make().and_then(|(plan, attachments)| {
+        set_aside(out)?;
         folder::write(out, &plan, &attachments)?;
         Ok((plan, attachments))
     });
@@ -112,7 +114,7 @@ pub fn plan(planning: &Planning) -> Result<Exit> {
     for path in folder::earlier_manifests(out, &attachments) {
         let path = path.display();
         tell(&format!(
-            "note: {path} is an earlier plan's. It was kept, with any ids in it"
+            "note: {path} belongs to an earlier plan. It was kept, with any ids in it"
         ));
     }
     Ok(match plan.verdict {
@@ -124,14 +126,39 @@ pub fn plan(planning: &Planning) -> Result<Exit> {
 
 /// Leaves a plan in `out` that says why there is none.
 pub fn refuse(out: &Path, error: &Error) -> Result<()> {
-    folder::write(out, &Plan::unfinished(&error.to_string()), &[])
+    set_aside(out)?;
+    let mut reason = error.to_string();
+    if let Some(last) = folder::earlier_plans(out).last() {
+        reason += &format!("\nThe last plan is in `{}`.", last.display());
+    }
+    folder::write(out, &Plan::unfinished(&reason), &[])
+}
+
+fn set_aside(out: &Path) -> Result<()> {
+    if let Some(kept) = folder::set_aside(out)? {
+        tell(&format!("note: the last plan is now in {}", kept.display()));
+    }
+    Ok(())
 }
 
 impl Planning {
     fn make(&self) -> Result<(Plan, Vec<Attachment>)> {
+        let mut earlier = folder::earlier_plans(&self.out).into_iter();
+        if self.anonymize
+            && let Some(kept) = earlier.find(|kept| !folder::is_anonymized(kept))
+        {
+            let message = format!("{} holds the true ids of entities", kept.display());
+            return Err(Error::bad_input(message).hint("give --anonymize another --out"));
+        }
         let manifest = self.manifest.as_deref().map(Manifest::read).transpose()?;
-        let deployment = self.deployment()?;
+        let policy = self
+            .deployed
+            .policy
+            .as_deref()
+            .map(ClientPolicy::read)
+            .transpose()?;
         let survey = (self.input).read(self.deployed.region.as_deref(), Keeping::Items)?;
+        let deployment = self.deployment(&survey, policy)?;
         interrupt::listen()?;
         let mut installer = builds::installer(self.actor_timeout)?;
         let mut builds = route::install(&mut installer, &self.from, &self.to)?;
@@ -161,14 +188,19 @@ impl Planning {
         made
     }
 
-    fn deployment(&self) -> Result<Deployment> {
+    fn deployment(&self, survey: &Survey, policy: Option<ClientPolicy>) -> Result<Deployment> {
         let deployed = &self.deployed;
         let stack_name = deployed.stack.clone().or(self.input.table.clone());
-        let read = |named: &String| ClientPolicy::read(named, stack_name.as_deref());
-        Ok(Deployment {
-            policy: deployed.policy.as_ref().map(read).transpose()?,
-            stack_name,
+        let origin = survey.origin.clone().unwrap_or_else(|| Origin {
             region: deployed.region.clone(),
+            ..Origin::default()
+        });
+        let (stack, region) = (stack_name.as_deref(), origin.region.as_deref());
+        let policy = policy.map(|policy| policy.for_the_rehearsal(stack, region));
+        Ok(Deployment {
+            policy: policy.transpose()?,
+            stack_name,
+            origin,
             lacks_aggregator: deployed.no_aggregator,
             lacks_provisioner: deployed.no_provisioner,
             auto_updates: deployed.auto_update,

@@ -96,6 +96,7 @@ impl LiveTable {
         }
         Ok(Survey {
             is_whole: true,
+            origin: Some(super::origin::Origin::of(address, &client)),
             ..Collector::finish(collectors)
         })
     }

@@ -11,6 +11,7 @@ mod json_stream;
 mod level_rules;
 pub mod live;
 mod lock_outs;
+pub mod origin;
 mod originals;
 mod pace;
 mod pages;

@@ -38,20 +38,25 @@ impl Adviser<'_> {
         };
         let mut stage = blank(route.id(own), commands);
         stage.why = self.why(order, index);
-        if index == 0 && route.has_begun() {
+        if index == 0 && own.part != Part::Stack && route.has_begun() {
             stage.instructions.push(format!(
-                "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `zae-limiter upgrade {1}` from {0}.",
+                "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `{1}` from {0}.",
                 route.stack.label,
-                route.deployment.arguments("--name")
+                route.deployment.zae_limiter("upgrade")
             ));
         }
         match own.part {
             Part::Stack => {
                 let (old, new) = (&before.stack.label, &after.stack.label);
                 stage.title = format!("Move the Lambdas from {old} to {new}");
+                if own.leg == Leg::Back && route.has_client_ahead() {
+                    stage.instructions.push(format!(
+                        "First stop any client that is later than {new}: it could not start again."
+                    ));
+                }
                 stage.check = format!(
-                    "`zae-limiter version {}` shows Lambda version {}, and a client that you restart starts.",
-                    route.deployment.arguments("--name"),
+                    "`{}` shows Lambda version {}, and a client that you restart starts.",
+                    route.deployment.zae_limiter("version"),
                     after.stack.own_version
                 );
             }
@@ -120,8 +125,8 @@ impl Adviser<'_> {
         let arrival = self.search.arrival.as_ref().map(VersionRecord::read);
         let minimum = minimum.or(arrival.and_then(|record| record.minimum));
         stage.check = format!(
-            "Each command exits 0, and `zae-limiter version {}` shows a minimum client version of {}.",
-            self.rehearser.route.deployment.arguments("--name"),
+            "Each command exits 0, and `{}` shows a minimum client version of {}.",
+            self.rehearser.route.deployment.zae_limiter("version"),
             minimum.as_deref().unwrap_or("0.0.0")
         );
     }
@@ -185,11 +190,7 @@ impl Adviser<'_> {
         let route = self.rehearser.route;
         let clients = route.after(order).clients;
         let fleet = text::join(clients.iter().map(|build| &build.version), ",");
-        let table = route.deployment.arguments("--table");
-        let mut stage = blank(
-            StageId::Verify,
-            vec![format!("zae-compat inspect {table} --fleet {fleet}")],
-        );
+        let mut stage = blank(StageId::Verify, vec![route.deployment.inspect(&fleet)]);
         stage.title = "Inspect the table".to_owned();
         stage.why = "The rehearsal took a sample, and this reads every item.".to_owned();
         stage.check = "It finds no error that was not there before.".to_owned();
@@ -197,11 +198,11 @@ impl Adviser<'_> {
     }
 
     /// What the way back from a stage does not bring back.
-    pub fn irreversible(&self, Move { part, leg }: Move) -> Vec<String> {
+    pub fn irreversible(&self, step: Move) -> Vec<String> {
         let Rehearser { route, change, .. } = self.rehearser;
         let mut stays = Vec::new();
-        match part {
-            Part::Stack if route.goes_up(leg) => stays.push(format!(
+        match step.part {
+            Part::Stack if route.id(step) == StageId::UpgradeStack => stays.push(format!(
                 "The way back replaces the Lambdas' code. The stack keeps what {} did to its template and IAM policies.",
                 route.to.label
             )),
@@ -217,7 +218,7 @@ impl Adviser<'_> {
                     levels(adopted)
                 )));
                 stays.extend((lost > 0).then(|| format!(
-                    "No manifest can spell {} as stored today, so the way back deletes them.",
+                    "No manifest can spell {} as stored today, so nothing brings them back.",
                     levels(lost)
                 )));
             }
