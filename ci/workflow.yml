@@ -17,14 +17,12 @@ env:
   ZAE_COMPAT_REF: COMMIT
   # The URL of that commit's wheel. Without one, the first job builds the harness.
   ZAE_COMPAT_WHEEL: ""
-  RELEASES: 0.14.0 0.15.1 0.16.0 0.17.0
 
 jobs:
   prepare:
     runs-on: ubuntu-latest
     outputs:
       wheel: ${{ steps.wheel.outputs.path }}
-      releases: ${{ steps.releases.outputs.all }}
       searched: ${{ steps.releases.outputs.searched }}
     steps:
       - if: startsWith(env.ZAE_COMPAT_REPOSITORY, 'OWNER/') || env.ZAE_COMPAT_REF == 'COMMIT'
@@ -44,22 +42,6 @@ jobs:
         run: |
           python3 -m pip wheel --no-deps --wheel-dir dist ./zae-limiter
           echo "path=$(echo dist/*.whl)" >>"$GITHUB_OUTPUT"
-      - id: releases
-        name: List the releases for the other jobs
-        env:
-          WHEEL: ${{ steps.wheel.outputs.path }}
-        run: |
-          read -ra releases <<<"$RELEASES"
-          quoted=$(printf '"%s",' "${releases[@]}")
-          {
-            echo "all=[${quoted%,}]"
-            echo "searched<<END"
-            for release in "${releases[@]}"; do
-              # A search takes one build of a version, and a tagged commit's wheel has its release's.
-              [[ $WHEEL == *"-$release-"* ]] || echo "--build=$release"
-            done
-            echo END
-          } >>"$GITHUB_OUTPUT"
       # One quick scenario, which also caches the harness and the releases for the other jobs.
       - uses: ./zae-compat/ci
         with:
@@ -69,6 +51,20 @@ jobs:
             gate
             --candidate=${{ steps.wheel.outputs.path }}
             stack/new-stack
+      - id: releases
+        name: List the releases that it met, for the search
+        env:
+          WHEEL: ${{ steps.wheel.outputs.path }}
+        run: |
+          releases=$(python3 -c 'import json, sys; print(*json.load(sys.stdin)["scope"]["usual"])' <zae-compat-report/report.json)
+          {
+            echo "searched<<END"
+            for release in $releases; do
+              # A search takes one build of a version, and a tagged commit's wheel has its release's.
+              [[ $WHEEL == *"-$release-"* ]] || echo "--build=$release"
+            done
+            echo END
+          } >>"$GITHUB_OUTPUT"
       # A tar file keeps the scripts executable.
       - run: tar --exclude=.git --exclude=target -cf inputs.tar dist zae-compat
       - uses: actions/upload-artifact@v4
@@ -83,8 +79,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        against: ${{ fromJSON(needs.prepare.outputs.releases) }}
-        shard: [1, 2]
+        shard: [1, 2, 3, 4]
     steps:
       - uses: actions/download-artifact@v4
         with:
@@ -93,13 +88,12 @@ jobs:
       - uses: ./zae-compat/ci
         with:
           wheel: ${{ env.ZAE_COMPAT_WHEEL }}
-          artifact: compat-gate-${{ matrix.against }}-${{ matrix.shard }}
+          artifact: compat-gate-${{ matrix.shard }}
           summary: false
           arguments: |
             gate
             --candidate=${{ needs.prepare.outputs.wheel }}
-            --against=${{ matrix.against }}
-            --shard=${{ matrix.shard }}/2
+            --shard=${{ matrix.shard }}/4
             ${{ github.event_name != 'pull_request' && '--thorough' || '' }}
 
   verdict:
@@ -119,7 +113,6 @@ jobs:
           artifact: compat-report
           arguments: |
             merge
-            --against=${{ join(fromJSON(needs.prepare.outputs.releases), ',') }}
             ${{ steps.shards.outputs.folders }}
       # A job that is run again, and fails before its upload, leaves the artifact of its first attempt.
       - if: needs.gate.result != 'success'

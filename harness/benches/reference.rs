@@ -40,7 +40,8 @@ pub fn reference(bench: &Bench) {
 pub fn command(desk: &Desk, copies: usize) -> &'static str {
     let ten = "resource: gpt-4, consume: { rpd: 1 }, times: 10, expect: { admitted: 5 }";
     let scenario = format!(
-        "title: The reference case
+        "format: 2
+title: The reference case
 actors: {{ old: '0.14.0', new: '0.17.0' }}
 matrix: {{ copy: {{ {} }} }}
 steps:

@@ -49,7 +49,8 @@ fn acquire(entity: usize) -> String {
 }
 
 fn long_case(desk: &Desk, steps: impl Iterator<Item = String>) -> &'static str {
-    let opening = "title: Long
+    let opening = "format: 2
+title: Long
 actors: { app: '0.17.0' }
 steps:
   - deploy: { by: app }

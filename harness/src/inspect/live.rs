@@ -60,6 +60,7 @@ pub fn scan(
         tokio::spawn(table.clone().tell_progress());
         let scanned = table.scan(keeping).await;
         let mut survey = scanned.map_err(|error| error.during(format!("cannot scan {place}")))?;
+        survey.origin = Some(super::origin::Origin::of(address, &table.client));
         if let Err(error) = reread::settle(&table, &mut survey, fleet, keeping).await {
             tell(&format!(
                 "Some findings stay uncertain, since dynamodb:GetItem failed: {error}"
@@ -96,7 +97,6 @@ impl LiveTable {
         }
         Ok(Survey {
             is_whole: true,
-            origin: Some(super::origin::Origin::of(address, &client)),
             ..Collector::finish(collectors)
         })
     }

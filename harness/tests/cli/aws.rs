@@ -1,4 +1,4 @@
-//! AWS's own rules, where a scenario cannot show them: in reports, in errors, and in format 1.
+//! AWS's own rules, where a scenario cannot show them: in reports and in errors.
 
 use crate::SMALL;
 use crate::support::{Desk, wheels};
@@ -27,25 +27,15 @@ fn every_report_has_the_new_actions_and_the_limits_that_are_near() {
 }
 
 #[test]
-fn format_1_keeps_a_stand_in_that_refuses_nothing() {
+fn they_hold_for_a_scenario_that_names_no_format() {
     let desk = Desk::new();
     wheels::edit(&desk.path("long.whl"), TEMPLATE, None, |template| {
         template.resize(51_201, b'\n');
     });
-    let scenario = SMALL.replace("\"0.17.0\"", "\"*\"");
-    desk.write("one.yaml", &scenario)
-        .write("two.yaml", format!("format: 2\n{scenario}"));
-    desk.run("run one.yaml --against long.whl").exits(0);
-    desk.run("run two.yaml --against long.whl").exits(1);
-    assert!(
-        desk.read("reports/latest/report.json")
-            .contains("51201 bytes")
-    );
-    desk.write("diff.yaml", format!("permission_diff: true\n{scenario}"))
-        .run("run diff.yaml")
-        .exits(2)
-        .says("diff.yaml:1")
-        .says("format: 2");
+    desk.write("small.yaml", SMALL.replace("format: 2\n", ""))
+        .run("run small.yaml --candidate long.whl")
+        .exits(1);
+    assert!(desk.report().to_string().contains("51201 bytes"));
 }
 
 #[test]

@@ -7,38 +7,38 @@ use crate::support::{Desk, ROOT, Ran, column};
 fn a_mistake_is_named_with_its_line_and_a_hint() {
     let mistakes = [
         ("times: 10,", "times: [10,", "small.yaml:", "hint"),
-        ("times: 10", "tmes: 10", "small.yaml:6", "`times`"),
-        ("acquire:", "aquire:", "small.yaml:6", "`acquire`"),
-        ("admitted: 5", "admited: 5", "small.yaml:7", "`admitted`"),
+        ("times: 10", "tmes: 10", "small.yaml:7", "`times`"),
+        ("acquire:", "aquire:", "small.yaml:7", "`acquire`"),
+        ("admitted: 5", "admited: 5", "small.yaml:8", "`admitted`"),
         (
             "deploy: { by: app }",
             "deploy: { by: ap }",
-            "small.yaml:4",
+            "small.yaml:5",
             "`app`",
         ),
-        ("\"0.17.0\"", "0.10", "small.yaml:2", "\"0.10\""),
+        ("\"0.17.0\"", "0.10", "small.yaml:3", "\"0.10\""),
         (
             "entity: alice",
             "entity: $who",
-            "small.yaml:6",
+            "small.yaml:7",
             "unknown variable",
         ),
         (
             "deploy: { by: app }",
             "concurrently: { order: [1], lanes: [sweep: {}] }",
-            "small.yaml:4",
+            "small.yaml:5",
             "from 0",
         ),
         (
-            "title:",
-            "format: 3\ntitle:",
+            "format: 2",
+            "format: 3",
             "small.yaml:1",
             "later zae-compat",
         ),
         (
             "title:",
             "claims: [cascade/gate]\ntitle:",
-            "small.yaml:1",
+            "small.yaml:2",
             "cascade/gated",
         ),
     ];

@@ -1,10 +1,10 @@
-//! New, inherited or known: what the baseline decides, and what a format decides.
+//! New, inherited or known: what the baseline decides.
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, wheels};
+use crate::support::{Desk, Ran, wheels};
 
-const REFILL: &str = "format: 2
+pub const REFILL: &str = "format: 2
 title: A drained bucket refills
 snapshot: false
 actors: { app: '>=0.17' }
@@ -16,16 +16,16 @@ steps:
   - wait: 30s
   - drain: $one
 ";
-const HALVED: &str = "_refill = refill_bucket
+pub const HALVED: &str = "_refill = refill_bucket
 def refill_bucket(*, refill_amount_milli, **rest):
     return _refill(refill_amount_milli=refill_amount_milli // 2, **rest)";
 const BUSY: &str = include_str!("../../../scenarios/defects/busy-bucket-keeps-default.yaml");
 
-fn with_wheel(desk: &Desk, name: &str, lines: &str, version: Option<&str>) {
+pub fn with_wheel(desk: &Desk, name: &str, lines: &str, version: Option<&str>) {
     wheels::write(&desk.path(name), "zae_limiter/bucket.py", lines, version);
 }
 
-fn failure(desk: &Desk, check: &str) -> Value {
+pub fn failure(desk: &Desk, check: &str) -> Value {
     let report = desk.report();
     let cases = report["cases"].as_array().unwrap().iter();
     let mut failures = cases.flat_map(|case| case["failures"].as_array().unwrap());
@@ -65,14 +65,21 @@ fn what_the_baseline_has_too_is_shown_and_fails_only_when_strict() {
         .says("is the build under test");
 }
 
+/// zae-limiter's #721, in a scenario that expects nothing.
 #[test]
-fn at_format_1_it_is_a_note() {
+fn a_scenario_is_judged_by_the_model_whatever_its_format() {
     let desk = Desk::new();
-    with_wheel(&desk, "slow.whl", HALVED, None);
-    desk.write("a.yaml", REFILL.replace("format: 2", "format: 1"))
-        .run("run a.yaml --candidate slow.whl --strict")
-        .exits(0)
-        .says("Notes, which fail from format 2");
+    let fault = "credit_ceilings = lambda *given, **named: {}";
+    wheels::write(&desk.path("back.whl"), "zae_limiter/lease.py", fault, None);
+    let scenario = include_str!("../../../scenarios/defects/late-refund.yaml")
+        .replace(">=0.14", ">=0.17")
+        .replace(", expect: { admitted: 0 }", "");
+    for format in ["", "format: 1"] {
+        desk.write("a.yaml", scenario.replace("format: 2", format));
+        desk.run("run a.yaml").exits(0);
+        desk.run("run a.yaml --candidate back.whl").exits(1);
+        assert_eq!(failure(&desk, "quota/late-refund")["standing"], "new");
+    }
 }
 
 #[test]
@@ -81,12 +88,10 @@ fn a_limit_that_takes_years_to_refill_locks_nobody_out() {
         "capacity: 10",
         "capacity: 2, refill_amount: 1, refill_period: 94608000",
     );
-    for text in [slow.replace("format: 2", "format: 1"), slow] {
-        Desk::new()
-            .write("a.yaml", text)
-            .run("run a.yaml --strict")
-            .exits(0);
-    }
+    Desk::new()
+        .write("a.yaml", slow)
+        .run("run a.yaml --strict")
+        .exits(0);
 }
 
 #[test]
@@ -130,7 +135,7 @@ fn a_listing_excuses_only_its_builds_up_to_its_bound() {
     )
     .run("run a.yaml --known-defects list.yaml")
     .exits(2)
-    .says("needs `builds` and `at_most`");
+    .says("`builds`");
 }
 
 #[test]
@@ -149,4 +154,55 @@ fn a_regression_is_accepted_only_by_an_entry_that_leaves_the_baseline_out() {
         .run("run a.yaml --candidate slow.whl --known-defects list.yaml")
         .exits(exit);
     }
+}
+
+/// It halves the refill where this Python condition holds.
+fn halved_if(condition: &str) -> String {
+    let halved = format!("refill_amount_milli // (2 if {condition} else 1)");
+    let coin = "import functools, random\ncoin = functools.cache(random.random)";
+    format!("{coin}\n{}", HALVED.replace("refill_amount_milli // 2", &halved))
+}
+
+#[test]
+fn a_new_breach_does_not_hide_behind_an_inherited_one_of_its_limit() {
+    let desk = Desk::new();
+    let is_early = "rest['now_ms'] % 3_600_000 < 45_000";
+    with_wheel(&desk, "early.whl", &halved_if(is_early), None);
+    with_wheel(&desk, "late.whl", &halved_if(&format!("not {is_early}")), None);
+    let twice = REFILL.replace("capacity: 10", "capacity: 12") + "  - wait: 30s\n  - drain: $one\n";
+    desk.write("a.yaml", twice)
+        .run("run a.yaml --candidate late.whl --baseline early.whl")
+        .exits(1);
+    assert_eq!(failure(&desk, "too-few/unexplained")["standing"], "new");
+}
+
+/// On seed 0, each actor's `coin()` is `COIN`.
+fn on_a_raced_history(baseline_errs_if: &str, candidate_errs_if: &str) -> (Desk, Ran) {
+    let desk = Desk::new();
+    with_wheel(&desk, "base.whl", &halved_if(baseline_errs_if), None);
+    with_wheel(&desk, "next.whl", &halved_if(candidate_errs_if), None);
+    let race = "  - concurrently: { lanes: [create_entity: { by: app, entity: org }, open: { by: other }] }\n";
+    let raced = REFILL.replace("'>=0.17' }", "'>=0.17', other: { same_as: app } }") + race;
+    let ran = (desk.write("a.yaml", raced)).run("run a.yaml --candidate next.whl --baseline base.whl");
+    (desk, ran)
+}
+
+#[test]
+fn a_candidate_that_is_worse_on_some_seeds_and_better_on_none_fails() {
+    let (desk, ran) = on_a_raced_history("abs(coin() - COIN) > 0.2", "True");
+    ran.exits(1);
+    assert_eq!(failure(&desk, "too-few/unexplained")["standing"], "new");
+}
+
+#[test]
+fn one_that_errs_as_often_on_other_seeds_passes() {
+    let (_, ran) = on_a_raced_history("abs(coin() - COIN) > 0.25", "abs(coin() - COIN) < 0.25");
+    ran.exits(0).says("Inherited from the baseline");
+}
+
+#[test]
+fn one_that_more_seeds_do_not_decide_is_not_checked() {
+    let (_, ran) = on_a_raced_history("coin() != COIN", "True");
+    ran.exits(3)
+        .says("Of 128 more, it does worse on 0 and better on 0.");
 }

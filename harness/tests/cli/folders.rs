@@ -5,13 +5,9 @@ use std::os::unix::fs::symlink;
 use crate::SMALL;
 use crate::support::Desk;
 
-fn scenario() -> String {
-    format!("format: 2\n{SMALL}")
-}
-
 fn team() -> Desk {
     let desk = Desk::new();
-    desk.write("team/a.yaml", scenario());
+    desk.write("team/a.yaml", SMALL);
     desk
 }
 
@@ -19,7 +15,7 @@ fn team() -> Desk {
 fn every_spelling_of_the_extension_and_every_link_is_read() {
     let desk = team();
     for name in ["team/b.YAML", "team/c.Yml", "far/d.yml", "farther/e.yaml"] {
-        desk.write(name, scenario());
+        desk.write(name, SMALL);
     }
     symlink("../far/d.yml", desk.path("team/d.yml")).unwrap();
     symlink("../farther", desk.path("team/more")).unwrap();
@@ -34,7 +30,7 @@ fn a_scenario_under_another_name_is_refused_until_it_is_renamed() {
     for name in ["b.yaml.txt", "b.yam", "b"] {
         let desk = team();
         let path = format!("team/{name}");
-        desk.write(&path, scenario())
+        desk.write(&path, SMALL)
             .run("run team")
             .exits(2)
             .says(&format!("{path} holds a scenario"));
@@ -51,7 +47,7 @@ fn a_scenario_under_another_name_is_refused_until_it_is_renamed() {
 fn backups_and_notes_are_no_scenarios() {
     let notes = format!("# Ours\n\nLike this:\n\n```yaml\n{SMALL}```\n");
     team()
-        .write("team/a.yaml~", scenario())
+        .write("team/a.yaml~", SMALL)
         .write("team/README.md", notes)
         .write("team/steps.png", b"steps\xff")
         .run("list --scenarios team")

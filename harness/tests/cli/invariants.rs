@@ -5,7 +5,8 @@
 
 use crate::support::{Desk, wheels};
 
-const SETUP: &str = "title: Expects nothing
+const SETUP: &str = "format: 2
+title: Expects nothing
 actors: { app: \"0.17.0\" }
 tolerant: true
 let: { alice: { by: app, entity: alice, resource: gpt-4, consume: { tokens: 1 } } }
@@ -119,7 +120,8 @@ fn shards() {
 
 /// The signatures of the breaches in a history of `old` (0.14.0) and `new` (0.17.0).
 fn breaches(steps: &[&str]) -> Vec<String> {
-    let opening = "title: Expects nothing
+    let opening = "format: 2
+title: Expects nothing
 actors: { old: \"0.14.0\", new: \"0.17.0\" }
 tolerant: true
 let:
@@ -232,7 +234,8 @@ fn a_copy_of_a_shard_that_an_old_client_left_open_is_part_of_the_accepted_leftov
 
 #[test]
 fn each_known_defect_of_a_case_is_shown_by_its_own_failure() {
-    let scenario = "title: Two defects at once
+    let scenario = "format: 2
+title: Two defects at once
 actors: { old: \"0.14.0\", new: \"0.17.0\" }
 tolerant: true
 let: { alice: { entity: alice, resource: gpt-4 } }

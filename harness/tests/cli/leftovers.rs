@@ -60,7 +60,7 @@ fn while_a_repository_is_cloned() {
         desk.path("busy")
     );
     desk.write("bin/git", git)
-        .write("small.yaml", format!("format: 2\n{SMALL}"));
+        .write("small.yaml", SMALL);
     fs::set_permissions(desk.path("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!(
         "{}:{}",

@@ -9,7 +9,7 @@ use crate::support::{Desk, ROOT, Ran};
 #[cfg(target_os = "linux")]
 fn a_full_disk_under_standard_output_is_exit_3() {
     let desk = Desk::new();
-    let holds = format!("format: 2\n{}", SMALL.replace("0.17.0", "*"));
+    let holds = SMALL.replace("0.17.0", "*");
     desk.write("fails.yaml", holds.replace("admitted: 5", "admitted: 6"))
         .write("holds.yaml", holds);
     for arguments in [

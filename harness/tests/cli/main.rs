@@ -12,6 +12,7 @@ mod builds;
 mod cache;
 mod catalogue;
 mod debugging;
+mod excuses;
 mod explore;
 mod faults;
 mod folders;
@@ -26,18 +27,21 @@ mod out;
 mod page;
 mod plan;
 mod released;
+mod releases;
 mod reports;
 mod selection;
 mod short_path;
 mod size;
 mod storage;
 mod stores;
+mod tolerance;
 mod verdicts;
 mod workflow;
 mod write_up;
 
-/// A scenario that holds. Line 7 has its expectation.
-const SMALL: &str = "title: Five a minute
+/// A scenario that holds. Line 8 has its expectation.
+const SMALL: &str = "format: 2
+title: Five a minute
 actors: { app: \"0.17.0\" }
 steps:
   - deploy: { by: app }

@@ -7,7 +7,7 @@ use crate::support::Desk;
 fn names_and_commands_are_copied_unchanged_and_stay_inert() {
     let desk = Desk::new();
     let title = "'Ask @ops to run `grep a_b *.yaml` on ns/ENTITY#1: my_key'";
-    let holds = format!("format: 2\n{}", SMALL.replace("Five a minute", title));
+    let holds = SMALL.replace("Five a minute", title);
     desk.write(
         "team/fails.yaml",
         holds.replace("admitted: 5", "admitted: 6"),

@@ -1,11 +1,12 @@
 //! `merge`: only all the parts of one run make a pass.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::Desk;
 
 /// Two cases for each older release, none of which starts an actor.
-const IDLE: &str = "title: Idle
+const IDLE: &str = "format: 2
+title: Idle
 snapshot: false
 actors: { new: '>=0.17', old: '<0.17' }
 matrix: { pause: [1s, 2s] }
@@ -30,6 +31,8 @@ fn a_missing_set_of_older_builds_is_noticed() {
         .exits(0);
     merge("a c").exits(2).says("against `0.15.1` is missing");
     assert_eq!(desk.report_in("whole")["verdict"], "error");
+    merge("a").exits(2).says("against `0.15.1`, `0.16.0` is missing");
+    merge("a --against 0.14.0").exits(0);
     merge("a c --against 'v0.14.0, 0.16'").exits(0);
     merge("a --against 0.14.0 --against 0.16.0").exits(2);
     // The candidate is no stand-in for the release of its version.
@@ -37,11 +40,25 @@ fn a_missing_set_of_older_builds_is_noticed() {
 }
 
 #[test]
+fn a_scenario_that_fits_the_builds_of_one_part_has_run() {
+    let desk = Desk::new();
+    desk.write("team/oldest.yaml", IDLE.replace("<0.17", "<0.15"));
+    gate(&desk, "--against 0.14.0 --out a");
+    desk.run("gate --scenarios team team/ --against 0.16.0 --out b")
+        .exits(3);
+    desk.run("merge a b --against 0.14.0,0.16.0 --out whole")
+        .exits(0);
+    desk.run("merge b --against 0.16.0 --out whole")
+        .exits(3)
+        .says("`team/oldest` did not run");
+}
+
+#[test]
 fn a_part_that_is_cut_short_empty_or_of_another_run_is_refused() {
     let desk = Desk::new();
     gate(&desk, "--against 0.16.0 --shard 1/2 --out one");
     gate(&desk, "--against 0.16.0 --shard 2/2 --out two");
-    let merge = || desk.run("merge one two --out whole");
+    let merge = || desk.run("merge one two --against 0.16.0 --out whole");
     merge().exits(0);
     let (text, whole) = (desk.read("two/report.json"), desk.report_in("two"));
     let changes = [
@@ -52,7 +69,8 @@ fn a_part_that_is_cut_short_empty_or_of_another_run_is_refused() {
         ("/claims", json!([]), "differ in their claims"),
         ("/defects", json!([]), "differ in their known defects"),
         ("/run/shard/count", json!(0), "no shard 2/0"),
-        ("/scope", Value::Null, "differ in their harness version"),
+        ("/run/harness", json!("zae-compat 9"), "differ in their harness version"),
+        ("/run/baseline", json!("0.15.1"), "differ in their baseline"),
     ];
     for (place, value, complaint) in changes {
         let mut changed = whole.clone();

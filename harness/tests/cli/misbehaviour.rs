@@ -34,7 +34,7 @@ fn one_that_fails_at_import() {
 
 #[test]
 fn one_that_crashes() {
-    is_no_pass(&on_acquire("os.abort()"), "it crashed", "small.yaml:6");
+    is_no_pass(&on_acquire("os.abort()"), "it crashed", "small.yaml:7");
 }
 
 #[test]

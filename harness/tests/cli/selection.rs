@@ -11,7 +11,7 @@ const HIDDEN: &str = "hidden-config/other-limits-enforced";
 
 /// A scenario that starts no actor, with these roles and this matrix.
 fn idle(actors: &str, matrix: &str) -> String {
-    format!("title: Idle\nsnapshot: false\nactors: {actors}\n{matrix}\nsteps: [wait: 1s]\n")
+    format!("format: 2\ntitle: Idle\nsnapshot: false\nactors: {actors}\n{matrix}\nsteps: [wait: 1s]\n")
 }
 
 #[test]
@@ -66,6 +66,8 @@ fn each_way_to_name_something_requires_it_to_run() {
     for (arguments, name) in [
         ("run team/good.yaml team/go.yaml", "`team/go.yaml`"),
         ("run team other", "`other`"),
+        ("run team", "`team/go`"),
+        ("gate --scenarios team team/", "`team/go`"),
         ("gate --scenarios team team/go", "`team/go`"),
         (&format!("run team {good} --case team/go"), "`team/go`"),
         ("run team/good.yaml --candidate 0.16.0", "the candidate"),
@@ -74,7 +76,7 @@ fn each_way_to_name_something_requires_it_to_run() {
             .exits(3)
             .says(&format!("{name} did not run"));
     }
-    desk.run("run team --against 0.16.0")
+    desk.run("run team/good.yaml --against 0.16.0")
         .exits(0)
         .says("note: 0.16.0 has no role");
 }
@@ -105,6 +107,7 @@ fn replay(desk: &Desk, report: &Value) -> Ran {
     ]);
     shell.arg(env!("CARGO_BIN_EXE_zae-compat"));
     shell.env("ZAE_COMPAT_CACHE", crate::support::cache());
+    shell.env("ZAE_COMPAT_RELEASES", "0.17.0");
     Ran::of(shell.current_dir(desk.path("")))
 }
 

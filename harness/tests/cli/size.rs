@@ -6,7 +6,7 @@ use crate::support::{Desk, Ran, binary};
 /// Gives the scenario to a command that has 2 GB of address space.
 fn in_2_gb(command: &str, addition: &str) -> Ran {
     let desk = Desk::new();
-    desk.write("big.yaml", format!("format: 2\n{SMALL}{addition}\n"));
+    desk.write("big.yaml", format!("{SMALL}{addition}\n"));
     let script = format!("ulimit -v 2000000; exec \"$0\" {command} big.yaml");
     Ran::of(desk.without_aws("sh").args(["-c", &script, &binary()]))
 }

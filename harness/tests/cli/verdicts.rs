@@ -12,7 +12,7 @@ fn a_wrong_expectation_fails_and_its_replay_command_works() {
     );
     desk.run("run 'my scenario.yaml'")
         .exits(1)
-        .says("my scenario.yaml:7")
+        .says("my scenario.yaml:8")
         .says("expected admitted 6, got 5")
         .says("app 0.17.0");
     let report = desk.report();

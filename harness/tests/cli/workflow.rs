@@ -1,52 +1,10 @@
 //! The workflow for zae-limiter's repository.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::support::{Desk, ROOT, Ran};
 
 const WORKFLOW: &str = include_str!("../../../ci/workflow.yml");
-
-/// What the step that lists the releases hands to the other jobs, for a wheel of this version.
-fn outputs(version: &str) -> String {
-    let workflow: Value = serde_saphyr::from_str(WORKFLOW).unwrap();
-    let steps = workflow["jobs"]["prepare"]["steps"].as_array().unwrap();
-    let step = steps.iter().find(|step| step["id"] == "releases").unwrap();
-    let desk = Desk::new();
-    let mut bash = Command::new("bash");
-    bash.args(["-e", "-c", step["run"].as_str().unwrap()])
-        .env("RELEASES", workflow["env"]["RELEASES"].as_str().unwrap())
-        .env(
-            "WHEEL",
-            format!("dist/zae_limiter-{version}-py3-none-any.whl"),
-        )
-        .env("GITHUB_OUTPUT", desk.path("outputs"));
-    Ran::of(&mut bash).exits(0);
-    desk.read("outputs")
-}
-
-fn gated(outputs: &str) -> BTreeSet<String> {
-    let list = outputs.lines().find_map(|line| line.strip_prefix("all="));
-    serde_json::from_str(list.unwrap()).unwrap()
-}
-
-fn searched(outputs: &str) -> BTreeSet<String> {
-    let builds = outputs.lines().filter_map(|l| l.strip_prefix("--build="));
-    builds.map(str::to_owned).collect()
-}
-
-fn locked() -> BTreeSet<String> {
-    let folders = fs::read_dir(format!("{ROOT}/fixtures")).unwrap().flatten();
-    let locks = folders.filter_map(|f| fs::read_to_string(f.path().join("requirements.lock")).ok());
-    let pin = |lock: String| {
-        let (_, rest) = lock.split_once("zae-limiter==").unwrap();
-        rest.split_whitespace().next().unwrap().to_owned()
-    };
-    locks.map(pin).collect()
-}
 
 #[test]
 fn it_needs_nothing_that_a_forks_pull_request_lacks() {
@@ -55,19 +13,24 @@ fn it_needs_nothing_that_a_forks_pull_request_lacks() {
     }
 }
 
-#[test]
-fn the_gate_and_the_search_meet_every_locked_release() {
-    let outputs = outputs("0.17.1.dev3+gabc");
-    assert_eq!((gated(&outputs), searched(&outputs)), (locked(), locked()));
-}
-
 /// `explore` refuses two builds of one version.
 #[test]
-fn a_wheel_of_a_released_version_takes_that_releases_place_in_the_search() {
-    let (outputs, mut others) = (outputs("0.17.0"), locked());
-    assert_eq!(gated(&outputs), others);
-    assert!(others.remove("0.17.0"));
-    assert_eq!(searched(&outputs), others);
+fn the_search_meets_the_releases_that_the_gate_met_but_for_the_wheels_own() {
+    let workflow: Value = serde_saphyr::from_str(WORKFLOW).unwrap();
+    let steps = workflow["jobs"]["prepare"]["steps"].as_array().unwrap();
+    let step = steps.iter().find(|step| step["id"] == "releases").unwrap();
+    let desk = Desk::new();
+    desk.run("gate stack/new-stack --candidate 0.16.0 --out zae-compat-report")
+        .exits(0);
+    let mut bash = desk.without_aws("bash");
+    bash.args(["-e", "-c", step["run"].as_str().unwrap()])
+        .env("WHEEL", "dist/zae_limiter-0.16.0-py3-none-any.whl")
+        .env("GITHUB_OUTPUT", desk.path("outputs"));
+    Ran::of(&mut bash).exits(0);
+    assert_eq!(
+        desk.read("outputs"),
+        "searched<<END\n--build=0.14.0\n--build=0.15.1\nEND\n"
+    );
 }
 
 #[test]

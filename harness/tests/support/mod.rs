@@ -54,6 +54,8 @@ impl Desk {
         command
             .args(shlex::split(arguments).unwrap())
             .env("ZAE_COMPAT_CACHE", cache())
+            // A later release must not change what these tests play.
+            .env("ZAE_COMPAT_RELEASES", "0.17.0")
             .env_remove("GITHUB_ACTIONS");
         command
     }

@@ -125,6 +125,7 @@ fn a_lived_in_table_gets_an_order_that_works_as_printed_and_hazards_that_replay(
     steps.push(json!({"stack": {"expect": {"stamp": "0.14.0", "aggregator": "0.14.0", "minimum": "0.0.0"}}}));
     let scenario = json!({
         "format": 2,
+        "format": 2,
         "title": "The plan, to the letter",
         "snapshot": false,
         "starts": plan["sample"]["clock"],

@@ -37,7 +37,8 @@ fn the_flag_chooses_the_path_and_is_replayed() {
     let desk = desk_with_probe();
     for (flag, path) in [("", "short"), ("--whole-sdk", "whole")] {
         let scenario = format!(
-            "title: Which path
+            "format: 2
+title: Which path
 snapshot: false
 actors: {{ app: '0.17.0', blocking: {{ same_as: app, api: sync }} }}
 steps:
@@ -136,7 +137,8 @@ Repository.note = _note",
         &lines,
         None,
     );
-    let scenario = "title: Three
+    let scenario = "format: 2
+title: Three
 snapshot: false
 actors: { app: '0.17.0' }
 matrix: { case: { one: { id: a }, same: { id: a }, other: { id: b } } }

@@ -1,3 +1,4 @@
+format: 2
 title: A build sees the same from the SDK on either path
 snapshot: false
 actors: { app: "0.17.0", blocking: { same_as: app, api: sync } }
