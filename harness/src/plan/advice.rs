@@ -49,7 +49,7 @@ impl Adviser<'_> {
             Part::Stack => {
                 let (old, new) = (&before.stack.label, &after.stack.label);
                 stage.title = format!("Move the Lambdas from {old} to {new}");
-                if own.leg == Leg::Back && route.has_client_ahead() {
+                if own.leg == Leg::Back && route.clients_ahead().next().is_some() {
                     stage.instructions.push(format!(
                         "First stop any client that is later than {new}: it could not start again."
                     ));
@@ -61,7 +61,16 @@ impl Adviser<'_> {
                 );
             }
             Part::Clients => {
-                let (old, new) = (labels(&before.clients), labels(&after.clients));
+                let old = match own.leg {
+                    Leg::There => route
+                        .running
+                        .iter()
+                        .chain(route.clients_ahead())
+                        .cloned()
+                        .collect(),
+                    Leg::Back => before.clients,
+                };
+                let (old, new) = (labels(&old), labels(&after.clients));
                 stage.title = format!("Move the clients from {old} to {new}");
                 stage.instructions.push(
                     "Do so in each application and admin tool, and deploy it. The two may run side by side meanwhile.".to_owned(),

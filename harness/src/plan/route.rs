@@ -209,9 +209,9 @@ impl Route {
         !starts_beside(&self.stack, &self.from[0])
     }
 
-    /// Whether some client is ahead of the Lambdas.
-    pub fn has_client_ahead(&self) -> bool {
-        (self.from.iter()).any(|client| !starts_beside(client, &self.stack))
+    /// Those that cannot start beside today's Lambdas.
+    pub fn clients_ahead(&self) -> impl Iterator<Item = &Arc<Build>> {
+        (self.from.iter()).filter(|client| !starts_beside(client, &self.stack))
     }
 
     pub fn is_rollback(&self) -> bool {
@@ -249,7 +249,11 @@ impl Route {
         let is_up_to = |build: &Arc<Build>| build.version <= self.to.version;
         let goes_up = match part {
             Part::Stack => is_up_to(&self.stack) == (leg == Leg::There),
-            Part::Clients => self.from.iter().all(is_up_to) == (leg == Leg::There),
+            Part::Clients => {
+                let are_all_behind =
+                    (self.running.iter()).all(|client| client.version < self.to.version);
+                (are_all_behind || self.from.iter().all(is_up_to)) == (leg == Leg::There)
+            }
             Part::Config => self.goes_up(leg),
         };
         match (part, goes_up) {
@@ -272,14 +276,14 @@ impl Route {
             Some(Leg::There) => &self.to,
             Some(Leg::Back) | None => &self.stack,
         };
-        let has_caught_up = |client: &&Arc<Build>| {
-            starts_beside(client, stack) && !starts_beside(client, &self.stack)
-        };
         let clients = match last_leg(Part::Clients) {
             Some(Leg::There) => vec![self.to.clone()],
             Some(Leg::Back) => self.running.clone(),
             None => (self.running.iter())
-                .chain(self.from.iter().filter(has_caught_up))
+                .chain(
+                    self.clients_ahead()
+                        .filter(|client| starts_beside(client, stack)),
+                )
                 .cloned()
                 .collect(),
         };

@@ -66,7 +66,8 @@ impl Sample {
             for (index, address) in group.examples.iter().enumerate() {
                 let single = drawer.draw(shape, address, index > 0)?;
                 let target = &single.targets[0];
-                if target.before.limits.is_empty() && target.after.limits.is_empty() {
+                let has_limit = !target.before.limits.is_empty() || !target.after.limits.is_empty();
+                if !has_limit && !target.before.is_disabled {
                     let why = "no config gives it a limit, and it holds more than plain rates";
                     left_out.extend((index == 0).then_some((shape, why)));
                     break;

@@ -208,6 +208,28 @@ fn a_manifest_that_is_misspelt_or_leaves_a_bucket_with_no_limit_is_not_safe() {
 }
 
 #[test]
+fn a_resource_that_was_disabled_may_be_left_out() {
+    let desk = desk_with("gateway", |pk, sk| {
+        pk == "_/SYSTEM#"
+            || sk == "#PROVISIONER"
+            || pk.ends_with("/RESOURCE#gpt-4")
+            || pk.contains("/BUCKET#erin#gpt-4#")
+    });
+    let mut scan: Value = serde_json::from_str(&desk.read("scan.json")).unwrap();
+    for item in scan["Items"].as_array_mut().unwrap() {
+        if item["SK"]["S"] == "#CONFIG" {
+            (item.as_object_mut().unwrap()).retain(|name, _| !name.starts_with("l_"));
+            item["disabled"] = json!({"BOOL": true});
+        }
+    }
+    desk.write("scan.json", scan.to_string())
+        .write("limits.yaml", "namespace: partners")
+        .run("plan scan.json --from 0.17.0 --to 0.17.0 --manifest limits.yaml --no-aggregator --whole")
+        .exits(0)
+        .says("This deletes 1 config level");
+}
+
+#[test]
 fn replacing_a_level_that_no_manifest_brings_back_is_not_safe() {
     let desk = tiny("0.17.0");
     let scan = (desk.read("scan.json")).replace(

@@ -27,6 +27,16 @@ fn a_client_that_is_ahead_of_the_lambdas_drops_no_stage() {
 }
 
 #[test]
+fn a_target_between_two_clients_is_an_upgrade_of_the_lambdas() {
+    let desk = tiny("0.14.0");
+    desk.run("plan scan.json --from 0.14.0,0.17.0 --to 0.16.0 --no-aggregator")
+        .exits(0)
+        .says("zae-limiter upgrade --name")
+        .says("Move the clients from 0.14.0 and 0.17.0 to 0.16.0");
+    assert_eq!(ids(&plan_in(&desk)["stages"]), STAGES);
+}
+
+#[test]
 fn lambdas_of_no_recorded_version_are_upgraded() {
     let desk = tiny("0.17.0");
     let stamp = r#""lambda_version":{"S":"0.17.0"}"#;
