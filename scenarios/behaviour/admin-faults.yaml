@@ -3,6 +3,7 @@ title: Each admin call meets a refusal at each kind of request
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api } }
 matrix:

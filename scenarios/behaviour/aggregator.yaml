@@ -3,6 +3,7 @@ title: The aggregator refills, resets and splits every kind of bucket
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: ">=0.17" }
 matrix:

@@ -3,6 +3,7 @@ title: Config is resolved through every level, and a damaged level is refused
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:

@@ -3,6 +3,7 @@ title: The deprecated constructors still make their stack on first use, and keep
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api.name } }
 matrix:

@@ -3,6 +3,7 @@ title: Quota shards that do not record their grant, or have a new window to appl
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api } }
 matrix: { api: [async, sync] }

@@ -3,6 +3,7 @@ title: A slow pass is overtaken between its read and its write
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors: { app: { version: ">=0.17", api: $api }, other: { same_as: app, api: $api } }
 matrix:

@@ -3,6 +3,7 @@ title: Every opener and gated writer meets every state of the version record
 claims: [behaviour/same-as-baseline]
 behaviour_diff: ">=0.17"
 tolerant: true
+optional_faults: true
 snapshot: false
 actors:
   app: { version: ">=0.17", api: $api }

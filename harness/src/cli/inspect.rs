@@ -109,21 +109,8 @@ fn supported(text: &str) -> Result<Version, String> {
 }
 
 impl Input {
-    pub fn read(&self, region: Option<&str>, keeping: Keeping) -> Result<Survey> {
-        self.read_for(
-            &Fleet::new(vec![Release::NEWEST.version()]),
-            region,
-            keeping,
-        )
-    }
-
     /// The fleet decides which of a live table's buckets are worth a second reading.
-    pub fn read_for(
-        &self,
-        fleet: &Fleet,
-        region: Option<&str>,
-        keeping: Keeping,
-    ) -> Result<Survey> {
+    pub fn read(&self, fleet: &Fleet, region: Option<&str>, keeping: Keeping) -> Result<Survey> {
         let survey = match &self.table {
             Some(table) => {
                 let address = Address {
@@ -152,7 +139,7 @@ impl Input {
 
 pub fn inspect(inspect: &Inspect) -> Result<Exit> {
     let fleet = Fleet::new(inspect.fleet.clone()).with_callers(inspect.callers);
-    let survey = (inspect.input).read_for(&fleet, inspect.region.as_deref(), Keeping::Facts)?;
+    let survey = (inspect.input).read(&fleet, inspect.region.as_deref(), Keeping::Facts)?;
     let has_error = match inspect.format {
         Format::Text => render::as_text(&survey, &fleet),
         Format::Json => {

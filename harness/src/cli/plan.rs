@@ -11,9 +11,10 @@ use super::{Exit, builds};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::output::{say, tell};
+use crate::base::release::Release;
 use crate::build::Spec;
 use crate::inspect::origin::Origin;
-use crate::inspect::{Keeping, Survey};
+use crate::inspect::{Fleet, Keeping, Survey};
 use crate::plan::manifest::Manifest;
 use crate::plan::policy::ClientPolicy;
 use crate::plan::result::{Plan, Verdict};
@@ -157,7 +158,13 @@ impl Planning {
             .as_deref()
             .map(ClientPolicy::read)
             .transpose()?;
-        let survey = (self.input).read(self.deployed.region.as_deref(), Keeping::Items)?;
+        // A wheel is not installed yet, and is taken to read as the newest release does.
+        let versions = self.from.iter().chain([&self.to]).map(|spec| match spec {
+            Spec::Release(version) => version.clone(),
+            _ => Release::NEWEST.version(),
+        });
+        let fleet = Fleet::new(versions.collect());
+        let survey = (self.input).read(&fleet, self.deployed.region.as_deref(), Keeping::Items)?;
         let deployment = self.deployment(&survey, policy)?;
         interrupt::listen()?;
         let mut installer = builds::installer(self.actor_timeout)?;

@@ -132,10 +132,16 @@ impl<'a> Triage<'a> {
 
     fn is_named_in(&self, Listed { listing, .. }: &Listed) -> bool {
         self.builds.as_ref().is_none_or(|builds| {
-            let cast = self.case.cast.iter();
-            let roles = cast.filter(|(_, player)| player.build.is(builds.candidate));
-            let mut ranges = roles.filter_map(|(role, _)| listing.builds.get(role));
-            builds.baseline_version().is_none() || ranges.any(|range| names(range, builds))
+            let mut cast = self.case.cast.iter();
+            let is_named_as = |role: &String| {
+                // A scenario that is only for a release's new feature names that release itself.
+                let of_the_role = self.case.variant().versions_of(role);
+                let of_the_role = of_the_role.filter(|_| builds.candidate.is_published);
+                let mut ranges = listing.builds.get(role).into_iter().chain(of_the_role);
+                ranges.any(|range| names(range, builds))
+            };
+            builds.baseline_version().is_none()
+                || cast.any(|(role, player)| player.build.is(builds.candidate) && is_named_as(role))
         })
     }
 

@@ -215,8 +215,8 @@ impl<'a> Variables<'a> {
         self.read.borrow().contains(path)
     }
 
-    /// Doubts what was defined and has not been read.
-    pub fn examine(&self, anchors: &BTreeSet<Mark>, doubts: &mut Doubts) {
+    /// Doubts what was defined and has not been read. If `is_lenient`, a `let` may be spare.
+    pub fn examine(&self, anchors: &BTreeSet<Mark>, is_lenient: bool, doubts: &mut Doubts) {
         for readings in self.of_rounds.take() {
             doubts.note_all(readings);
         }
@@ -241,8 +241,10 @@ impl<'a> Variables<'a> {
                 .filter_map(|path| path.strip_prefix(&prefix))
                 .collect();
             // An axis of numbers may serve only to play each case several times.
-            let may_be_spare =
-                !siblings.is_empty() && keys.is_empty() && siblings.iter().all(is_number);
+            let may_be_spare = match &**siblings {
+                [] => is_lenient,
+                values => keys.is_empty() && values.iter().all(is_number),
+            };
             let is_whole = read.contains(*name) || may_be_spare;
             let is_spare = !is_whole && keys.is_empty() && !holds_an_anchor(*at, value);
             let doubt = is_spare
@@ -369,7 +371,7 @@ impl<'a> Variables<'a> {
             round.bound.extend(own.clone());
             rounds.push(round.expand(steps, depth + 1)?);
             round.bound = own;
-            round.examine(&BTreeSet::new(), &mut doubts);
+            round.examine(&BTreeSet::new(), false, &mut doubts);
             self.budget.set(round.budget.get());
             self.read.borrow_mut().extend(round.read.into_inner());
         }

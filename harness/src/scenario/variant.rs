@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::cast::{self, Cast, Condition, Role};
+use super::cast::{self, Cast, Condition, Role, Versions};
 use super::invariants::{self, Break};
 use super::mistakes::{self, Doubts, spelling};
 use super::variables::{self, Variables};
@@ -74,7 +74,7 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         };
         // A scenario must name an actor even if only the harness takes steps.
         let some_act = notes.iter().any(|note| note.by.is_some());
-        condition.examine_roles(some_act, &mut doubts);
+        condition.examine_roles(some_act && !header.tolerant, &mut doubts);
         for role in variant
             .roles
             .iter()
@@ -82,7 +82,7 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         {
             condition.note_use_of(&role.name, &mut doubts);
         }
-        variables.examine(&anchors, &mut doubts);
+        variables.examine(&anchors, header.tolerant, &mut doubts);
         variants.push(variant);
     }
     if !header.generated {
@@ -111,6 +111,11 @@ impl Variant {
     /// The places in a cast of the roles that name one release.
     pub fn pinned_roles(&self) -> impl Iterator<Item = usize> {
         (0..self.roles.len()).filter(|index| self.roles[*index].pinned().is_some())
+    }
+
+    pub fn versions_of(&self, role: &str) -> Option<&Versions> {
+        let found = self.roles.iter().find(|other| other.name == role);
+        found?.versions()
     }
 
     /// Whether the builds of a run decide who plays it.

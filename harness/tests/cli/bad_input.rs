@@ -29,12 +29,7 @@ fn a_mistake_is_named_with_its_line_and_a_hint() {
             "small.yaml:5",
             "from 0",
         ),
-        (
-            "format: 2",
-            "format: 3",
-            "small.yaml:1",
-            "later zae-compat",
-        ),
+        ("format: 2", "format: 3", "small.yaml:1", "later zae-compat"),
         (
             "title:",
             "claims: [cascade/gate]\ntitle:",

@@ -160,7 +160,10 @@ fn a_regression_is_accepted_only_by_an_entry_that_leaves_the_baseline_out() {
 fn halved_if(condition: &str) -> String {
     let halved = format!("refill_amount_milli // (2 if {condition} else 1)");
     let coin = "import functools, random\ncoin = functools.cache(random.random)";
-    format!("{coin}\n{}", HALVED.replace("refill_amount_milli // 2", &halved))
+    format!(
+        "{coin}\n{}",
+        HALVED.replace("refill_amount_milli // 2", &halved)
+    )
 }
 
 #[test]
@@ -168,7 +171,12 @@ fn a_new_breach_does_not_hide_behind_an_inherited_one_of_its_limit() {
     let desk = Desk::new();
     let is_early = "rest['now_ms'] % 3_600_000 < 45_000";
     with_wheel(&desk, "early.whl", &halved_if(is_early), None);
-    with_wheel(&desk, "late.whl", &halved_if(&format!("not {is_early}")), None);
+    with_wheel(
+        &desk,
+        "late.whl",
+        &halved_if(&format!("not {is_early}")),
+        None,
+    );
     let twice = REFILL.replace("capacity: 10", "capacity: 12") + "  - wait: 30s\n  - drain: $one\n";
     desk.write("a.yaml", twice)
         .run("run a.yaml --candidate late.whl --baseline early.whl")
@@ -183,7 +191,8 @@ fn on_a_raced_history(baseline_errs_if: &str, candidate_errs_if: &str) -> (Desk,
     with_wheel(&desk, "next.whl", &halved_if(candidate_errs_if), None);
     let race = "  - concurrently: { lanes: [create_entity: { by: app, entity: org }, open: { by: other }] }\n";
     let raced = REFILL.replace("'>=0.17' }", "'>=0.17', other: { same_as: app } }") + race;
-    let ran = (desk.write("a.yaml", raced)).run("run a.yaml --candidate next.whl --baseline base.whl");
+    let ran =
+        (desk.write("a.yaml", raced)).run("run a.yaml --candidate next.whl --baseline base.whl");
     (desk, ran)
 }
 

@@ -21,9 +21,11 @@ fn a_difference_from_a_named_baseline_fails_unless_it_is_waived() {
     let desk = Desk::new();
     let wheel = desk.path("candidate.whl");
     wheels::write(&wheel, "zae_limiter/repository.py", RENAMING, None);
-    desk.write("team/made.yaml", format!("{SCENARIO}behaviour_diff: '>=0.17'"));
-    (desk.run(RUN).exits(1))
-        .says("in team/made, create_entity answers with another value.name");
+    desk.write(
+        "team/made.yaml",
+        format!("{SCENARIO}behaviour_diff: '>=0.17'"),
+    );
+    (desk.run(RUN).exits(1)).says("in team/made, create_entity answers with another value.name");
 
     let report = desk.report();
     let differences = report["cases"][0]["differences"].as_array().unwrap().iter();
@@ -41,7 +43,10 @@ fn with_a_renaming_wheel(baselines: &str) -> Desk {
     let wheel = desk.path("candidate.whl");
     wheels::write(&wheel, "zae_limiter/repository.py", RENAMING, None);
     let scenario = SCENARIO.replace(">=0.17", ">=0.16");
-    desk.write("team/made.yaml", format!("{scenario}behaviour_diff: '{baselines}'"));
+    desk.write(
+        "team/made.yaml",
+        format!("{scenario}behaviour_diff: '{baselines}'"),
+    );
     desk
 }
 

@@ -34,8 +34,15 @@ fn a_listed_breach_or_count_is_no_excuse_for_a_regression() {
     with_wheel(&desk, "base.whl", HALVED, None);
     with_wheel(&desk, "next.whl", HALVED, Some("0.18.0"));
     let expecting = "  - drain: { use: $one, name: last, expect: { admitted: 5 } }\n";
-    desk.write("team/a.yaml", format!("{}{expecting}", REFILL.trim_end_matches("  - drain: $one\n")));
-    let observed = json!({"last.admitted": 0, "too-few/unexplained": 9, "retry-after/unexplained": 9});
+    desk.write(
+        "team/a.yaml",
+        format!(
+            "{}{expecting}",
+            REFILL.trim_end_matches("  - drain: $one\n")
+        ),
+    );
+    let observed =
+        json!({"last.admitted": 0, "too-few/unexplained": 9, "retry-after/unexplained": 9});
     is_excused_only_by_name_or_by_its_baseline(&desk, &observed);
 }
 
@@ -43,7 +50,12 @@ fn a_listed_breach_or_count_is_no_excuse_for_a_regression() {
 fn nor_is_a_listed_value() {
     let desk = Desk::new();
     for (name, version) in [("base.whl", None), ("next.whl", Some("0.18.0"))] {
-        wheels::write(&desk.path(name), "zae_limiter/repository.py", RENAMING, version);
+        wheels::write(
+            &desk.path(name),
+            "zae_limiter/repository.py",
+            RENAMING,
+            version,
+        );
     }
     let expecting = "entity_id: alice }, expect: { value: { name: alice } } }";
     let scenario = behaviour::SCENARIO.replace("entity_id: alice } }", expecting);
@@ -54,7 +66,10 @@ fn nor_is_a_listed_value() {
 #[test]
 fn a_release_that_is_worse_than_the_one_before_must_be_named_too() {
     let desk = Desk::new();
-    desk.write("team/a.yaml", include_str!("../../../scenarios/defects/dropped-refund.yaml"));
+    desk.write(
+        "team/a.yaml",
+        include_str!("../../../scenarios/defects/dropped-refund.yaml"),
+    );
     let observed = json!({"afterwards.admitted": 2, "too-few/dropped-refund": 4});
     for (builds, exit) in [(json!({}), 1), (json!({"app": "0.17.0"}), 0)] {
         list(&desk, &builds, &observed);
@@ -67,7 +82,8 @@ fn entries_that_match_nothing_in_any_shard_are_named() {
     let desk = Desk::new();
     let scenario = crate::SMALL.replace("admitted: 5", "admitted: 8") + "snapshot: false\n";
     let defects = ["a", "b", "gone"].map(|name| {
-        let listing = json!({"scenario": format!("team/{name}"), "observed": {"step 3.admitted": 5}});
+        let listing =
+            json!({"scenario": format!("team/{name}"), "observed": {"step 3.admitted": 5}});
         defect(name, &listing)
     });
     let waiver = json!({"change": "removed nothing", "reason": "Meant."});
@@ -83,6 +99,9 @@ fn entries_that_match_nothing_in_any_shard_are_named() {
     for command in ["run team", "merge 1 2 --out reports/latest"] {
         desk.run(command).exits(0).says(stale[0]).says(stale[1]);
         assert_eq!(desk.report()["unmatched"], json!(stale));
-        assert!(desk.read("reports/latest/summary.md").contains("removed nothing"));
+        assert!(
+            desk.read("reports/latest/summary.md")
+                .contains("removed nothing")
+        );
     }
 }

@@ -59,8 +59,7 @@ fn while_a_repository_is_cloned() {
         "#!/bin/sh\ntouch part {:?}\nexec sleep 600\n",
         desk.path("busy")
     );
-    desk.write("bin/git", git)
-        .write("small.yaml", SMALL);
+    desk.write("bin/git", git).write("small.yaml", SMALL);
     fs::set_permissions(desk.path("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!(
         "{}:{}",

@@ -31,7 +31,9 @@ fn a_missing_set_of_older_builds_is_noticed() {
         .exits(0);
     merge("a c").exits(2).says("against `0.15.1` is missing");
     assert_eq!(desk.report_in("whole")["verdict"], "error");
-    merge("a").exits(2).says("against `0.15.1`, `0.16.0` is missing");
+    merge("a")
+        .exits(2)
+        .says("against `0.15.1`, `0.16.0` is missing");
     merge("a --against 0.14.0").exits(0);
     merge("a c --against 'v0.14.0, 0.16'").exits(0);
     merge("a --against 0.14.0 --against 0.16.0").exits(2);
@@ -69,7 +71,11 @@ fn a_part_that_is_cut_short_empty_or_of_another_run_is_refused() {
         ("/claims", json!([]), "differ in their claims"),
         ("/defects", json!([]), "differ in their known defects"),
         ("/run/shard/count", json!(0), "no shard 2/0"),
-        ("/run/harness", json!("zae-compat 9"), "differ in their harness version"),
+        (
+            "/run/harness",
+            json!("zae-compat 9"),
+            "differ in their harness version",
+        ),
         ("/run/baseline", json!("0.15.1"), "differ in their baseline"),
     ];
     for (place, value, complaint) in changes {

@@ -11,7 +11,9 @@ const HIDDEN: &str = "hidden-config/other-limits-enforced";
 
 /// A scenario that starts no actor, with these roles and this matrix.
 fn idle(actors: &str, matrix: &str) -> String {
-    format!("format: 2\ntitle: Idle\nsnapshot: false\nactors: {actors}\n{matrix}\nsteps: [wait: 1s]\n")
+    format!(
+        "format: 2\ntitle: Idle\nsnapshot: false\nactors: {actors}\n{matrix}\nsteps: [wait: 1s]\n"
+    )
 }
 
 #[test]

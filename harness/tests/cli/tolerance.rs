@@ -10,7 +10,11 @@ fn run(keys: &str, step: &str) -> Ran {
 
 #[test]
 fn a_step_may_fail() {
-    run("", "set_limits: { by: app, limits: { rpm: { capacity: 0 } } }").exits(0);
+    run(
+        "",
+        "set_limits: { by: app, limits: { rpm: { capacity: 0 } } }",
+    )
+    .exits(0);
 }
 
 #[test]

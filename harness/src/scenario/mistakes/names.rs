@@ -117,7 +117,11 @@ impl Known {
             };
             let is_reserved = [ANY_RESOURCE, WRITE_CAPACITY].contains(&name.text);
             let is_missing = self.places(kind, name.text) == 0 && !is_reserved;
-            let doubt = (is_missing && !note.expects_to_fail()).then(|| {
+            // A step that may fail may ask for a limit that is not set, unless that looks like a slip.
+            let is_slip = || vocabulary::near_miss(name.text, self.all(kind)).is_some();
+            let is_meant =
+                || note.expects_to_fail() || note.may_fail() && kind == Kind::Limit && !is_slip();
+            let doubt = (is_missing && !is_meant()).then(|| {
                 Mistake::new(
                     format!("no step {what} named `{}`", name.text),
                     text::suggest(name.text, self.all(kind)),

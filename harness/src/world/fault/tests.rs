@@ -91,7 +91,7 @@ fn a_cancellation_blames_the_item_that_it_is_told_to() {
             json!([{"Code": "None"}, {"Code": reason}])
         );
         assert_eq!(
-            [2, 3].map(|item| can_strike(&on(item), &request, Rules::default())),
+            [2, 3].map(|item| can_strike(&on(item), &request)),
             [true, false]
         );
     }
