@@ -6,9 +6,6 @@ use serde_json::{Value, json};
 
 use super::{Report, Scope};
 
-/// The releases that 0.1.0 ran a candidate against.
-const USUAL: [&str; 3] = ["0.14.0", "0.15.1", "0.16.0"];
-
 pub fn to_current(mut report: Value) -> Value {
     let claims = items_under(&mut report, "claims");
     for explanation in claims.flat_map(|claim| items_under(claim, "explains")) {
@@ -30,7 +27,8 @@ pub fn to_current(mut report: Value) -> Value {
     report
 }
 
-/// The first reports had no scope. Their reasons count their cases, and their builds tell their sets apart.
+/// The first reports had no scope. Their reasons count their cases, and their builds tell their sets
+/// apart. Only `merge --against` can say which sets they need.
 pub fn add_scopes<'a>(reports: impl Iterator<Item = &'a mut Report>) {
     let mut sets: BTreeMap<_, Vec<&mut Report>> = BTreeMap::new();
     for report in reports.filter(|report| report.scope.is_none() && report.exploration.is_none()) {
@@ -40,7 +38,7 @@ pub fn add_scopes<'a>(reports: impl Iterator<Item = &'a mut Report>) {
         let older = builds.iter().filter(|build| !build.is_candidate);
         let scope = Scope {
             against: older.map(|build| build.spec.clone()).collect(),
-            usual: USUAL.map(str::to_owned).into(),
+            usual: Vec::new(),
             cases: set.iter().map(|report| stated_cases(report)).sum(),
             ids: Scope::hash(
                 set.iter()

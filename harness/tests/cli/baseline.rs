@@ -159,7 +159,7 @@ fn a_regression_is_accepted_only_by_an_entry_that_leaves_the_baseline_out() {
 /// It halves the refill where this Python condition holds.
 fn halved_if(condition: &str) -> String {
     let halved = format!("refill_amount_milli // (2 if {condition} else 1)");
-    let coin = "import functools, random\ncoin = functools.cache(random.random)";
+    let coin = "import functools, random\ncoin = functools.cache(random.random)\nCOIN = 0.15472597557075451";
     format!(
         "{coin}\n{}",
         HALVED.replace("refill_amount_milli // 2", &halved)
@@ -184,7 +184,7 @@ fn a_new_breach_does_not_hide_behind_an_inherited_one_of_its_limit() {
     assert_eq!(failure(&desk, "too-few/unexplained")["standing"], "new");
 }
 
-/// On seed 0, each actor's `coin()` is `COIN`.
+/// On seed 0, `coin()` is `COIN`.
 fn on_a_raced_history(baseline_errs_if: &str, candidate_errs_if: &str) -> (Desk, Ran) {
     let desk = Desk::new();
     with_wheel(&desk, "base.whl", &halved_if(baseline_errs_if), None);
@@ -198,14 +198,14 @@ fn on_a_raced_history(baseline_errs_if: &str, candidate_errs_if: &str) -> (Desk,
 
 #[test]
 fn a_candidate_that_is_worse_on_some_seeds_and_better_on_none_fails() {
-    let (desk, ran) = on_a_raced_history("abs(coin() - COIN) > 0.2", "True");
-    ran.exits(1);
+    let (desk, ran) = on_a_raced_history("coin() >= 0.5", "True");
+    ran.exits(1).says("admits 12 where 0.17.0 admits 15");
     assert_eq!(failure(&desk, "too-few/unexplained")["standing"], "new");
 }
 
 #[test]
 fn one_that_errs_as_often_on_other_seeds_passes() {
-    let (_, ran) = on_a_raced_history("abs(coin() - COIN) > 0.25", "abs(coin() - COIN) < 0.25");
+    let (_, ran) = on_a_raced_history("coin() >= 0.5", "coin() < 0.5");
     ran.exits(0).says("Inherited from the baseline");
 }
 

@@ -158,7 +158,10 @@ fn an_old_client_that_names_every_limit_is_refused_for_the_missing_one() {
         "acquire: { use: $alice, by: new, consume: { daily: 1 }, limits: { daily: $daily } }",
         "acquire: { use: $alice, by: old, consume: { daily: 1, rpm: 1 }, limits: { daily: $daily, rpm: { capacity: 8 } } }",
     ];
-    assert_eq!(breaches(&steps), ["recovery/missing-balance"]);
+    assert_eq!(
+        breaches(&steps),
+        ["too-few/missing-balance", "recovery/missing-balance"]
+    );
 }
 
 #[test]
@@ -210,9 +213,17 @@ fn a_clock_that_is_behind_explains_a_second_reset_only_across_the_edge() {
         ])
     };
     assert_eq!(after("wait: 12h 1s", "wait: 1s"), ["quota/rewound-refill"]);
-    let overfilled =
-        "acquire: { use: $alice, by: new, consume: { daily: 0 }, adjust: { daily: -4 } }";
-    assert_eq!(after("wait: 13h", overfilled), ["quota/unexplained"]);
+    assert_eq!(after("wait: 13h", "wait: 1s"), [""; 0]);
+}
+
+#[test]
+fn an_old_client_breaks_a_session_quota_that_others_use_up_after_it() {
+    let set = "set_limits: { use: $alice, by: new, limits: { rpm: { capacity: 90 }, session: { capacity: 4, reset_after_seconds: 3600 } } }";
+    let old = "acquire: { use: $alice, by: old, consume: { session: 1 } }";
+    let new = "acquire: { use: $alice, by: new, consume: { session: 4 } }";
+    assert_eq!(breaches(&[set, old, new]), ["quota/unenforced"]);
+    assert_eq!(breaches(&[set, old, &new.replace('4', "3")]), [""; 0]);
+    assert_eq!(breaches(&[set, old, "wait: 1h", new]), [""; 0]);
 }
 
 #[test]
@@ -252,6 +263,6 @@ steps:
         .write("case.yaml", scenario)
         .run("run case.yaml --verbose")
         .exits(0);
-    ran.says("(seen in 1 case)\n    old (0.14.0) is still refused")
+    ran.says("(seen in 1 case)\n    In step 4, old (0.14.0) was refused")
         .says("(seen in 1 case)\n    In step 7, old");
 }

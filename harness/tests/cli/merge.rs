@@ -64,7 +64,8 @@ fn a_part_that_is_cut_short_empty_or_of_another_run_is_refused() {
     merge().exits(0);
     let (text, whole) = (desk.read("two/report.json"), desk.report_in("two"));
     let changes = [
-        ("/cases", json!([]), "should hold 1"),
+        ("/cases", json!([]), "gives `error`"),
+        ("/scope/cases", json!(4), "should hold 2"),
         ("/cases", desk.report_in("one")["cases"].take(), "not those"),
         ("/cases/0/status", json!("skip"), "gives `error`"),
         ("/verdict", json!("fail"), "its verdict is `fail`"),

@@ -1,19 +1,68 @@
-//! What zae-compat 0.1.0 left on users' disks. `samples/` holds files that it wrote.
+//! What released commits left on users' disks. `samples/` holds files that each read or wrote.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Desk, ROOT, Ran, column};
+use crate::support::{Desk, ROOT, Ran, cases, column};
 
-fn samples() -> PathBuf {
-    Path::new(ROOT).join("harness/tests/samples/0.1.0")
+const RELEASED: [&str; 2] = ["1ca8e86", "82aea2b"];
+
+fn samples(commit: &str) -> PathBuf {
+    Path::new(ROOT).join("harness/tests/samples").join(commit)
+}
+
+#[test]
+fn scenarios_hold_with_their_snapshots_claims_and_known_defects() {
+    for commit in RELEASED {
+        let (desk, folder) = (Desk::new(), samples(commit).join("scenarios"));
+        Ran::of(desk.command("run --against 0.14.0").arg(folder))
+            .exits(0)
+            .says("15 admitted against a quota of 10")
+            .says("Known defects: 1 seen (early-ratchet");
+        let report = desk.report();
+        assert!(!report["unmatched"].to_string().contains("defect"));
+        assert!(cases(&report).all(|case| case["status"] != "skip"));
+    }
+}
+
+#[test]
+fn a_saved_finding_shows_the_breach_that_it_is_named_for() {
+    let folders = RELEASED.map(|commit| fs::read_dir(samples(commit).join("findings")).unwrap());
+    for path in folders
+        .into_iter()
+        .flatten()
+        .map(|file| file.unwrap().path())
+    {
+        let desk = Desk::new();
+        Ran::of(desk.command("run --strict --against 0.17.0").arg(&path)).exits(1);
+        let failures = desk.report()["cases"][0]["failures"].take();
+        let mut checks = failures
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|failure| &failure["check"]);
+        let name = |check: &str| format!("{}.yaml", check.replace('/', "-"));
+        assert!(
+            checks.any(|check| path.ends_with(name(check.as_str().unwrap()))),
+            "{path:?}"
+        );
+    }
+}
+
+#[test]
+fn a_breach_that_a_report_only_noted_outlives_a_merge() {
+    let desk = Desk::new();
+    let parts = ["one", "two"].map(|shard| samples("82aea2b").join(shard));
+    Ran::of(desk.command("merge --out whole").args(parts))
+        .exits(0)
+        .says("Let pass by zae-compat 0.1.0: In step 3, old (0.14.0) was refused");
 }
 
 /// With both shards of a passing gate, in `one` and `two`.
 pub fn with_released_reports() -> Desk {
     let desk = Desk::new();
     for shard in ["one", "two"] {
-        for file in fs::read_dir(samples().join(shard)).unwrap() {
+        for file in fs::read_dir(samples("1ca8e86").join(shard)).unwrap() {
             let file = file.unwrap();
             let name = format!("{shard}/{}", file.file_name().display());
             desk.write(&name, fs::read(file.path()).unwrap());
@@ -74,7 +123,7 @@ const USERS_FILES: [&str; 6] = [
 fn its_cache_is_shown_and_cleared_and_the_users_files_in_it_stay() {
     let desk = Desk::new();
     // Each line is a path, and after a space the file's text.
-    let listing = fs::read_to_string(samples().join("cache.txt")).unwrap();
+    let listing = fs::read_to_string(samples("1ca8e86").join("cache.txt")).unwrap();
     for line in listing.lines() {
         let (path, text) = line.split_once(' ').unwrap_or((line, ""));
         desk.write(&format!("cache/{path}"), text);

@@ -107,7 +107,7 @@ fn merged_shards_equal_one_whole_run() {
 
 #[test]
 fn the_sample_report_opens_and_so_does_that_of_the_first_release() {
-    for sample in ["reports/sample", "harness/tests/samples/0.1.0/whole"] {
+    for sample in ["reports/sample", "harness/tests/samples/1ca8e86/whole"] {
         let (desk, root) = (Desk::new(), crate::support::ROOT);
         desk.run(&format!("merge {root}/{sample} --out again"))
             .exits(0);

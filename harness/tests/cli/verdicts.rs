@@ -140,7 +140,7 @@ fn a_case_that_checks_nothing_is_no_pass() {
     let (desk, header) = (Desk::new(), SMALL.split("  - ").next().unwrap());
     desk.write(
         "small.yaml",
-        format!("{header}  - stop: {{ by: app, tolerant: true, when: {{ app: '>=0.99' }} }}\n")
+        format!("{header}  - open: {{ by: app, when: {{ app: '>=0.99' }} }}\n")
             .replace("0.17.0", ">=0.17"),
     );
     desk.run("run small.yaml").exits(3);

@@ -12,6 +12,8 @@ pub fn find(scene: &Scene) -> Option<Lead> {
         .as_ref()
         .filter(|own| own.is_quota())?;
     let culprit = scene.provenances().find_map(|own| own.dropped_edge)?;
+    // A scenario's own edit is no caller's doing.
+    scene.history.operations[culprit].player.as_ref()?;
     let clock_ms = scene.operation.began_ms + scene.operation.skew_ms;
     let mut refill_times = scene
         .shards

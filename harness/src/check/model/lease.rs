@@ -132,7 +132,7 @@ impl Model<'_> {
             }
             let is_recent = |account: &mut Account| account.period_began() <= stake.at.position;
             if *change < 0 && self.account(&stake.account).is_some_and(is_recent) {
-                self.books.refund(&stake.account, -change);
+                self.books.refund(id, &stake.account, -change);
             }
         }
     }

@@ -38,6 +38,24 @@ struct Line {
     spare: Milli,
     /// What clients were admitted who do not see the limit.
     unseen: Milli,
+    /// Those of their calls that the limit had room for, as long as no other caller takes that room.
+    fitting: Vec<(usize, Milli)>,
+}
+
+impl Line {
+    /// Takes out the unseen admissions that no longer fit in what is spare, latest first.
+    fn crowd_out(&mut self) -> Vec<(usize, Milli)> {
+        let unseen: Milli = self.fitting.iter().map(|(_, amount)| amount).sum();
+        let mut overflow = (unseen - self.spare).max(0);
+        (self.spare, self.excess) = ((self.spare - unseen).max(0), self.excess + overflow);
+        let mut crowded = Vec::new();
+        for (call, amount) in self.fitting.iter_mut().rev() {
+            let excess = overflow.min(*amount);
+            (*amount, overflow) = (*amount - excess, overflow - excess);
+            crowded.extend((excess > 0).then_some((*call, excess)));
+        }
+        crowded
+    }
 }
 
 #[derive(Debug, Default)]
@@ -61,6 +79,7 @@ impl Books {
                 excess: 0,
                 spare: 0,
                 unseen: 0,
+                fitting: Vec::new(),
             });
             self.lines.len() - 1
         });
@@ -70,12 +89,15 @@ impl Books {
     }
 
     /// Tokens of the account's latest period were given back.
-    pub fn refund(&mut self, account: &AccountId, amount: Milli) {
+    pub fn refund(&mut self, id: usize, account: &AccountId, amount: Milli) {
         if let Some(index) = self.latest.get(account) {
             let line = &mut self.lines[*index];
             let amount = amount.min(line.admitted - line.excess).max(0);
             line.admitted -= amount;
             line.spare += amount;
+            for (_, kept) in line.fitting.iter_mut().filter(|(call, _)| *call == id) {
+                *kept = (*kept - amount).max(0);
+            }
         }
     }
 
@@ -143,7 +165,18 @@ impl Model<'_> {
         };
         line.admitted += amount;
         line.excess += excess;
-        line.spare = if line.excess > 0 { 0 } else { spare };
+        line.spare = spare;
+        let age_ms = stake.at.now_ms - line.from_ms;
+        if limit.terms().window_ms.is_none_or(|ms| age_ms >= ms) {
+            line.fitting.clear();
+        }
+        let crowded = line.crowd_out();
+        if line.excess > 0 {
+            line.spare = 0;
+        }
+        for (call, excess) in crowded {
+            self.report_excess(call, stake, excess, limit.clone(), index);
+        }
         if excess > 0 {
             self.report_excess(id, stake, excess, limit, index)
                 .is_within_ttl = is_within_ttl;
@@ -165,6 +198,7 @@ impl Model<'_> {
         let excess = (line.unseen + amount - room).clamp(0, amount);
         line.admitted += amount;
         line.unseen += amount;
+        line.fitting.push((id, amount - excess));
         line.excess += excess;
         line.spare = (room - line.unseen).max(0);
         if excess > 0 {
