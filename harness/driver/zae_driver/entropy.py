@@ -1,4 +1,4 @@
-"""Makes `random`, `secrets`, `uuid` and ULIDs follow the actor's seed."""
+"""Makes `random`, `secrets`, `uuid` and ULIDs follow the actor's seed, or the harness's lead."""
 
 import functools
 import os
@@ -13,6 +13,8 @@ _draw_uniform = random.Random.uniform
 # Two builds that are compared must get the same jitter, however many draws each has made.
 has_fixed_jitter = False
 _FIXED_SHARE = 0.75
+# While set, it gives each draw as a share of the draw's range.
+steer: Callable[[], float] | None = None
 
 
 def install() -> None:
@@ -21,7 +23,17 @@ def install() -> None:
     vars(random)["_urandom"] = _source.randbytes
     random.Random.seed = _seed_from_source  # type: ignore[method-assign]
     random.Random.uniform = _uniform  # type: ignore[method-assign]
-    random.uniform = vars(random)["_inst"].uniform
+    for generator in (random.Random, random.SystemRandom):
+        _make_steerable(generator)
+    for name in ("random", "uniform"):
+        setattr(random, name, getattr(vars(random)["_inst"], name))
+
+
+def _make_steerable(generator: Any) -> None:
+    """Replace the two methods on which `choice`, `randrange`, `shuffle` and the rest are built."""
+    draw_share, draw_below = generator.random, generator._randbelow
+    generator.random = lambda self: steer() if steer else draw_share(self)
+    generator._randbelow = lambda self, n: int(steer() * n) if steer else draw_below(self, n)
 
 
 def reseed(seed: int) -> None:

@@ -60,7 +60,15 @@ def receive() -> Message:
     message = link.receive()
     clock.set(message["wall_ms"], message["monotonic_ms"])
     entropy.has_fixed_jitter = "has_fixed_jitter" in message
+    entropy.steer = _ask_for_a_draw if "is_steered" in message else None
     return message
+
+
+def _ask_for_a_draw() -> float:
+    if is_stopped:
+        return 0.0
+    link.send({"drawing": None})
+    return float(receive()["draw"])
 
 
 def request_blocking(request: Message) -> Message:

@@ -14,8 +14,11 @@ pub struct Change {
     pub name: String,
     /// Where it shows.
     pub example: String,
-    /// Of the step that shows it, if one does.
+    /// The step that shows it, if one does, and where that is written.
+    pub step: Option<usize>,
     pub at: Mark,
+    /// Why it needs no waiver.
+    pub excuse: Option<String>,
 }
 
 impl Change {
@@ -25,7 +28,9 @@ impl Change {
             kind,
             name,
             example,
+            step: None,
             at,
+            excuse: None,
         }
     }
 }
@@ -38,7 +43,7 @@ pub struct Difference {
     pub kind: Kind,
     /// Its name in a waiver, such as "removed the attribute tk of …".
     pub change: String,
-    /// The reason of the waiver that names it.
+    /// The reason of the waiver that names it, or the check that it mends.
     pub waiver: Option<String>,
 }
 
@@ -82,7 +87,7 @@ pub enum Kind {
     /// The baseline reads the build's items otherwise than its own.
     Misread,
     Added,
-    /// Part of a case was not compared.
+    /// No baseline could be compared with.
     Skipped,
 }
 

@@ -94,6 +94,15 @@ impl Failure {
         (self.standing).map_or(String::new(), |standing| format!("{}: ", standing.word()))
     }
 
+    /// The ids of the steps that show it or are to blame. None stands for the probes after the last.
+    pub fn steps(&self) -> impl Iterator<Item = Option<usize>> {
+        let shown = self
+            .breaches
+            .iter()
+            .flat_map(|breach| breach.shown.keys().copied());
+        shown.chain(self.step.map(|number| Some(number - 1)))
+    }
+
     pub fn at(scenario: &Scenario, mark: Mark, check: String, message: String) -> Self {
         let (file, line) = (scenario.source.name.clone(), mark.line.max(1));
         Self {

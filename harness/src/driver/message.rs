@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// What an actor's two clocks read.
+/// What an actor's two clocks read, and where its random numbers come from.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Time {
     pub wall_ms: i64,
@@ -13,6 +13,9 @@ pub struct Time {
     /// Whether `random.uniform`, which zae-limiter adds to times, stops being random.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_fixed_jitter: bool,
+    /// Whether it asks the harness for each of its other random draws.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_steered: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -26,6 +29,8 @@ pub enum Input<'a> {
     },
     /// Its timer is due.
     Wake(()),
+    /// As a share of the range that it draws from.
+    Draw(f64),
 }
 
 #[derive(Debug, Deserialize)]
@@ -37,6 +42,8 @@ pub enum Turn {
     },
     /// It has entered a lease that it will hold open.
     Admitted(()),
+    /// It needs a random number.
+    Drawing(()),
     Done(Ending),
 }
 

@@ -1,5 +1,6 @@
 //! The behaviour diff: a case is played again on the baseline, and each call's answer and writes are compared.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Engine;
@@ -7,9 +8,10 @@ use super::comparison::{BuildPair, Comparison, play_to_the_end};
 use crate::base::error::{Error, Result};
 use crate::base::version::Version;
 use crate::check::difference::{Change, Kind, Topic};
-use crate::check::{self, Failure, behaviour};
+use crate::check::{self, Failure, Standing, behaviour};
 use crate::scenario::{Case, Plan};
 use crate::world::history::History;
+use crate::world::script::Script;
 
 pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
     let Some(versions) = &case.scenario.header.behaviour_diff else {
@@ -40,28 +42,69 @@ pub fn compare(engine: &Engine, case: &Case, plan: &Plan, history: &History) -> 
         let skipped = Change::new(Kind::Skipped, format!("every call: {needs}"), String::new());
         return Ok(builds.weigh(engine, case, Topic::Behaviour, [in_scenario(skipped)]));
     }
-    let mut script = builds.on_the_baseline(&plan.script)?;
-    for (role, player) in &mut script.cast {
+    let mut script = plan.script.clone();
+    let mut earlier = on_the_baseline(engine, &builds, &script)?;
+    let mut replayed = None;
+    if earlier.draws != history.draws {
+        script.rules.repeats_draws = true;
+        earlier = on_the_baseline(engine, &builds, &script)?;
+        replayed = Some(play_to_the_end(engine, &script)?);
+    }
+    let histories = [&earlier, replayed.as_ref().unwrap_or(history)];
+    let mut changes = behaviour::changes(histories, &plan.notes);
+    if !changes.is_empty() {
+        excuse_fixes(
+            &mut changes,
+            histories.map(|history| check::judge(&case.scenario, plan, history).failures),
+        );
+    }
+    // Of several with one name, the first that has no excuse stands for all.
+    changes.sort_by_key(|change| change.excuse.is_some());
+    let mut names = BTreeSet::new();
+    changes.retain(|change| names.insert(change.name.clone()));
+    let parting = behaviour::parting::first_step(histories, &script.groups);
+    let (sure, unsure): (Vec<_>, Vec<_>) =
+        (changes.into_iter().map(in_scenario)).partition(|change| {
+            parting.is_none_or(|parting| change.step.is_some_and(|step| step < parting))
+        });
+    let mut comparison = builds.weigh(engine, case, Topic::Behaviour, sure);
+    let mut doubtful = builds.weigh(engine, case, Topic::Behaviour, unsure);
+    for (failure, parting) in doubtful.failures.iter_mut().zip(parting) {
+        failure.standing = Some(Standing::Undecided);
+        failure.message += &format!(
+            " In step {} a fault or a race met other requests in the two builds, which may be the cause.",
+            parting + 1
+        );
+    }
+    comparison.absorb(doubtful);
+    Ok(comparison)
+}
+
+fn on_the_baseline(engine: &Engine, builds: &BuildPair, script: &Script) -> Result<History> {
+    let mut recast = builds.on_the_baseline(script)?;
+    for (role, player) in &mut recast.cast {
         // Told the same version, it stamps the same.
-        let version = plan.script.cast[role].own_version();
+        let version = script.cast[role].own_version();
         if version != player.build.own_version {
             player.calls_itself = version.parse().ok();
         }
     }
-    let earlier = play_to_the_end(engine, &script).map_err(|error| builds.during(error))?;
-    let mut changes = behaviour::changes([&earlier, history], &script.groups, &plan.notes);
-    // A fix must change what calls do. The other checks still judge it.
-    let failures = |own| check::judge(&case.scenario, plan, own).failures;
-    if !changes.is_empty() && mends(&failures(&earlier), &failures(history)) {
-        let name = "a case in which the candidate mends a failure of the baseline".to_owned();
-        changes = vec![Change::new(Kind::Skipped, name, String::new())];
-    }
-    let changes = changes.into_iter().map(in_scenario);
-    Ok(builds.weigh(engine, case, Topic::Behaviour, changes))
+    play_to_the_end(engine, &recast).map_err(|error| builds.during(error))
 }
 
-/// Whether a check that the baseline fails has come right, and nothing has gone wrong in its place.
-fn mends(earlier: &[Failure], own: &[Failure]) -> bool {
-    let is_old = |failure: &Failure| earlier.iter().any(|old| old.check == failure.check);
-    own.len() < earlier.len() && own.iter().all(is_old)
+/// A fix must change what its step does. All other steps are compared as ever.
+fn excuse_fixes(changes: &mut [Change], [of_baseline, of_candidate]: [Vec<Failure>; 2]) {
+    let still_failing = BTreeSet::from_iter(of_candidate.iter().flat_map(Failure::steps));
+    for failure in &of_baseline {
+        let mended = Vec::from_iter(failure.steps().filter(|step| !still_failing.contains(step)));
+        for change in changes
+            .iter_mut()
+            .filter(|change| mended.contains(&change.step))
+        {
+            change.excuse = Some(format!(
+                "it mends `{}`, which the baseline fails",
+                failure.check
+            ));
+        }
+    }
 }

@@ -114,14 +114,18 @@ impl<'a> BuildPair<'a> {
             let baseline = self.baseline_version();
             let waiver = baseline
                 .and_then(|version| waivers.find(|waiver| waiver.covers(&change.name, version)));
+            let waiver = waiver
+                .map(|waiver| waiver.reason.clone())
+                .or(change.excuse.clone());
+            let is_waived = waiver.is_some();
             differences.push(Difference {
                 topic,
                 builds: self.span(),
                 kind: change.kind,
-                waiver: waiver.map(|own| own.reason.clone()),
+                waiver,
                 change: change.name.clone(),
             });
-            if ![Kind::Added, Kind::Skipped].contains(&change.kind) && waiver.is_none() {
+            if ![Kind::Added, Kind::Skipped].contains(&change.kind) && !is_waived {
                 unwaived.push(change);
             }
         }

@@ -279,12 +279,17 @@ fn curves(history: &History, result: &CaseResult) -> Vec<Curve> {
 }
 
 fn undecided(failure: &Failure) -> Option<Problem> {
-    let why = text::join(&failure.detail, "");
+    let Failure {
+        check,
+        message,
+        line,
+        ..
+    } = failure;
     (failure.standing == Some(Standing::Undecided)).then(|| Problem {
-        line: Some(failure.line),
+        line: Some(*line),
         message: format!(
-            "Whether `{}` is new is undecided\n{why}\n{}",
-            failure.check, failure.message
+            "Whether `{check}` is worse than on the baseline is undecided\n{message}\n{}",
+            text::join(&failure.detail, "")
         ),
     })
 }

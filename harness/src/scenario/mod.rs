@@ -303,6 +303,7 @@ impl Case {
                 rules: Rules {
                     has_short_pages: header.short_pages,
                     is_compared: header.behaviour_diff.is_some(),
+                    repeats_draws: false,
                 },
                 groups,
                 seed: header.seed.unwrap_or(seed),

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use sha2::Digest;
 
+use super::draws::Draws;
 use super::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operation, Outcome};
 use super::request::Request;
 use super::script::Injection;
@@ -103,6 +104,14 @@ impl StepRun<'_> {
             (outcome, self.now_ms(), history.log.len());
     }
 
+    /// None where the actor draws by its own seed.
+    fn draws_for(&self, intent: &Intent) -> Option<Draws> {
+        let (script, step) = (self.world.script, self.step.map(|step| step.id));
+        let may_draw_a_shard = matches!(intent, Intent::Acquire(_) | Intent::Call(..));
+        (script.rules.is_compared && may_draw_a_shard)
+            .then(|| Draws::new(script, step, self.operations.borrow().len()))
+    }
+
     async fn take_turns(
         &self,
         actor: &mut Actor,
@@ -112,10 +121,13 @@ impl StepRun<'_> {
     ) -> Result<Outcome> {
         let skew_ms = self.state().history.operations[operation].skew_ms;
         let is_compared = self.world.script.rules.is_compared;
+        let mut draws = self.draws_for(&caller.intent);
+        let is_steered = draws.is_some();
         let time = |actor: &Actor| Time {
             wall_ms: self.now_ms() + skew_ms,
             monotonic_ms: self.now_ms() - self.world.script.start_ms + 1_000_000 + actor.slept_ms,
             has_fixed_jitter: is_compared,
+            is_steered,
         };
         // https://docs.aws.amazon.com/lambda/latest/dg/configuration-timeout.html
         let timeout_ms =
@@ -135,6 +147,15 @@ impl StepRun<'_> {
                     is_holding =
                         matches!(&caller.intent, Intent::Acquire(own) if own.held_for.is_some());
                     turn = actor.resume(time(actor), Input::Wake(()))?;
+                    continue;
+                }
+                Turn::Drawing(()) => {
+                    let share = draws.as_mut().map_or(0.0, Draws::next_share);
+                    self.state()
+                        .history
+                        .draws
+                        .push(self.step.map(|step| step.id));
+                    turn = actor.resume(time(actor), Input::Draw(share))?;
                     continue;
                 }
                 Turn::Waiting { requests, timer_ms } => {

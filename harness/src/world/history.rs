@@ -47,6 +47,8 @@ pub struct History {
     pub began_ms: BTreeMap<usize, i64>,
     /// For each group, the lane of each request.
     pub orders: Vec<Vec<usize>>,
+    /// The step of each random draw that the harness made for an actor.
+    pub draws: Vec<Option<usize>>,
     /// Faults and holds whose request never came, by step id.
     pub unmet: Vec<(usize, String)>,
     /// What earlier steps had kept when a step ended, by its id. Absent while there is nothing.

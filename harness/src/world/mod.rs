@@ -5,6 +5,7 @@ mod archive;
 mod authority;
 mod conversation;
 mod database;
+mod draws;
 mod fault;
 pub mod guard;
 pub mod history;

@@ -30,8 +30,11 @@ pub struct Rules {
     /// Whether the pages of every query and scan hold no item and one item, by turns.
     pub has_short_pages: bool,
     /// Whether each call is compared with another build's. Every lease and exception is then described.
-    /// To leave less to chance, a back-off takes no time and requests land in the order sent.
+    /// To leave nothing to chance, a back-off takes no time, requests land in the order sent, and
+    /// the harness makes the random draws.
     pub is_compared: bool,
+    /// Whether those draws are all alike within one call, for builds that make other numbers of them.
+    pub repeats_draws: bool,
 }
 
 /// Lanes that run concurrently. An ordinary step is a group of one lane.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Desk, wheels};
+use crate::support::{Desk, Ran, wheels};
 
 const RUN: &str = "gate team/ --scenarios team --candidate candidate.whl --against 0.17.0";
 pub const SCENARIO: &str = "format: 2
@@ -76,4 +76,78 @@ fn bisect_follows_a_difference() {
     desk.run("bisect team/made.yaml --from 0.16.0 --to 0.17.0 --against 0.17.0")
         .exits(0)
         .says("not compared from 0.16.0 to 0.17.0");
+}
+
+/// Gates a wheel with these lines added to its repository, on `SCENARIO` with these further steps.
+fn gate(lines: &str, steps: &[&str]) -> (Desk, Ran) {
+    let desk = Desk::new();
+    wheels::write(
+        &desk.path("candidate.whl"),
+        "zae_limiter/repository.py",
+        lines,
+        None,
+    );
+    let steps = steps.iter().map(|step| format!("  - {step}\n"));
+    let scenario = format!(
+        "{SCENARIO}{}behaviour_diff: '>=0.17'",
+        String::from_iter(steps)
+    );
+    let ran = desk.write("team/made.yaml", scenario).run(RUN);
+    (desk, ran)
+}
+
+const ON_SHARDS: [&str; 6] = [
+    "set_limits: { by: app, limits: { rpm: { capacity: 800 } } }",
+    "acquire: { by: app, entity: alice, resource: chat, consume: { rpm: 1 } }",
+    "repeat: { times: 2, steps: [heat: { entity: alice, resource: chat }, aggregate: {}] }",
+    "cool: { entity: alice, resource: chat }",
+    "acquire: { by: app, entity: alice, resource: chat, consume: { rpm: 1 }, times: 20 }",
+    "call: { by: app, method: create_entity, with: { entity_id: bob } }",
+];
+
+#[test]
+fn a_build_that_draws_its_shards_in_another_way_is_compared_to_the_end() {
+    let draws = "random.randrange = lambda count: [int(random.SystemRandom().random() * count) for _ in range(3)][-1]";
+    let (desk, ran) = gate(draws, &ON_SHARDS);
+    ran.exits(0);
+    assert_eq!(desk.report()["cases"][0]["differences"], json!(null));
+    let renames_bob = RENAMING.replace("'other'", "entity_id.replace('b', 'r')");
+    let (_, ran) = gate(&format!("{draws}\n{renames_bob}"), &ON_SHARDS);
+    ran.exits(1)
+        .says("create_entity answers with another value.name");
+}
+
+#[test]
+fn one_that_always_takes_the_first_shard_differs() {
+    let (_, ran) = gate("random.randrange = lambda count: 0", &ON_SHARDS);
+    ran.exits(1).says("acquire stores another");
+}
+
+#[test]
+fn a_fix_excuses_its_own_step_and_no_other() {
+    let mended = "call: { by: app, method: create_entity, with: { entity_id: bob }, expect: { value: { name: other } } }";
+    let only_bob = RENAMING.replace("'other'", "entity_id.replace('bob', 'other')");
+    let (desk, ran) = gate(&only_bob, &[mended]);
+    ran.exits(0);
+    assert!(
+        desk.report()
+            .to_string()
+            .contains("it mends `step 3.value`")
+    );
+    gate(RENAMING, &[mended]).1.exits(1);
+}
+
+#[test]
+fn a_difference_after_a_fault_that_struck_elsewhere_is_no_pass() {
+    let reads_first = "_get = Repository.get_entity
+async def _look(self, entity_id):
+    with contextlib.suppress(Exception):
+        await self.get_children(entity_id)
+    return await _get(self, entity_id)
+Repository.get_entity = _look";
+    let step = "call: { by: app, method: get_entity, with: { entity_id: alice }, tolerant: true, faults: [{ request: read, inject: deny, nth: 1 }] }";
+    gate(reads_first, &[step])
+        .1
+        .exits(3)
+        .says("In step 3 a fault or a race met other requests");
 }

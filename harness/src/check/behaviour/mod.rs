@@ -2,7 +2,7 @@
 
 mod care;
 mod edits;
-mod luck;
+pub mod parting;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -17,7 +17,6 @@ use crate::base::text;
 use crate::driver::message::Ending;
 use crate::scenario::Note;
 use crate::world::history::{History, Intent, Operation, Outcome};
-use crate::world::script::Group;
 use values::{Comparer, Mismatch};
 
 /// One call of a script, as one build played it.
@@ -30,8 +29,8 @@ struct Call<'a> {
 /// The same call in the baseline's history and in the candidate's. Either may not have made it.
 type Pair<'a> = [Option<Call<'a>>; 2];
 
-/// In the order of the script, each name once.
-pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Vec<Change> {
+/// In the order of the script, each name once for a step.
+pub fn changes(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
     let names = Names::used_in(histories);
     let comparer = Comparer {
         drawn: histories.map(Names::drawn_in),
@@ -45,9 +44,7 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
     };
     let familiar = edits::Familiar::in_history(histories[0], &comparer);
     let mut changes: Vec<Change> = Vec::new();
-    let mut pairs = pair_up(histories);
-    let have_parted = luck::cut_where_it_differs(&mut pairs, histories[0], groups);
-    for pair in pairs {
+    for pair in pair_up(histories) {
         let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
         let mut note = |what: String, Mismatch { due, got, .. }: &Mismatch| {
@@ -59,8 +56,14 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
                 let arguments = text::shorten(&text::inline(arguments), 300);
                 example += &format!("\nThat step has {arguments}.");
             }
-            if changes.iter().all(|own| own.name != name) {
+            if !(changes
+                .iter()
+                .rev()
+                .take_while(|change| change.step == call.step))
+            .any(|change| change.name == name)
+            {
                 changes.push(Change {
+                    step: call.step,
                     at: step.map(|own| own.at).unwrap_or_default(),
                     ..Change::new(Kind::Changed, name, example)
                 });
@@ -85,10 +88,6 @@ pub fn changes(histories: [&History; 2], groups: &[Group], notes: &[Note]) -> Ve
                 note(what, &mismatch);
             }
         }
-    }
-    if have_parted {
-        let name = "the calls after the builds parted by chance".to_owned();
-        changes.push(Change::new(Kind::Skipped, name, String::new()));
     }
     changes
 }

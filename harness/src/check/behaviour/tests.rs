@@ -8,7 +8,6 @@ use crate::driver::message::{Ending, Raised};
 use crate::table::Key;
 use crate::world::guard::Guard;
 use crate::world::history::{Entry, Intent, Outcome};
-use crate::world::script::Injection;
 
 const BUCKET: &str = "n/BUCKET#{entity}#{resource}#0 / #STATE";
 
@@ -33,7 +32,7 @@ fn looking(value: &Value) -> Story {
 }
 
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
-    let found = changes([&baseline.history, &candidate.history], &[], &[]);
+    let found = changes([&baseline.history, &candidate.history], &[]);
     found.into_iter().map(|own| own.name).collect()
 }
 
@@ -127,65 +126,20 @@ fn a_call_may_store_new_kinds_of_attribute_and_item_in_any_order() {
 }
 
 #[test]
-fn nothing_is_compared_once_the_builds_have_had_other_luck() {
-    let split = || json!({"shard_count": 2});
-    let play = |shards: &[u32], fault, last| {
-        let both = vec![shard(0, split()), shard(1, split())];
-        let mut story = start().act(Intent::Seed, both, returned(Value::Null));
-        let id = story.begin_acquire(1);
-        story.send(
-            id,
-            fault,
-            shards.iter().map(|own| shard(*own, split())).collect(),
-        );
-        acquire(story.end(id, admitted()), Vec::new(), last)
-    };
-    let (compared, parted) = (
-        "acquire answers with another outcome",
-        "the calls after the builds parted by chance",
-    );
-    let cases = [
-        (&[1][..], None, compared),
-        (&[1, 0], None, compared),
-        (&[1], Some(Injection::ShortPage), compared),
-        (&[1], Some(Injection::StaleRead), compared),
-        (&[0, 1], None, parted),
-        (&[], None, parted),
-        (&[1], Some(Injection::Throttle), parted),
-    ];
-    for (shards, fault, name) in cases {
-        let found = names(
-            play(&[1], None, admitted()),
-            play(shards, fault, limited(1)),
-        );
-        assert_eq!(found, [name], "{shards:?} {fault:?}");
-    }
-}
-
-#[test]
-fn a_refund_to_another_shard_is_no_luck() {
+fn a_refund_to_another_shard_is_a_difference() {
     let spent = |amount: i64| json!({"shard_count": 4, "b_x_tk": 9 - amount, "b_x_tc": amount, "b_x_cp": 9});
-    let play = |writes: [(u32, i64); 3]| {
-        let all = (0..4).map(|own| shard(own, spent(2))).collect();
-        let mut story = start().act(Intent::Seed, all, returned(Value::Null));
-        let id = story.begin_acquire(1);
-        for (number, amount) in writes {
-            story.send(id, None, vec![shard(number, spent(amount))]);
-        }
-        story.end(id, admitted())
-    };
-    let found = |second| {
-        names(
-            play([(2, 3), (2, 2), (3, 3)]),
-            play([(2, 3), second, (3, 3)]),
+    let play = |refunded: u32| {
+        let all = (0..4).map(|number| shard(number, spent(2))).collect();
+        let story = start().act(Intent::Seed, all, returned(Value::Null));
+        let left = spent(if refunded == 2 { 2 } else { 1 });
+        acquire(
+            story,
+            vec![shard(2, spent(3)), shard(refunded, left)],
+            admitted(),
         )
     };
     let refunded = format!("acquire stores another b_{{limit}}_tk in {BUCKET}");
-    assert!(found((0, 1)).contains(&refunded));
-    assert_eq!(
-        found((0, 3)),
-        ["the calls after the builds parted by chance"]
-    );
+    assert!(names(play(2), play(0)).contains(&refunded));
 }
 
 #[test]
