@@ -1,7 +1,5 @@
-//! Rebuilds the binary when a file that it embeds changes.
+//! Rebuilds the crate when a file is added to the folder that it embeds.
 
 fn main() {
-    for folder in ["harness/driver", "scenarios", "fixtures"] {
-        println!("cargo::rerun-if-changed={folder}");
-    }
+    println!("cargo::rerun-if-changed=scenarios");
 }

@@ -1,20 +1,10 @@
 //! The compatibility and migration harness for zae-limiter. Its interface is the `zae-compat` command.
 
-mod base;
-mod bisect;
-mod build;
-mod check;
 mod cli;
-mod driver;
-mod emulate;
-mod explore;
-mod inspect;
-mod plan;
-mod report;
-mod run;
-mod scenario;
-mod store;
-mod table;
-mod world;
+
+use include_dir::{Dir, include_dir};
 
 pub use cli::main;
+
+/// Only this crate embeds them, so that no other is rebuilt when one changes.
+static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");

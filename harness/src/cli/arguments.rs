@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::store::Choice;
 use super::{bisect, cache, catalogue, check, explore, fixtures, inspect, merge, plan, write_up};
-use crate::base::error::Result;
-use crate::build::Spec;
-use crate::scenario::Suite;
-use crate::store::Choice;
+use base::error::Result;
+use domain::spec::Spec;
+use scenario::Suite;
 
 const AFTER_HELP: &str = "Examples:
   zae-compat gate

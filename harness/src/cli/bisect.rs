@@ -6,15 +6,15 @@ use clap::{Args, ValueEnum};
 
 use super::builds;
 use super::subject::{self, Replaying};
-use crate::base::error::{Error, Result};
-use crate::base::interrupt;
-use crate::base::output::{inert, say};
-use crate::base::version::Version;
-use crate::bisect::{Bisection, Setting};
-use crate::build::Spec;
-use crate::build::git::Repository;
-use crate::run::lineup::Lineup;
-use crate::scenario::{Scenario, Variant};
+use base::error::{Error, Result};
+use domain::spec::Spec;
+use domain::version::Version;
+use host::interrupt;
+use host::output::{inert, say};
+use installer::git::Repository;
+use runner::bisect::{Bisection, Setting};
+use runner::run::lineup::Lineup;
+use scenario::{Scenario, Variant};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

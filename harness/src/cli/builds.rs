@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::base::error::Result;
-use crate::base::output::{say, tell};
-use crate::base::version::Version;
-use crate::build::{Build, Installer, Releases, Spec};
-use crate::report::{Report, Scope};
-use crate::run::baseline::Baselines;
-use crate::run::lineup::Lineup;
-use crate::run::select::why_skipped;
-use crate::scenario::Case;
+use base::error::Result;
+use domain::build::Build;
+use domain::spec::Spec;
+use domain::version::Version;
+use host::output::{say, tell};
+use installer::{Installer, Releases};
+use runner::report::{Report, Scope};
+use runner::run::baseline::Baselines;
+use runner::run::lineup::Lineup;
+use runner::run::select::why_skipped;
+use scenario::Case;
 
 #[derive(Args)]
 pub struct Builds {

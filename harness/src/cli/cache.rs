@@ -5,10 +5,10 @@ use std::path::Path;
 use clap::Subcommand;
 use indicatif::DecimalBytes;
 
-use crate::base::error::{Context, Result};
-use crate::base::output::say;
-use crate::base::text;
-use crate::build::cache::{self, Retention};
+use base::error::{Context, Result};
+use base::text;
+use host::output::say;
+use installer::cache::{self, Retention};
 
 #[derive(Clone, Copy, Default, Subcommand)]
 pub enum Action {

@@ -6,15 +6,15 @@ use clap::{Args, ValueEnum};
 use schemars::schema_for;
 
 use super::replay::command_line;
-use crate::base::error::{Error, Result};
-use crate::base::output::{inert, say};
-use crate::base::text;
-use crate::explore::batch;
-use crate::report::Report;
-use crate::run::select;
-use crate::scenario::claims::Catalogue;
-use crate::scenario::defects::KnownDefects;
-use crate::scenario::{Scenario, Suite, schema};
+use base::error::{Error, Result};
+use base::text;
+use host::output::{inert, say};
+use runner::explore::batch;
+use runner::report::Report;
+use runner::run::select;
+use scenario::claims::Catalogue;
+use scenario::defects::KnownDefects;
+use scenario::{Scenario, Suite, schema};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  zae-compat list cascade\n  zae-compat list --claims")]
@@ -44,8 +44,8 @@ pub enum Format {
 }
 
 pub fn suite(folders: &[PathBuf]) -> Result<Suite> {
-    let mut suite = Suite::new()?;
-    suite.add_built_in()?;
+    let mut suite = Suite::new(&crate::SCENARIOS)?;
+    suite.add_built_in(&crate::SCENARIOS)?;
     batch::add_to(&mut suite)?;
     folders
         .iter()
@@ -187,7 +187,7 @@ pub fn schema(format: Format) {
         Format::Scenario => schema::scenario(),
         Format::Claims => schema_for!(Catalogue).to_value(),
         Format::KnownDefects => schema_for!(KnownDefects).to_value(),
-        Format::Plan => schema_for!(crate::plan::result::Plan).to_value(),
+        Format::Plan => schema_for!(planner::result::Plan).to_value(),
         Format::Report => schema_for!(Report).to_value(),
     };
     say(format_args!("{schema:#}"));

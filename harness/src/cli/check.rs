@@ -9,17 +9,18 @@ use super::arguments::Playing;
 use super::builds::{self, Builds};
 use super::replay::{self, Given};
 use super::{Exit, reporting};
-use crate::base::error::Result;
-use crate::base::output::tell;
-use crate::base::{files, text};
-use crate::explore::batch;
-use crate::report::{Report, Settings};
-use crate::run::baseline::Baselines;
-use crate::run::coverage::CodeCoverage;
-use crate::run::lineup::Lineup;
-use crate::run::select::{Selection, Shard};
-use crate::run::{self, Debugging, Engine, Snapshots, Strictness, bless};
-use crate::scenario::{Case, Suite};
+use base::error::Result;
+use base::text;
+use host::files;
+use host::output::tell;
+use runner::explore::batch;
+use runner::report::{Report, Settings};
+use runner::run::baseline::Baselines;
+use runner::run::coverage::CodeCoverage;
+use runner::run::lineup::Lineup;
+use runner::run::select::{Selection, Shard};
+use runner::run::{self, Debugging, Engine, Snapshots, Strictness, bless};
+use scenario::{Case, Suite};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -206,8 +207,12 @@ impl Checking {
             stops: has_debugger.then(|| self.break_at.clone()),
         };
         debugging.check_stops(&cases, self.playing.seed)?;
-        let mut engine = Engine::start(&suite, &self.playing.store, self.playing.actor_timeout)?
-            .with_whole_sdk(self.playing.whole_sdk);
+        let mut engine = Engine::new(
+            &suite,
+            self.playing.store.start()?,
+            self.playing.actor_timeout,
+        )
+        .with_whole_sdk(self.playing.whole_sdk);
         let traced = lineup.candidate.clone().filter(|_| self.coverage);
         engine.trace(traced.clone());
         engine.debug(debugging);
@@ -290,9 +295,9 @@ impl Checking {
     }
 
     fn suite(&self, job: &Job) -> Result<Suite> {
-        let mut suite = Suite::new()?;
+        let mut suite = Suite::new(&crate::SCENARIOS)?;
         if job.is_gate {
-            suite.add_built_in()?;
+            suite.add_built_in(&crate::SCENARIOS)?;
             batch::add_to(&mut suite)?;
         }
         job.paths.iter().try_for_each(|path| suite.add_path(path))?;

@@ -9,17 +9,17 @@ use clap::Args;
 use super::arguments::Playing;
 use super::replay::{self, Given};
 use super::{Exit, builds, reporting};
-use crate::base::error::{Error, Result};
-use crate::base::source::Source;
-use crate::base::{files, interrupt};
-use crate::build::Spec;
-use crate::explore::{Budget, Runner, Search, findings};
-use crate::report::{Report, Settings};
-use crate::run::baseline::Baselines;
-use crate::run::lineup::Lineup;
-use crate::run::select::Shard;
-use crate::run::{self, Engine, Strictness};
-use crate::scenario::Suite;
+use base::error::{Error, Result};
+use base::source::Source;
+use domain::spec::Spec;
+use host::{files, interrupt};
+use runner::explore::{Budget, Runner, Search, findings};
+use runner::report::{Report, Settings};
+use runner::run::baseline::Baselines;
+use runner::run::lineup::Lineup;
+use runner::run::select::Shard;
+use runner::run::{self, Engine, Strictness};
+use scenario::Suite;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -57,12 +57,12 @@ pub fn explore(explore: &Explore, given: &Given) -> Result<Exit> {
 
 impl Explore {
     fn search(&self, given: &Given, report: &mut Report) -> Result<()> {
-        let (playing, mut suite) = (&self.playing, Suite::new()?);
+        let (playing, mut suite) = (&self.playing, Suite::new(&crate::SCENARIOS)?);
         playing.apply_known_defects(&mut suite)?;
         let mut installer = builds::installer(playing.actor_timeout)?;
         let lineup = Lineup::install(&mut installer, None, &self.builds)?;
         report.set_builds(&lineup);
-        let mut engine = Engine::start(&suite, &playing.store, playing.actor_timeout)?
+        let mut engine = Engine::new(&suite, playing.store.start()?, playing.actor_timeout)
             .with_whole_sdk(playing.whole_sdk);
         engine.strictness = Strictness::Unlisted;
         let baselines = Baselines::new(installer, &lineup, playing.baseline.as_ref())?;

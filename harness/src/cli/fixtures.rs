@@ -8,19 +8,22 @@ use clap::Subcommand;
 use similar::TextDiff;
 
 use super::{Exit, builds};
-use crate::base::embedded::{self, FIXTURES};
-use crate::base::error::{Error, Result};
-use crate::base::output::say;
-use crate::base::release::Release;
-use crate::base::source::Source;
-use crate::base::{files, interrupt, text};
-use crate::build::{Spec, fixture_folder};
-use crate::run::Engine;
-use crate::run::lineup::Lineup;
-use crate::run::result::Status;
-use crate::scenario::{Case, Scenario, Suite};
-use crate::store::Choice;
-use crate::table::fixture;
+use base::embedded;
+use base::error::{Error, Result};
+use base::source::Source;
+use base::text;
+use domain::build::fixture_folder;
+use domain::release::Release;
+use domain::spec::Spec;
+use domain::table::fixture;
+use domain::table::fixture::FIXTURES;
+use host::output::say;
+use host::{files, interrupt};
+use runner::run::Engine;
+use runner::run::lineup::Lineup;
+use runner::run::result::Status;
+use scenario::{Case, Scenario, Suite};
+use simulator::store::Backend;
 
 const RECIPE: &str = "recipe.yaml";
 /// A table with a recipe of its own, on which to try `plan`.
@@ -56,7 +59,7 @@ pub fn fixtures(action: &Action) -> Result<Exit> {
             Action::Verify { dir } => {
                 let here = Some(Path::new("fixtures")).filter(|here| here.join(&name).is_dir());
                 let stored = match dir.as_deref().or(here) {
-                    Some(dir) => Source::read(&dir.join(&name).join(fixture::FILE))?,
+                    Some(dir) => files::read_source(&dir.join(&name).join(fixture::FILE))?,
                     None => Source::new(
                         format!("the built-in {name}"),
                         fixture::recorded(&name).unwrap_or_default(),
@@ -95,7 +98,7 @@ fn record() -> Result<Vec<(String, String)>> {
         &Vec::from_iter(Release::locked().into_iter().map(Spec::Release)),
     )?;
     let suite = Suite::default();
-    let engine = Engine::start(&suite, &Choice::Embedded, PATIENCE)?;
+    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
     let record_one = |case: &Case| {
         let (plan, history) = engine.play(case, 0)?;
         match engine.judge(case, &plan, &history) {

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::Exit;
-use crate::base::error::{Context, Error, Result};
-use crate::base::release::Release;
-use crate::base::text;
-use crate::base::version::Version;
-use crate::inspect::live::{self, Address};
-use crate::inspect::{Callers, Fleet, Keeping, Survey, dump, render};
+use base::error::{Context, Error, Result};
+use base::text;
+use domain::hazard::Callers;
+use domain::release::Release;
+use domain::version::Version;
+use inspector::{Fleet, Keeping, Survey, dump, render};
+use live_table::Address;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -119,7 +120,7 @@ impl Input {
                     profile: self.profile.as_deref(),
                     region,
                 };
-                live::scan(&address, self.read_rate, fleet, keeping)?
+                live_table::scan(&address, self.read_rate, fleet, keeping)?
             }
             None => dump::read(&self.paths, self.whole, keeping)?,
         };

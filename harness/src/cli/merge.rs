@@ -6,10 +6,10 @@ use clap::Args;
 
 use super::arguments::Verbosity;
 use super::{Exit, explore, reporting};
-use crate::base::error::Result;
-use crate::build::Spec;
-use crate::report::merge::{self, Part};
-use crate::report::{Settings, folder};
+use base::error::Result;
+use domain::spec::Spec;
+use runner::report::merge::{self, Part};
+use runner::report::{Settings, folder};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

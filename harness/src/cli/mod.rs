@@ -13,6 +13,7 @@ mod merge;
 mod plan;
 mod replay;
 mod reporting;
+mod store;
 mod subject;
 mod write_up;
 
@@ -21,10 +22,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::base::error::{Error, Kind, Result};
-use crate::base::output::{self, say, tell};
-use crate::base::{platform, process};
 use arguments::{Arguments, Command};
+use base::error::{Error, Kind, Result};
+use host::output::{self, say, tell};
+use host::{platform, process};
 use replay::Given;
 
 /// The exit status, by its number.

@@ -8,21 +8,21 @@ use clap::Args;
 
 use super::inspect::Input;
 use super::{Exit, builds};
-use crate::base::error::{Error, Result};
-use crate::base::interrupt;
-use crate::base::output::{say, tell};
-use crate::base::release::Release;
-use crate::build::Spec;
-use crate::inspect::origin::Origin;
-use crate::inspect::{Fleet, Keeping, Survey};
-use crate::plan::manifest::Manifest;
-use crate::plan::policy::ClientPolicy;
-use crate::plan::result::{Plan, Verdict};
-use crate::plan::route::{self, Deployment, Route};
-use crate::plan::{self, Attachment, Request, folder, render};
-use crate::run::Engine;
-use crate::scenario::Suite;
-use crate::store::Choice;
+use base::error::{Error, Result};
+use domain::release::Release;
+use domain::spec::Spec;
+use host::interrupt;
+use host::output::{say, tell};
+use inspector::Origin;
+use inspector::{Fleet, Keeping, Survey};
+use planner::manifest::Manifest;
+use planner::policy::ClientPolicy;
+use planner::result::{Plan, Verdict};
+use planner::route::{self, Deployment, Route};
+use planner::{Attachment, Request, folder, render};
+use runner::run::Engine;
+use scenario::Suite;
+use simulator::store::Backend;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -173,8 +173,8 @@ impl Planning {
             folder::keep(build, &self.out)?;
         }
         let route = Route::new(builds, &survey, &mut installer, deployment)?;
-        let suite = Suite::new()?;
-        let engine = Engine::start(&suite, &Choice::Embedded, self.actor_timeout)?;
+        let suite = Suite::new(&crate::SCENARIOS)?;
+        let engine = Engine::new(&suite, Backend::default(), self.actor_timeout);
         let jobs = self
             .jobs
             .or_else(|| std::thread::available_parallelism().ok());
@@ -189,7 +189,7 @@ impl Planning {
             seed: self.seed,
             jobs: jobs.map_or(1, NonZeroUsize::get),
         };
-        let made = plan::make(&request, &engine);
+        let made = planner::make(&request, &engine);
         // The process is about to end, and freeing millions of items one by one takes a while.
         std::mem::forget(survey);
         made

@@ -8,8 +8,8 @@ use std::path::Path;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
-use crate::base::text;
-use crate::build::Spec;
+use base::text;
+use domain::spec::Spec;
 
 /// These choose which cases run, in which order, and what is shown. None changes a case's play.
 const NOT_REPLAYED: [&str; 11] = [

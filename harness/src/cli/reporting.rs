@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use clap::Command;
 
 use super::Exit;
-use crate::base::error::{Error, Result};
-use crate::base::interrupt;
-use crate::base::output::{say, tell};
-use crate::report::{Report, Settings, Verdict, annotations, folder, terminal};
+use base::error::{Error, Result};
+use host::interrupt;
+use host::output::{say, tell};
+use runner::report::{Report, Settings, Verdict, annotations, folder, terminal};
 
 /// Lets `work` fill a report, and writes it whether or not the work succeeds.
 pub fn produce(

@@ -8,11 +8,11 @@ use std::time::Duration;
 use clap::Args;
 
 use super::catalogue;
-use crate::base::error::{Error, Result};
-use crate::base::text;
-use crate::run::{Engine, Snapshots, Strictness};
-use crate::scenario::{Scenario, Suite};
-use crate::store::Choice;
+use base::error::{Error, Result};
+use base::text;
+use runner::run::{Engine, Snapshots, Strictness};
+use scenario::{Scenario, Suite};
+use simulator::store::Backend;
 
 #[derive(Args)]
 pub struct Replaying {
@@ -35,7 +35,7 @@ impl Replaying {
 
     /// An engine for which every failure counts, known or not.
     pub fn engine<'a>(&self, suite: &'a Suite) -> Result<Engine<'a>> {
-        let mut engine = Engine::start(suite, &Choice::Embedded, self.actor_timeout)?;
+        let mut engine = Engine::new(suite, Backend::default(), self.actor_timeout);
         engine.snapshots = Snapshots::ComparedIfPresent;
         engine.strictness = Strictness::Any;
         Ok(engine)
@@ -58,7 +58,7 @@ pub fn suite_for(name: &str) -> Result<Suite> {
     if !is_a_file(name) {
         return catalogue::suite(&[]);
     }
-    let mut suite = Suite::new()?;
+    let mut suite = Suite::new(&crate::SCENARIOS)?;
     suite.add_path(Path::new(name))?;
     Ok(suite)
 }

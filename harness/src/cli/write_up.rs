@@ -8,19 +8,20 @@ use clap::Args;
 use super::builds::{self, Builds};
 use super::replay::{self, Given};
 use super::subject::{self, Replaying};
-use crate::base::error::{Error, Result};
-use crate::base::output::{inert, say, tell};
-use crate::base::{interrupt, text};
-use crate::build::Spec;
-use crate::check::Failure;
-use crate::explore::shorten;
-use crate::report::write_up;
-use crate::run::baseline::Baselines;
-use crate::run::lineup::Lineup;
-use crate::run::result::{CaseResult, Status};
-use crate::run::{self, Engine};
-use crate::scenario::defects::Defect;
-use crate::scenario::{Case, Scenario, Suite};
+use base::error::{Error, Result};
+use base::text;
+use domain::spec::Spec;
+use host::interrupt;
+use host::output::{inert, say, tell};
+use judge::Failure;
+use runner::explore::shorten;
+use runner::report::write_up;
+use runner::run::baseline::Baselines;
+use runner::run::lineup::Lineup;
+use runner::run::result::{CaseResult, Status};
+use runner::run::{self, Engine};
+use scenario::defects::Defect;
+use scenario::{Case, Scenario, Suite};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

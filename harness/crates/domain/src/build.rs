@@ -1,0 +1,139 @@
+//! An installed zae-limiter, and how a role runs it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::spec::Spec;
+use crate::version::Version;
+
+/// The name of the stack and its table, as every actor knows them.
+pub const TABLE: &str = "zae-compat";
+pub const REGION: &str = "us-east-1";
+pub const AGGREGATOR: &str = "aggregator";
+pub const PROVISIONER: &str = "provisioner";
+
+/// One installed zae-limiter.
+#[derive(Debug, Clone)]
+pub struct Build {
+    pub spec: Spec,
+    /// Its name in case ids: the version, and part of the hash if two builds share a version.
+    pub label: String,
+    /// What the wheel declares, or what the user stated.
+    pub version: Version,
+    /// Whether the user stated the version, so that the library must be told it.
+    pub is_restated: bool,
+    /// Whether it is a release as published, however it was named.
+    pub is_published: bool,
+    /// What the library takes its version to be, and so what it stamps.
+    pub own_version: String,
+    /// Of the wheel.
+    pub sha256: String,
+    pub interpreter: Interpreter,
+    pub folder: PathBuf,
+    /// For each Lambda, why its zip could not be made, or null.
+    pub package_failures: Value,
+}
+
+impl Build {
+    /// One that is not installed, for a history that is built by hand.
+    pub fn named(version: &str) -> Self {
+        let parsed: Version = version.parse().unwrap();
+        Self {
+            spec: Spec::Release(parsed.clone()),
+            label: version.to_owned(),
+            version: parsed,
+            is_restated: false,
+            is_published: true,
+            own_version: version.to_owned(),
+            sha256: version.to_owned(),
+            interpreter: Interpreter::default(),
+            folder: PathBuf::new(),
+            package_failures: Value::Null,
+        }
+    }
+}
+
+impl Build {
+    pub fn site(&self) -> PathBuf {
+        self.folder.join("site")
+    }
+
+    /// The unpacked zip that this build uploads for a Lambda.
+    pub fn package(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn stack_template(&self) -> PathBuf {
+        self.site().join("zae_limiter/infra/cfn_template.yaml")
+    }
+
+    /// Whether the two are one build of a run, even if one plays [as a later release](Self::playing_as).
+    pub fn is(&self, other: &Self) -> bool {
+        self.sha256 == other.sha256 && self.label == other.label
+    }
+
+    /// The same build under the same label, told that it is this release.
+    pub fn playing_as(&self, release: Version) -> Self {
+        let mut build = self.clone();
+        build.restate(release);
+        build.label.clone_from(&self.label);
+        build
+    }
+
+    pub fn restate(&mut self, version: Version) {
+        self.is_published &= version == self.version;
+        (self.label, self.own_version) = (version.to_string(), version.to_string());
+        (self.version, self.is_restated) = (version, true);
+    }
+}
+
+/// The folder in `fixtures/` for a locked release, such as `v0_15` for 0.15.1.
+pub fn fixture_folder(version: &Version) -> String {
+    format!("v{}_{}", version.release().major, version.release().minor)
+}
+
+/// A Python with dependencies installed, and the driver beside it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Interpreter {
+    pub python: PathBuf,
+    /// The whole environment of any process that runs a build's code.
+    pub variables: Vec<(OsString, OsString)>,
+}
+
+/// A build as one role runs it.
+#[derive(Debug, Clone)]
+pub struct Player {
+    pub build: Arc<Build>,
+    /// A version that the build is told it has, in place of its own.
+    pub calls_itself: Option<Version>,
+    /// Whether it uses the sync API.
+    pub is_sync: bool,
+}
+
+impl Player {
+    /// The version that it stamps and compares with the version record.
+    pub fn own_version(&self) -> String {
+        self.calls_itself
+            .as_ref()
+            .map_or_else(|| self.build.own_version.clone(), Version::to_string)
+    }
+
+    /// Such as "old (0.14.0)".
+    pub fn introduce(&self, role: &str) -> String {
+        format!("{role} ({})", self.build.label)
+    }
+
+    pub fn told_version(&self) -> Option<String> {
+        (self.calls_itself.is_some() || self.build.is_restated).then(|| self.own_version())
+    }
+}
+
+/// Two players are the same if they run the same code under the same version.
+impl PartialEq for Player {
+    fn eq(&self, other: &Self) -> bool {
+        self.build.sha256 == other.build.sha256 && self.own_version() == other.own_version()
+    }
+}

@@ -1,0 +1,23 @@
+//! What everything else speaks of: releases, items, the steps of a script, and the recorded history.
+
+pub mod action;
+pub mod build;
+pub mod emulate;
+pub mod guard;
+pub mod hazard;
+pub mod history;
+pub mod iam;
+pub mod kept;
+pub mod limits;
+pub mod message;
+pub mod reach;
+pub mod release;
+pub mod request;
+pub mod script;
+pub mod spec;
+pub mod steps;
+pub mod table;
+pub mod tenant;
+pub mod time;
+pub mod transcript;
+pub mod version;

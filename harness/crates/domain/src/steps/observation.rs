@@ -1,0 +1,196 @@
+//! What steps observe: the parts that several kinds share, and the names that `expect` uses.
+//!
+//! An observation is a struct, and its JSON Schema describes its fields to the checks. Two marks
+//! are our own: `success` gives the value that goes without saying, and `incidental` keeps a field
+//! out of snapshots, since it depends on wording, ids, versions or the shards drawn.
+
+use std::collections::BTreeMap;
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use super::{Performer, StepKind};
+use crate::action::Observation;
+use crate::history::{Exchange, Outcome, OutcomeKind};
+use crate::message::Ending;
+
+/// What one step saw.
+#[derive(Debug, Clone, Serialize)]
+pub struct Observed {
+    #[serde(flatten)]
+    pub own: Observation,
+    /// None for a step of the harness.
+    #[serde(flatten)]
+    pub traffic: Option<Traffic>,
+}
+
+impl Observed {
+    /// Under the names that `expect` uses. What is absent is null.
+    pub fn by_name(&self) -> Map<String, Value> {
+        match serde_json::to_value(self) {
+            Ok(Value::Object(fields)) => fields,
+            _ => unreachable!("every observation is a struct or a map"),
+        }
+    }
+}
+
+pub type Fields = BTreeMap<String, Field>;
+
+/// One key that a kind of step observes.
+#[derive(Debug)]
+pub struct Field {
+    /// Its value when the step goes well, if that goes without saying.
+    pub success: Option<Value>,
+    pub is_incidental: bool,
+    pub schema: Value,
+}
+
+pub fn fields_of<Kind: StepKind>() -> Fields {
+    let mut fields = fields_in::<Kind::Observation>();
+    if Kind::PERFORMER != Performer::Harness {
+        fields.extend(fields_in::<Traffic>());
+    }
+    fields
+}
+
+fn fields_in<T: JsonSchema>() -> Fields {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.into_generator().into_root_schema_for::<T>();
+    let whole = schema.as_value();
+    let field = |schema: &Value| Field {
+        success: schema.get("success").cloned(),
+        is_incidental: whole["incidental"] == true || schema["incidental"] == true,
+        schema: schema.clone(),
+    };
+    let properties = whole["properties"].as_object().into_iter().flatten();
+    properties
+        .map(|(name, schema)| (name.clone(), field(schema)))
+        .collect()
+}
+
+/// For a step that only acts.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Nothing {}
+
+/// A step's requests, counted.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[schemars(extend("incidental" = true))]
+pub struct Traffic {
+    pub requests: usize,
+    pub reads: usize,
+    pub writes: usize,
+    pub config_reads: usize,
+    pub version_reads: usize,
+    /// Items.
+    pub changed: usize,
+    /// The IAM actions that a policy denied, in the order of their names.
+    pub denied: Vec<String>,
+}
+
+impl Traffic {
+    pub fn of<'a>(exchanges: impl Iterator<Item = &'a Exchange>) -> Self {
+        let mut traffic = Self::default();
+        for exchange in exchanges {
+            let is = |word| exchange.traits.contains(&word);
+            traffic.requests += 1;
+            traffic.reads += usize::from(is("read"));
+            traffic.writes += usize::from(is("write"));
+            traffic.config_reads += usize::from(is("read") && is("config"));
+            traffic.version_reads += usize::from(is("read") && is("version"));
+            traffic.changed += exchange.changes.len();
+        }
+        traffic
+    }
+}
+
+/// Why a call did not return. Empty if it did.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct CallError {
+    /// The exception's class.
+    pub error: Option<String>,
+    pub can_auto_update: Option<bool>,
+    /// Explains a failure, and cannot be expected.
+    #[schemars(skip)]
+    pub detail: Option<String>,
+}
+
+impl CallError {
+    pub fn of(outcome: &Outcome) -> Self {
+        match outcome {
+            Outcome::Ended(Ending::Value(_)) | Outcome::Killed => Self::default(),
+            Outcome::Ended(Ending::Unsupported(what)) => {
+                Self::explained(Some(format!("this build has no {what}")))
+            }
+            Outcome::Ended(Ending::Error(raised)) => Self {
+                error: Some(raised.class().to_owned()),
+                can_auto_update: raised.can_auto_update,
+                detail: Some(if raised.is("ZAELimiterError") {
+                    raised.message.clone()
+                } else {
+                    raised.traceback.clone()
+                }),
+            },
+        }
+    }
+
+    pub fn explained(detail: Option<String>) -> Self {
+        Self {
+            detail,
+            ..Self::default()
+        }
+    }
+}
+
+/// How any call but an acquire ended.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CallEnd {
+    #[schemars(schema_with = "outcome_of_a_call")]
+    pub outcome: OutcomeKind,
+    #[serde(flatten)]
+    pub error: CallError,
+}
+
+pub fn outcome_of_a_call(_: &mut SchemaGenerator) -> Schema {
+    use OutcomeKind::{Killed, Limited, Ok, Refused, Unavailable, Unsupported};
+    let words = [Ok, Limited, Unavailable, Refused, Unsupported, Killed];
+    json_schema!({"type": "string", "enum": words, "success": Ok})
+}
+
+impl CallEnd {
+    pub fn of(outcome: &Outcome) -> Self {
+        Self {
+            outcome: outcome.kind(),
+            error: CallError::of(outcome),
+        }
+    }
+}
+
+/// How a call of the repository ended, and what it returned.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CallResult {
+    #[serde(flatten)]
+    pub end: CallEnd,
+    #[schemars(extend("incidental" = true))]
+    pub value: Option<Value>,
+    /// The public attributes of the exception.
+    #[schemars(extend("incidental" = true))]
+    pub raised: Option<Value>,
+}
+
+impl CallResult {
+    pub fn of(outcome: &Outcome) -> Self {
+        Self {
+            end: CallEnd::of(outcome),
+            value: outcome.value().cloned(),
+            raised: outcome.raised().and_then(|own| own.details.clone()),
+        }
+    }
+}
+
+impl Serialize for OutcomeKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.word())
+    }
+}

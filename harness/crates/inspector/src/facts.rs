@@ -1,0 +1,304 @@
+//! The little that the rules need of each item, so that millions of items fit in memory.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use domain::emulate;
+use domain::release::{Capability, Release};
+use domain::table::Item;
+use domain::table::bucket::{Balance, Bucket};
+use domain::table::config::{self, Limit, Switch};
+use domain::table::entity::{self, Entity};
+use domain::table::schedule::{Purpose, Schedule};
+use domain::table::version_record::{self, VersionRecord};
+
+/// The most definitions that are remembered for sharing.
+pub const MAX_SHARED: usize = 10_000;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct RecordFacts {
+    pub versions: VersionRecord,
+    pub schema: Option<String>,
+}
+
+impl RecordFacts {
+    pub fn of(item: &Item) -> Self {
+        Self {
+            versions: VersionRecord::read(item),
+            schema: version_record::schema(item).map(str::to_owned),
+        }
+    }
+}
+
+/// The limits that a release reads on a level, or why it fails there.
+type View = Result<Box<[Seen]>, Box<str>>;
+
+/// Most levels of a table share theirs with many others.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct LevelFacts {
+    /// Each view, with the first release that has it.
+    views: Box<[(Release, View)]>,
+    pub cascade: Option<bool>,
+    pub disabling: Option<bool>,
+    pub is_bypassed: bool,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seen {
+    pub name: Box<str>,
+    /// In thousandths of a token.
+    pub capacity: i64,
+    pub has_window: bool,
+    pub is_quota: bool,
+    pub is_scheduled: bool,
+    pub is_soft: bool,
+}
+
+impl Seen {
+    fn of(limit: &Limit) -> Self {
+        Self {
+            name: limit.name.as_str().into(),
+            capacity: limit.terms().capacity,
+            has_window: limit.reset_after.is_some(),
+            is_quota: limit.is_quota(),
+            is_scheduled: !limit.schedule.is_empty(),
+            is_soft: limit.soft,
+        }
+    }
+}
+
+impl LevelFacts {
+    /// A level that is not stored yet, as the newest release will read it.
+    pub fn declared(limits: &[Limit], cascade: Option<bool>, switch: Option<Switch>) -> Self {
+        Self {
+            views: [(Release::OLDEST, Ok(limits.iter().map(Seen::of).collect()))].into(),
+            cascade,
+            disabling: switch.map(|own| own == Switch::Disabled),
+            is_bypassed: switch == Some(Switch::Bypassed),
+        }
+    }
+
+    pub fn of(item: &Item) -> Self {
+        let view = |release| match emulate::client::read_level(release, item) {
+            Ok(limits) => (release, Ok(limits.iter().map(Seen::of).collect())),
+            Err(why) => (release, Err(why.into())),
+        };
+        let mut views: Vec<(Release, View)> = Release::all().map(view).collect();
+        views.dedup_by(|(_, later), (_, earlier)| later == earlier);
+        Self {
+            views: views.into(),
+            cascade: config::cascade_policy(item),
+            disabling: config::disabling(item),
+            is_bypassed: config::bypass(item) == Some(true),
+        }
+    }
+
+    pub fn view(&self, release: Release) -> Result<&[Seen], &str> {
+        let later = self.views.partition_point(|(first, _)| *first <= release);
+        let (_, view) = &self.views[later - 1];
+        view.as_deref().map_err(Box::as_ref)
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct EntityFacts {
+    pub parent: Option<Box<str>>,
+    pub cascade: bool,
+    pub was_moved: bool,
+}
+
+impl EntityFacts {
+    pub fn of(item: &Item) -> Self {
+        let Entity { parent, cascade } = Entity::read(item);
+        Self {
+            parent: parent.map(Into::into),
+            cascade,
+            was_moved: entity::was_moved(item),
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct ShardFacts {
+    pub count: i64,
+    pub debited_parent: Option<Box<str>>,
+    pub balances: Box<[Held]>,
+    pub fast_path: FastPath,
+    pub has_ttl: bool,
+    pub has_recorded_owner: bool,
+    pub is_disabled: bool,
+    pub is_bypassed: bool,
+}
+
+/// For how long requests are answered from the shard alone, without a look at config.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FastPath {
+    Endless,
+    UntilAnEdge,
+    /// A setter has changed the limits, and the next request will trim the balances to them.
+    Closed,
+}
+
+/// One limit's balance on one shard. Amounts are in thousandths of a token.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Held {
+    pub limit: Arc<Definition>,
+    pub tokens: i64,
+    /// Only for a limit that does not refill by itself.
+    pub quota: Option<Box<QuotaFacts>>,
+}
+
+/// A shard's copy of a limit. Most shards of a table share theirs with many others.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Definition {
+    pub name: Box<str>,
+    /// Of all shards together. Zero if the shard holds a balance without its terms.
+    pub capacity: i64,
+    pub has_window: bool,
+    pub is_soft: bool,
+    schedule: Option<Box<str>>,
+    resets: Option<Box<str>>,
+    zone: Box<str>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct QuotaFacts {
+    pub topped_up: i64,
+    /// The shard count at which this period's share was sized.
+    pub grant_count: Option<u32>,
+    pub has_opened_a_window: bool,
+    /// The end of its window, or else when it was last refilled.
+    time_ms: i64,
+    /// How long before the end of its window the item may be swept.
+    pub swept_early_ms: i64,
+    /// What an aggregator without session quotas would create by doubling the shards.
+    pub mintable: i64,
+}
+
+impl ShardFacts {
+    /// Fails with the name of a limit whose numbers or schedules cannot be read.
+    pub fn of<'a>(
+        shard: Bucket<'a>,
+        shared: &mut HashSet<Arc<Definition>>,
+    ) -> Result<Self, &'a str> {
+        let balances = shard
+            .limits()
+            .map(|limit| Held::of(shard, limit, shared).ok_or(limit))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            count: shard.shard_count(),
+            debited_parent: shard.owner().debited_parent().map(Into::into),
+            balances,
+            fast_path: match shard.valid_until_ms() {
+                None => FastPath::Endless,
+                Some(0) => FastPath::Closed,
+                Some(_) => FastPath::UntilAnEdge,
+            },
+            has_ttl: shard.0.expires_at_ms().is_some(),
+            has_recorded_owner: shard.has_recorded_owner(),
+            is_disabled: shard.is_disabled(),
+            is_bypassed: shard.is_bypassed(),
+        })
+    }
+
+    /// A balance without its terms never refills, so it counts as none.
+    pub fn held(&self, limit: &str) -> Option<&Held> {
+        self.whole_balances()
+            .find(|held| *held.limit.name == *limit)
+    }
+
+    pub fn whole_balances(&self) -> impl Iterator<Item = &Held> {
+        self.balances.iter().filter(|held| held.limit.capacity > 0)
+    }
+}
+
+impl Held {
+    fn of(shard: Bucket, name: &str, shared: &mut HashSet<Arc<Definition>>) -> Option<Self> {
+        let balance = shard.balance(name)?;
+        let terms = balance.terms;
+        // What cannot be read comes as zero.
+        let has_a_zero = [terms.capacity, terms.refill_amount, terms.refill_period_ms].contains(&0);
+        if has_a_zero && shard.has_unreadable_terms(name) {
+            return None;
+        }
+        let [schedule, resets] = shard.schedules(name);
+        let limit = Definition {
+            name: name.into(),
+            capacity: balance.terms.capacity,
+            has_window: balance.terms.window_ms.is_some(),
+            is_soft: shard.is_soft(name),
+            schedule: schedule.map(Into::into),
+            resets: resets.map(Into::into),
+            zone: config::time_zone(shard.0).into(),
+        };
+        let limit = match shared.get(&limit) {
+            Some(known) => known.clone(),
+            None => {
+                limit.decode_schedule().and(limit.decode_resets())?;
+                let limit = Arc::new(limit);
+                if shared.len() < MAX_SHARED {
+                    shared.insert(limit.clone());
+                }
+                limit
+            }
+        };
+        let is_quota = balance.terms.refill_amount == 0 && limit.capacity > 0;
+        Some(Self {
+            limit,
+            tokens: balance.tokens,
+            quota: is_quota.then(|| Box::new(QuotaFacts::of(shard, name, balance))),
+        })
+    }
+
+    /// For a quota, a time that only the shards in the same period share.
+    pub fn period(&self) -> Option<i64> {
+        let time_ms = self.quota.as_ref()?.time_ms;
+        if self.limit.has_window {
+            return Some(time_ms);
+        }
+        self.limit.decode_resets()?.next_edge_ms(time_ms)
+    }
+}
+
+impl Definition {
+    fn decode_schedule(&self) -> Option<Schedule> {
+        let compact = self.schedule.as_deref().unwrap_or_default();
+        Schedule::decode(compact, &self.zone, Purpose::Parameters).ok()
+    }
+
+    fn decode_resets(&self) -> Option<Schedule> {
+        let compact = self.resets.as_deref().unwrap_or_default();
+        Schedule::decode(compact, &self.zone, Purpose::Reset).ok()
+    }
+
+    /// Its own capacity, and that of each part of its schedule.
+    pub fn capacities(&self) -> Vec<i64> {
+        let schedule = self.decode_schedule().unwrap_or_default();
+        let scheduled = schedule.capacities_milli(self.capacity);
+        let scheduled = scheduled.map(|capacity| capacity.try_into().unwrap_or(i64::MAX));
+        scheduled.chain([self.capacity]).collect()
+    }
+}
+
+impl QuotaFacts {
+    fn of(shard: Bucket, name: &str, balance: Balance) -> Self {
+        let refilled_at_ms = shard.refilled_at_ms().unwrap_or(0);
+        let window_end_ms = balance.terms.window_ms.map(|length| {
+            let start_ms = balance.window_start_ms.unwrap_or(refilled_at_ms);
+            start_ms.saturating_add(length)
+        });
+        let old_aggregator = Release::introducing(Capability::Schedules);
+        Self {
+            topped_up: balance.topped_up,
+            grant_count: (shard.grant_count(name)).and_then(|count| count.try_into().ok()),
+            has_opened_a_window: balance.window_end_ms().is_some(),
+            time_ms: window_end_ms.unwrap_or(refilled_at_ms),
+            swept_early_ms: window_end_ms
+                .zip(shard.0.expires_at_ms())
+                .map_or(0, |(end, expiry)| end.saturating_sub(expiry)),
+            mintable: window_end_ms.map_or(0, |_| {
+                emulate::aggregator::minted_by_doubling(old_aggregator, shard, name)
+            }),
+        }
+    }
+}

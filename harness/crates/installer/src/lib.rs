@@ -1,0 +1,14 @@
+//! Turns a build spec into a cached, ready Python environment.
+
+pub mod cache;
+mod environment;
+pub mod git;
+mod install;
+mod outline;
+mod releases;
+mod tools;
+mod wheel;
+
+pub use install::Installer;
+pub use outline::{Definition, functions};
+pub use releases::Releases;

@@ -1,0 +1,121 @@
+//! What one call did to the table, and where two builds did otherwise.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value, json};
+
+use super::values::{Comparer, Mismatch};
+use super::{Call, Pair};
+use crate::names::Names;
+use domain::history::History;
+use domain::table::{Item, Key, Place};
+use scenario::is_known_attribute;
+
+const UNCHANGED: &str = "unchanged";
+
+/// By key, with random ids taken out. Records that differ only in those share a key.
+type Edits = BTreeMap<String, Vec<Edit>>;
+
+struct Edit {
+    /// `created`, `changed` or `deleted`.
+    effect: &'static str,
+    /// The new value of each attribute that changed. Null if it was removed.
+    attributes: Map<String, Value>,
+    is_a_record: bool,
+}
+
+/// What the baseline stores anywhere in its history. Anything else is an addition.
+pub struct Familiar {
+    items: BTreeSet<String>,
+    attributes: BTreeSet<String>,
+}
+
+impl Familiar {
+    pub fn in_history(history: &History, comparer: &Comparer) -> Self {
+        let changes = Vec::from_iter(history.all_changes());
+        let keys = BTreeSet::from_iter(changes.iter().map(|own| &own.key));
+        let items = changes.iter().filter_map(|own| own.after.as_ref());
+        let attributes = BTreeSet::from_iter(items.flat_map(|item| item.0.keys()));
+        let kind = |key| comparer.chosen.generalise(&name(key, &comparer.drawn[0]));
+        Self {
+            items: keys.into_iter().map(kind).collect(),
+            attributes: attributes.into_iter().cloned().collect(),
+        }
+    }
+
+    fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.contains(name) || is_known_attribute(name)
+    }
+}
+
+/// Each with its item.
+pub fn mismatches(pair: Pair, comparer: &Comparer, familiar: &Familiar) -> Vec<(String, Mismatch)> {
+    let [due, mut got] = [0, 1].map(|side| of(pair[side], &comparer.drawn[side]));
+    got.retain(|item, edits| {
+        let is_new_kind = || !familiar.items.contains(&comparer.chosen.generalise(item));
+        !(edits[0].is_a_record && is_new_kind())
+    });
+    let mut found = Vec::new();
+    for item in BTreeSet::from_iter(due.keys().chain(got.keys())) {
+        let [due, got] = [&due, &got].map(|own| own.get(item).map_or(&[][..], Vec::as_slice));
+        for index in 0..due.len().max(got.len()) {
+            let own = compare([due.get(index), got.get(index)], comparer, familiar);
+            found.extend(own.into_iter().map(|mismatch| (item.clone(), mismatch)));
+        }
+    }
+    found
+}
+
+fn compare(edits: [Option<&Edit>; 2], comparer: &Comparer, familiar: &Familiar) -> Vec<Mismatch> {
+    let [due, got] = edits.map(|own| own.map_or("changed", |own| own.effect));
+    if due != got {
+        let [due, got] = edits.map(|own| json!(own.map_or(UNCHANGED, |own| own.effect)));
+        return comparer.at("existence", &due, &got);
+    }
+    let names = edits.iter().flatten().flat_map(|own| own.attributes.keys());
+    let names = BTreeSet::from_iter(names.filter(|own| familiar.has_attribute(own)));
+    let unchanged = json!(UNCHANGED);
+    let differences = |name: &String| {
+        let [due, got] = edits.map(|own| own?.attributes.get(name));
+        comparer.at(name, due.unwrap_or(&unchanged), got.unwrap_or(&unchanged))
+    };
+    names.into_iter().flat_map(differences).collect()
+}
+
+/// The order of one call's writes is the build's own affair, so only their net effect counts.
+fn of(call: Option<Call>, drawn: &Names) -> Edits {
+    let mut edits = Edits::new();
+    for change in call.iter().flat_map(|own| own.history.net_changes(own.id)) {
+        let (before, after) = (change.before.as_deref(), change.after.as_deref());
+        let edit = Edit {
+            effect: match (before, after) {
+                (None, None) => continue,
+                (None, _) => "created",
+                (_, None) => "deleted",
+                _ => "changed",
+            },
+            attributes: after.map_or_else(Map::new, |after| changed_attributes(before, after)),
+            is_a_record: matches!(change.key.place(), Place::Bookkeeping | Place::Foreign),
+        };
+        edits
+            .entry(name(&change.key, drawn))
+            .or_default()
+            .push(edit);
+    }
+    edits
+}
+
+fn changed_attributes(before: Option<&Item>, after: &Item) -> Map<String, Value> {
+    let was = |name: &String| before?.0.get(name);
+    let names = before
+        .into_iter()
+        .chain([after])
+        .flat_map(|own| own.0.keys());
+    let changed = names.filter(|name| was(name) != after.0.get(*name));
+    let is = |name: &String| after.0.get(name).map_or(Value::Null, |own| own.to_plain());
+    changed.map(|name| (name.clone(), is(name))).collect()
+}
+
+pub fn name(key: &Key, drawn: &Names) -> String {
+    drawn.generalise(&format!("{} / {}", key.pk, key.sk))
+}

@@ -1,0 +1,202 @@
+//! Each thing that the comparison lets pass, beside the nearest that it does not.
+
+use serde_json::{Value, json};
+
+use super::changes;
+use crate::model::tests::story::{self, Story, admitted, returned};
+use domain::guard::Guard;
+use domain::history::{Entry, Intent, Outcome};
+use domain::message::{Ending, Raised};
+use domain::table::Key;
+
+const BUCKET: &str = "n/BUCKET#{entity}#{resource}#0 / #STATE";
+
+fn start() -> Story {
+    Story::of(story::entity(), story::rate(5))
+}
+
+fn shard(number: u32, attributes: Value) -> (Key, Value) {
+    (Key::bucket("n", "alice", "chat", number), attributes)
+}
+
+fn acquire(story: Story, writes: Vec<(Key, Value)>, outcome: Outcome) -> Story {
+    let mut story = story;
+    let id = story.begin_acquire(1);
+    story.send(id, None, writes);
+    story.end(id, outcome)
+}
+
+fn looking(value: &Value) -> Story {
+    let intent = Intent::Call("look".to_owned(), json!({}));
+    start().act(intent, Vec::new(), returned(value.clone()))
+}
+
+fn names(baseline: Story, candidate: Story) -> Vec<String> {
+    let found = changes([&baseline.history, &candidate.history], &[]);
+    found.into_iter().map(|own| own.name).collect()
+}
+
+#[test]
+fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
+    let due = json!({"left": {}, "n": 1, "id": "0123456789ab", "why": "too many", "unit": "s", "all": [1]});
+    let cases = [
+        (
+            json!({"n": 1.0, "new": 2, "id": "ba9876543210", "why": "no"}),
+            None,
+        ),
+        (json!({"n": 2}), Some("n")),
+        (json!({"n": null}), Some("n")),
+        (json!({"unit": "ms"}), Some("unit")),
+        (json!({"id": "other"}), Some("id")),
+        (json!({"why": null}), Some("why")),
+        (json!({"why": ""}), Some("why")),
+        (json!({"all": [1, 1]}), Some("all")),
+        (json!({"all": [2]}), Some("all[]")),
+        (json!({"left": {"x": 1}}), Some("left.{limit}")),
+        (json!({"left": {"wcu": 1}}), Some("left.wcu")),
+    ];
+    for (edits, path) in cases {
+        let mut got = due.clone();
+        (got.as_object_mut().unwrap()).extend(edits.as_object().unwrap().clone());
+        let [baseline, candidate] = [&due, &got].map(looking);
+        let name = path.map(|path| format!("look answers with another value.{path}"));
+        assert_eq!(names(baseline, candidate), Vec::from_iter(name), "{edits}");
+    }
+}
+
+#[test]
+fn only_a_cursor_and_the_order_of_simultaneous_events_are_left_to_chance() {
+    let event = |action, second| json!({"event_id": "e", "action": action, "timestamp": second});
+    let cases = [
+        (json!("eyJhIjogMX0="), json!("eyJhIjogMn0="), true),
+        (json!("eyJhIjogMX0="), json!("other"), false),
+        (
+            json!([event("set", 1), event("made", 1)]),
+            json!([event("made", 1), event("set", 1)]),
+            true,
+        ),
+        (
+            json!([event("set", 2), event("made", 1)]),
+            json!([event("made", 1), event("set", 2)]),
+            false,
+        ),
+        (
+            json!([{"action": "set"}, {"action": "made"}]),
+            json!([{"action": "made"}, {"action": "set"}]),
+            false,
+        ),
+    ];
+    for (due, got, is_alike) in cases {
+        let found = names(looking(&due), looking(&got));
+        assert_eq!(found.is_empty(), is_alike, "{got}");
+    }
+}
+
+#[test]
+fn a_call_may_store_new_kinds_of_attribute_and_item_in_any_order() {
+    let record = |sk: &str| {
+        let (pk, sk) = ("n/AUDIT#alice".to_owned(), sk.to_owned());
+        (Key { pk, sk }, json!({}))
+    };
+    let usual = || shard(0, json!({"b_x_tk": 4}));
+    let cases = [
+        (vec![shard(0, json!({"b_x_tk": 9})), usual()], None),
+        (vec![shard(0, json!({"b_x_tk": 4, "novel": 1}))], None),
+        (vec![usual(), record("#NOVEL")], None),
+        (vec![shard(0, json!({"b_x_tk": 3}))], Some("b_{limit}_tk")),
+        (vec![shard(0, json!({}))], Some("b_{limit}_tk")),
+        (vec![shard(0, json!({"b_x_tk": 4, "vu": 0}))], Some("vu")),
+        (vec![], Some("existence")),
+    ];
+    for (writes, attribute) in cases {
+        let [baseline, candidate] =
+            [vec![usual()], writes].map(|own| acquire(start(), own, admitted()));
+        let name = attribute.map(|own| format!("acquire stores another {own} in {BUCKET}"));
+        assert_eq!(names(baseline, candidate), Vec::from_iter(name));
+    }
+    let recorded = |writes| {
+        acquire(
+            acquire(start(), vec![record("#A")], admitted()),
+            writes,
+            admitted(),
+        )
+    };
+    let deleted = (record("#A").0, Value::Null);
+    assert_eq!(names(recorded(vec![]), recorded(vec![deleted])).len(), 1);
+}
+
+#[test]
+fn a_refund_to_another_shard_is_a_difference() {
+    let spent = |amount: i64| json!({"shard_count": 4, "b_x_tk": 9 - amount, "b_x_tc": amount, "b_x_cp": 9});
+    let play = |refunded: u32| {
+        let all = (0..4).map(|number| shard(number, spent(2))).collect();
+        let story = start().act(Intent::Seed, all, returned(Value::Null));
+        let left = spent(if refunded == 2 { 2 } else { 1 });
+        acquire(
+            story,
+            vec![shard(2, spent(3)), shard(refunded, left)],
+            admitted(),
+        )
+    };
+    let refunded = format!("acquire stores another b_{{limit}}_tk in {BUCKET}");
+    assert!(names(play(2), play(0)).contains(&refunded));
+}
+
+#[test]
+fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
+    use Guard::{ConsistentRead as Fresh, EventualRead as Stale};
+    let on = |name: &str| Guard::Condition(name.to_owned());
+    let play = |guards: Vec<Guard>, writes: usize| {
+        let (key, attributes) = shard(0, json!({"b_x_tk": 4}));
+        let mut story = acquire(start(), vec![(key.clone(), attributes); writes], admitted());
+        let Some(Entry::Exchange(write)) = story.history.log.iter_mut().nth_back(1) else {
+            panic!("the acquire ends with its write");
+        };
+        write.traits.push("write");
+        write.guards = guards.into_iter().map(|own| (key.clone(), own)).collect();
+        story
+    };
+    let cases = [
+        (vec![Fresh, Stale, on("rf"), on("vu")], 1, None),
+        (vec![on("rf")], 1, None),
+        (
+            vec![Stale, on("rf")],
+            1,
+            Some(format!("reads {BUCKET} without consistency")),
+        ),
+        (
+            vec![Fresh, on("vu")],
+            1,
+            Some(format!("writes without a condition on rf of {BUCKET}")),
+        ),
+        (
+            vec![Fresh, on("rf")],
+            2,
+            Some("sends more writes to buckets".to_owned()),
+        ),
+    ];
+    for (guards, writes, lapse) in cases {
+        let found = names(play(vec![Fresh, on("rf")], 1), play(guards, writes));
+        assert_eq!(
+            found,
+            Vec::from_iter(lapse.map(|own| format!("acquire {own}")))
+        );
+    }
+}
+
+#[test]
+fn an_exception_may_gain_a_class_and_lose_only_a_private_one() {
+    let raising = |classes: &str| {
+        let raised = Raised {
+            classes: classes.split(' ').map(str::to_owned).collect(),
+            ..Raised::default()
+        };
+        acquire(start(), Vec::new(), Outcome::Ended(Ending::Error(raised)))
+    };
+    let found = |classes| names(raising("Gone _Mixin Base"), raising(classes));
+    assert_eq!(found("Gone Novel Base"), [""; 0]);
+    assert_eq!(
+        found("Gone _Mixin"),
+        ["acquire answers with another class.Base"]
+    );
+}

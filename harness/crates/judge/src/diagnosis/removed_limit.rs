@@ -1,0 +1,20 @@
+//! A bucket keeps the balance of a limit that config has dropped, or has made a rate limit.
+
+use super::Lead;
+use super::scene::Scene;
+use scenario::invariants::Cause;
+
+pub fn find(scene: &Scene) -> Option<Lead> {
+    scene.refusing_limit()?;
+    let mut kept = scene.balances().filter(|own| own.terms.capacity > 0);
+    let how = match &scene.violation.limit {
+        None if kept.next().is_some() && scene.configured().is_none() => {
+            "met the balance of a limit that config no longer holds"
+        }
+        Some(limit) if !limit.is_quota() && kept.any(|own| own.terms.refill_amount == 0) => {
+            "met a spent quota, which config has made a rate limit"
+        }
+        _ => return None,
+    };
+    Some(scene.lead(Cause::RemovedLimit, how))
+}

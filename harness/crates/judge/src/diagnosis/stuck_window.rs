@@ -1,0 +1,12 @@
+//! A client before 0.15 cannot open a session quota's next window.
+
+use super::Lead;
+use super::scene::Scene;
+use scenario::invariants::Cause;
+
+pub fn find(scene: &Scene) -> Option<Lead> {
+    scene.refusing_limit()?;
+    let has_window = scene.balances().any(|own| own.terms.window_ms.is_some());
+    let how = "met a spent window, which a client before 0.15 cannot open again";
+    (scene.is_old_client() && has_window).then(|| scene.lead(Cause::StuckWindow, how))
+}

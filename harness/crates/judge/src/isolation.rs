@@ -1,0 +1,52 @@
+//! A call in one namespace changes no item of another.
+
+use crate::breach::Breach;
+use domain::history::{History, Intent};
+use domain::table::Key;
+use scenario::invariants::{Cause, Invariant};
+
+pub fn check(history: &History) -> Vec<Breach> {
+    let breach = |id: usize| {
+        let operation = &history.operations[id];
+        operation.player.as_ref()?;
+        if operation.intent.deletes_the_table() {
+            return None;
+        }
+        let tenant = operation.tenant.as_ref()?;
+        // A purge is told which namespace to empty.
+        let allowed = match &operation.intent {
+            Intent::Call(method, with) if method == "purge_namespace" => {
+                with["namespace_id"].as_str()?
+            }
+            Intent::Cli { arguments, .. }
+                if arguments.starts_with(&["namespace".into(), "purge".into()]) =>
+            {
+                arguments[2..].iter().find(|word| !word.starts_with("--"))?
+            }
+            _ => &tenant.id,
+        };
+        // Before its namespace is known, a repository files audit settings under a name that is no id.
+        let is_registered = |other: &str| history.has_registered(other);
+        let is_foreign = |key: &&Key| {
+            key.namespace()
+                .is_some_and(|own| own != allowed && is_registered(own))
+        };
+        let changed = history.changes(id).map(|change| &change.key);
+        let foreign: Vec<&Key> = changed.filter(is_foreign).collect();
+        let message = format!(
+            "{} acted in the namespace `{}`, and changed the {} in another.",
+            operation.in_step(),
+            tenant.name,
+            foreign.first()?
+        );
+        let amount = foreign.len() as i64;
+        Some(Breach::new(
+            Invariant::Isolation,
+            Cause::Unexplained,
+            amount,
+            operation,
+            message,
+        ))
+    };
+    (0..history.operations.len()).filter_map(breach).collect()
+}

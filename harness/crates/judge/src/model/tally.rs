@@ -1,0 +1,235 @@
+//! Admitted against allowed, for each account and period.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::acquire::Stake;
+use super::terms::{self, Milli, TOKEN};
+use super::{AccountId, Model, Violation};
+use base::text;
+use domain::history::History;
+use domain::table::config::Limit;
+use scenario::invariants::Invariant;
+
+/// Admitted against allowed, for one limit in one period.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Tally {
+    pub entity: String,
+    pub resource: String,
+    pub limit: String,
+    /// When the period's first acquire came, from the start of the case.
+    pub from: String,
+    pub admitted: i64,
+    pub allowed: i64,
+}
+
+#[derive(Debug)]
+struct Line {
+    account: AccountId,
+    first_operation: usize,
+    from_ms: i64,
+    /// Where in the log its last entry was made.
+    position: usize,
+    admitted: Milli,
+    excess: Milli,
+    /// What was left after the last admission.
+    spare: Milli,
+    /// What clients were admitted who do not see the limit.
+    unseen: Milli,
+    /// Those of their calls that the limit had room for, as long as no other caller takes that room.
+    fitting: Vec<(usize, Milli)>,
+}
+
+impl Line {
+    /// Takes out the unseen admissions that no longer fit in what is spare, latest first.
+    fn crowd_out(&mut self) -> Vec<(usize, Milli)> {
+        let unseen: Milli = self.fitting.iter().map(|(_, amount)| amount).sum();
+        let mut overflow = (unseen - self.spare).max(0);
+        (self.spare, self.excess) = ((self.spare - unseen).max(0), self.excess + overflow);
+        let mut crowded = Vec::new();
+        for (call, amount) in self.fitting.iter_mut().rev() {
+            let excess = overflow.min(*amount);
+            (*amount, overflow) = (*amount - excess, overflow - excess);
+            crowded.extend((excess > 0).then_some((*call, excess)));
+        }
+        crowded
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Books {
+    lines: Vec<Line>,
+    latest: BTreeMap<AccountId, usize>,
+}
+
+impl Books {
+    /// The line for the period that an admission falls in.
+    fn line(&mut self, id: usize, stake: &Stake, has_ended: impl Fn(&Line) -> bool) -> usize {
+        let latest = self.latest.get(&stake.account).copied();
+        let index = latest.filter(|index| !has_ended(&self.lines[*index]));
+        let index = index.unwrap_or_else(|| {
+            self.lines.push(Line {
+                account: stake.account.clone(),
+                first_operation: id,
+                from_ms: stake.at.now_ms,
+                position: 0,
+                admitted: 0,
+                excess: 0,
+                spare: 0,
+                unseen: 0,
+                fitting: Vec::new(),
+            });
+            self.lines.len() - 1
+        });
+        self.latest.insert(stake.account.clone(), index);
+        self.lines[index].position = stake.at.position;
+        index
+    }
+
+    /// Tokens of the account's latest period were given back.
+    pub fn refund(&mut self, id: usize, account: &AccountId, amount: Milli) {
+        if let Some(index) = self.latest.get(account) {
+            let line = &mut self.lines[*index];
+            let amount = amount.min(line.admitted - line.excess).max(0);
+            line.admitted -= amount;
+            line.spare += amount;
+            for (_, kept) in line.fitting.iter_mut().filter(|(call, _)| *call == id) {
+                *kept = (*kept - amount).max(0);
+            }
+        }
+    }
+
+    /// Gives each over-admission the totals of its whole period.
+    pub fn word(&self, history: &History, violations: &mut [Violation]) {
+        for violation in violations {
+            let Some(line) = violation.tally.take().map(|index| &self.lines[index]) else {
+                continue;
+            };
+            let bound = match violation.invariant {
+                Invariant::Quota => "a quota",
+                _ => "a capacity and refill",
+            };
+            let admitted = terms::in_tokens(line.admitted);
+            violation.message = format!(
+                "{admitted} admitted against {bound} of {} ({}). {} was the first to be admitted beyond it.",
+                admitted - terms::in_tokens(line.excess),
+                line.account,
+                history.operations[violation.operation].in_step(),
+            );
+        }
+    }
+
+    /// Those of the scenario's own steps.
+    pub fn tallies(&self, history: &History) -> Vec<Tally> {
+        let is_shown = |line: &&Line| {
+            line.admitted > 0 && history.operations[line.first_operation].step.is_some()
+        };
+        let mut lines: Vec<&Line> = self.lines.iter().filter(is_shown).collect();
+        lines.sort_by_key(|line| &line.account);
+        let tally = |line: &Line| Tally {
+            entity: line.account.entity.clone(),
+            resource: line.account.resource.clone(),
+            limit: line.account.limit.clone(),
+            from: text::duration(line.from_ms - history.start_ms()),
+            admitted: terms::in_tokens(line.admitted),
+            allowed: terms::in_tokens((line.admitted - line.excess + line.spare) / TOKEN * TOKEN),
+        };
+        lines.into_iter().map(tally).collect()
+    }
+}
+
+impl Model<'_> {
+    /// Debits a hard limit, and reports what it did not have.
+    pub(super) fn admit(&mut self, id: usize, stake: &Stake, amount: Milli) {
+        let account = self.account(&stake.account).expect("it has a stake");
+        let Some(limit) = account.limit().cloned() else {
+            return;
+        };
+        let excess = account.admit(amount, &stake.at);
+        let (began, spare) = (account.period_began(), account.room(&stake.at).high.max(0));
+        let is_within_ttl = excess.on_any_terms == 0 && account.awaits_expiry();
+        account.is_broken |= excess.on_any_terms > 0;
+        let is_probe = self.operation(id).step.is_none();
+        let has_ended = |line: &Line| {
+            let has_turned = line.position < began && line.admitted > line.unseen;
+            is_probe || limit.is_quota() && has_turned || has_outlived(line, &limit, stake)
+        };
+        let index = self.books.line(id, stake, has_ended);
+        let line = &mut self.books.lines[index];
+        let excess = if is_within_ttl {
+            excess.on_current_terms
+        } else {
+            excess.on_any_terms
+        };
+        line.admitted += amount;
+        line.excess += excess;
+        line.spare = spare;
+        let age_ms = stake.at.now_ms - line.from_ms;
+        if limit.terms().window_ms.is_none_or(|ms| age_ms >= ms) {
+            line.fitting.clear();
+        }
+        let crowded = line.crowd_out();
+        if line.excess > 0 {
+            line.spare = 0;
+        }
+        for (call, excess) in crowded {
+            self.report_excess(call, stake, excess, limit.clone(), index);
+        }
+        if excess > 0 {
+            self.report_excess(id, stake, excess, limit, index)
+                .is_within_ttl = is_within_ttl;
+        }
+    }
+
+    /// Counts what an old client was admitted against a session quota, without debiting that.
+    pub(super) fn admit_unseen(&mut self, id: usize, stake: &Stake, amount: Milli) {
+        let account = self.account(&stake.account).expect("it has a stake");
+        let Some(limit) = account.limit().cloned() else {
+            return;
+        };
+        let room = account.room(&stake.at).high;
+        let is_probe = self.operation(id).step.is_none();
+        let window_ms = terms::recovery_ms(&limit, stake.at.now_ms);
+        let has_ended = |line: &Line| is_probe || stake.at.now_ms - line.from_ms >= window_ms;
+        let index = self.books.line(id, stake, has_ended);
+        let line = &mut self.books.lines[index];
+        let excess = (line.unseen + amount - room).clamp(0, amount);
+        line.admitted += amount;
+        line.unseen += amount;
+        line.fitting.push((id, amount - excess));
+        line.excess += excess;
+        line.spare = (room - line.unseen).max(0);
+        if excess > 0 {
+            self.report_excess(id, stake, excess, limit, index);
+        }
+    }
+
+    fn report_excess(
+        &mut self,
+        id: usize,
+        stake: &Stake,
+        excess: Milli,
+        limit: Limit,
+        line: usize,
+    ) -> &mut Violation {
+        let invariant = if limit.is_quota() {
+            Invariant::Quota
+        } else {
+            Invariant::Rate
+        };
+        let violation = self.report(id, invariant, "was admitted");
+        violation.amount = terms::in_tokens(excess);
+        violation.account = Some(stake.account.clone());
+        violation.limit = Some(limit);
+        violation.tally = Some(line);
+        violation
+    }
+}
+
+/// Whether a line that holds only unseen admissions is from an earlier window.
+fn has_outlived(line: &Line, limit: &Limit, stake: &Stake) -> bool {
+    let age_ms = stake.at.now_ms - line.from_ms;
+    line.admitted == line.unseen && limit.terms().window_ms.is_some_and(|ms| age_ms >= ms)
+}

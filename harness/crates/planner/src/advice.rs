@@ -1,0 +1,252 @@
+//! The words of each stage: what to run, why there, and what to check.
+
+use std::collections::BTreeSet;
+
+use crate::action::{self, Action, Work};
+use crate::rehearsal::Rehearser;
+use crate::result::Stage;
+use crate::route::{Leg, Move, Part, StageId, labels};
+use crate::search::Search;
+use crate::traffic::Declaring;
+use base::text;
+use domain::table::version_record::VersionRecord;
+
+pub struct Adviser<'a> {
+    pub rehearser: &'a Rehearser<'a>,
+    pub search: &'a Search,
+    /// The files of each edit's manifests, there and back.
+    pub files: &'a [[String; 2]],
+    /// Each order that fails, with what happens.
+    pub hazards: &'a [(&'a [Move], String)],
+}
+
+impl Adviser<'_> {
+    /// For the move at `index`, of a leg that ends with `order`.
+    pub fn stage(&self, order: &[Move], index: usize) -> Stage {
+        let Rehearser { route, change, .. } = self.rehearser;
+        let (own, so_far) = (order[index], &order[..=index]);
+        let (before, after) = (route.after(&order[..index]), route.after(so_far));
+        let work = Work::of(so_far, route, change, self.search.arrival.as_ref());
+        let install = action::install_command;
+        let commands = match &work {
+            Some(Work { tool, actions }) => {
+                let actions = actions.iter();
+                let commands = actions.map(|own| own.command(&route.deployment, self.files));
+                [install(tool)].into_iter().chain(commands).collect()
+            }
+            None => after.clients.iter().map(|build| install(build)).collect(),
+        };
+        let mut stage = blank(route.id(own), commands);
+        stage.why = self.why(order, index);
+        if index == 0 && own.part != Part::Stack && route.has_begun() {
+            stage.instructions.push(format!(
+                "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `{1}` from {0}.",
+                route.stack.label,
+                route.deployment.zae_limiter("upgrade")
+            ));
+        }
+        match own.part {
+            Part::Stack => {
+                let (old, new) = (&before.stack.label, &after.stack.label);
+                stage.title = format!("Move the Lambdas from {old} to {new}");
+                if own.leg == Leg::Back && route.clients_ahead().next().is_some() {
+                    stage.instructions.push(format!(
+                        "First stop any client that is later than {new}: it could not start again."
+                    ));
+                }
+                stage.check = format!(
+                    "`{}` shows Lambda version {}, and a client that you restart starts.",
+                    route.deployment.zae_limiter("version"),
+                    after.stack.own_version
+                );
+            }
+            Part::Clients => {
+                let old = match own.leg {
+                    Leg::There => route
+                        .running
+                        .iter()
+                        .chain(route.clients_ahead())
+                        .cloned()
+                        .collect(),
+                    Leg::Back => before.clients,
+                };
+                let (old, new) = (labels(&old), labels(&after.clients));
+                stage.title = format!("Move the clients from {old} to {new}");
+                stage.instructions.push(
+                    "Do so in each application and admin tool, and deploy it. The two may run side by side meanwhile.".to_owned(),
+                );
+                stage.check = format!(
+                    "Every process that opens the table runs {new}, and is admitted as before. The table does not record which versions use it, so ask your own deployments."
+                );
+            }
+            Part::Config => self.describe_config(&mut stage, own.leg, work.as_ref()),
+        }
+        stage
+    }
+
+    fn describe_config(&self, stage: &mut Stage, leg: Leg, work: Option<&Work>) {
+        let change = self.rehearser.change;
+        let names = change
+            .edits
+            .iter()
+            .map(|edit| format!("`{}`", edit.there.namespace));
+        let names = text::join(names, ", ");
+        stage.title = match (leg, self.rehearser.route.is_rollback()) {
+            _ if change.edits.is_empty() => "Set the table's minimum client version".to_owned(),
+            (Leg::There, false) => format!("Apply the manifest to {names}"),
+            (Leg::There, true) => format!(
+                "Give {names} config that {} reads",
+                self.rehearser.route.to.label
+            ),
+            (Leg::Back, _) => format!("Put back the config of {names}, as the dump has it"),
+        };
+        let [old, new] = match leg {
+            Leg::There => [Declaring::Before, Declaring::After],
+            Leg::Back => [Declaring::After, Declaring::Before],
+        };
+        if let Some(names) = self.only_in(old, new) {
+            stage.instructions.push(format!(
+                "First have callers stop declaring {names} in `consume` wherever this removes it: a bucket keeps the spent balance of a removed limit."
+            ));
+        }
+        if let Some(names) = self.only_in(new, old) {
+            stage.instructions.push(format!(
+                "Callers may declare {names} in `consume` two minutes later, when no client has the earlier config cached."
+            ));
+        }
+        if self.changes_a_default() {
+            stage.instructions.push(
+                "A changed resource or system limit reaches a bucket only when that expires, which a busy one never does.".to_owned(),
+            );
+        }
+        let deleted: usize = change.edits.iter().map(|edit| edit.deleted()).sum();
+        if leg == Leg::There && deleted > 0 {
+            stage.instructions.push(format!(
+                "This deletes {} that the last manifest named and this one does not.",
+                text::count(deleted, "config level")
+            ));
+        }
+        let mut actions = work.into_iter().flat_map(|work| &work.actions);
+        let minimum = actions.find_map(|action| match action {
+            Action::SetMinimum { minimum, .. } => Some(minimum.clone()),
+            _ => None,
+        });
+        let arrival = self.search.arrival.as_ref().map(VersionRecord::read);
+        let minimum = minimum.or(arrival.and_then(|record| record.minimum));
+        stage.check = format!(
+            "Each command exits 0, and `{}` shows a minimum client version of {}.",
+            self.rehearser.route.deployment.zae_limiter("version"),
+            minimum.as_deref().unwrap_or("0.0.0")
+        );
+    }
+
+    fn changes_a_default(&self) -> bool {
+        let targets = self.rehearser.sample.targets();
+        targets.filter(|own| own.takes_defaults()).any(|target| {
+            let mut before = target.before.limits.iter();
+            before.any(|old| {
+                (target.after.limits.iter()).any(|new| new.name == old.name && new != old)
+            })
+        })
+    }
+
+    /// The limits that some bucket has under one config and not under the other.
+    fn only_in(&self, one: Declaring, other: Declaring) -> Option<String> {
+        let mut names = BTreeSet::new();
+        for target in self.rehearser.sample.targets() {
+            let lacks = |name: &String| target.declared(other).all(|own| own.name != *name);
+            names.extend(
+                target
+                    .declared(one)
+                    .map(|own| &own.name)
+                    .filter(|own| lacks(own)),
+            );
+        }
+        let quoted = names.iter().map(|name| format!("`{name}`"));
+        (!names.is_empty()).then(|| text::join(quoted, " and "))
+    }
+
+    /// From what happens if it changes places with the stage before it, or the one after.
+    fn why(&self, order: &[Move], index: usize) -> String {
+        let neighbours = [index.checked_sub(1), Some(index + 1)]
+            .into_iter()
+            .flatten();
+        let of_the_leg =
+            |other: &usize| (order.get(*other)).is_some_and(|own| own.leg == order[index].leg);
+        let reason = |other: usize| {
+            let id = self.rehearser.route.id(order[other]);
+            let mut swapped = order.to_vec();
+            swapped.swap(index, other);
+            let mut hazards = self.hazards.iter().zip(1..);
+            match hazards.find(|((own, _), _)| swapped.starts_with(own)) {
+                None => format!("It may also change places with `{id}`."),
+                Some((_, number)) if other < index => {
+                    format!("It needs `{id}` first (hazard {number}).")
+                }
+                Some(((_, message), number)) => {
+                    format!("If `{id}` comes first (hazard {number}): {message}")
+                }
+            }
+        };
+        let reasons: Vec<String> = neighbours.filter(of_the_leg).map(reason).collect();
+        match reasons.is_empty() {
+            true => "It is the only stage.".to_owned(),
+            false => reasons.join(" "),
+        }
+    }
+
+    pub fn verify(&self, order: &[Move]) -> Stage {
+        let route = self.rehearser.route;
+        let clients = route.after(order).clients;
+        let fleet = text::join(clients.iter().map(|build| &build.version), ",");
+        let mut stage = blank(StageId::Verify, vec![route.deployment.inspect(&fleet)]);
+        stage.title = "Inspect the table".to_owned();
+        stage.why = "The rehearsal took a sample, and this reads every item.".to_owned();
+        stage.check = "It finds no error that was not there before.".to_owned();
+        stage
+    }
+
+    /// What the way back from a stage does not bring back.
+    pub fn irreversible(&self, step: Move) -> Vec<String> {
+        let Rehearser { route, change, .. } = self.rehearser;
+        let mut stays = Vec::new();
+        match step.part {
+            Part::Stack if route.id(step) == StageId::UpgradeStack => stays.push(format!(
+                "The way back replaces the Lambdas' code. The stack keeps what {} did to its template and IAM policies.",
+                route.to.label
+            )),
+            Part::Stack | Part::Clients => {}
+            Part::Config if change.edits.is_empty() => {}
+            Part::Config => {
+                stays.push("What was admitted or refused meanwhile stands. A bucket may keep the balance of a limit that is gone, and a changed resource or system default reaches a bucket only when that expires.".to_owned());
+                let adopted: usize = change.edits.iter().map(|edit| edit.adopted()).sum();
+                let lost: usize = change.edits.iter().map(|edit| edit.lost).sum();
+                let levels = |count| text::count(count, "config level");
+                stays.extend((adopted > 0).then(|| format!(
+                    "From then on, manifests manage {} that setters wrote, so a later manifest deletes those that it leaves out.",
+                    levels(adopted)
+                )));
+                stays.extend((lost > 0).then(|| format!(
+                    "No manifest can spell {} as stored today, so nothing brings them back.",
+                    levels(lost)
+                )));
+            }
+        }
+        stays
+    }
+}
+
+fn blank(id: StageId, commands: Vec<String>) -> Stage {
+    Stage {
+        id,
+        commands,
+        title: String::new(),
+        instructions: Vec::new(),
+        why: String::new(),
+        check: String::new(),
+        reversible: None,
+        way_back: Vec::new(),
+        irreversible: Vec::new(),
+        scenarios: Vec::new(),
+    }
+}

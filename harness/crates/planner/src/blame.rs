@@ -1,0 +1,174 @@
+//! Whether a stage is to blame for a harm, or the table as it is, or no order at all.
+
+use crate::harm::{Harm, Kind};
+use scenario::invariants::{Cause, Invariant};
+
+/// Defects that come with a release, with any mix of two, or with any change of a default. No
+/// order avoids them, and each is bounded in known-defects.yaml or claims.yaml.
+const BEYOND_ANY_ORDER: [Cause; 11] = [
+    Cause::UnrecordedGrant,
+    Cause::UnrecordedReset,
+    Cause::SplitLoss,
+    Cause::StaleCount,
+    Cause::SkippedRefill,
+    Cause::StrandedRefill,
+    Cause::BlamedChild,
+    Cause::ScheduledWait,
+    Cause::PendingDefault,
+    Cause::StaleTerms,
+    Cause::MixedTerms,
+];
+
+/// Their amounts grow with the traffic, of which no two rehearsals have the same.
+const COUNTED_IN_CALLS: [Invariant; 4] = [
+    Invariant::Error,
+    Invariant::Cascade,
+    Invariant::Disabled,
+    Invariant::RetryAfter,
+];
+
+impl Harm {
+    /// Whether it is a known risk that the order has no say in. A lock-out never is.
+    pub fn is_beyond_any_order(&self) -> bool {
+        let Kind::Breach { signature, .. } = &self.kind else {
+            return false;
+        };
+        self.listed_as.is_some()
+            && BEYOND_ANY_ORDER.contains(&signature.cause)
+            && signature.invariant != Invariant::Recovery
+    }
+
+    pub fn comes_of_changed_config(&self) -> bool {
+        let causes = [Cause::PendingDefault, Cause::StaleTerms, Cause::MixedTerms];
+        matches!(&self.kind, Kind::Breach { signature, .. } if causes.contains(&signature.cause))
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.kind, self.shape) == (&other.kind, other.shape)
+    }
+
+    fn is_listed_with(&self, other: &Self) -> bool {
+        self.listed_as.is_some() && self.listed_as == other.listed_as
+    }
+}
+
+/// Those of `harms` that the table does not have without any stage.
+///
+/// A shape is excused a harm that it has today: a breach up to today's amount, or any amount of the
+/// same known defect, and a failure only from the same build or in the same words.
+pub fn new_among(harms: &[Harm], today: &[Harm]) -> Vec<Harm> {
+    let total = |all: &[Harm], like: &Harm| -> i64 {
+        let alike = all.iter().filter(|own| own.is_like(like));
+        alike.map(|own| own.amount).sum()
+    };
+    let is_old = |harm: &Harm| {
+        let mut alike = today.iter().filter(|own| own.is_like(harm));
+        match &harm.kind {
+            Kind::Command(_) | Kind::Lambdas | Kind::Unstored => false,
+            Kind::Start(_) | Kind::Request(_) => alike.any(|own| own.build == harm.build),
+            Kind::Aggregator => alike.any(|own| own.example == harm.example),
+            Kind::Inspect(_) => alike.next().is_some(),
+            Kind::Breach { signature, .. } => {
+                let is_a_call = COUNTED_IN_CALLS.contains(&signature.invariant);
+                alike.any(|own| harm.is_listed_with(own) || is_a_call && own.build == harm.build)
+                    || total(harms, harm) <= total(today, harm)
+            }
+        }
+    };
+    harms.iter().filter(|own| !is_old(own)).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use scenario::invariants::Signature;
+
+    fn breach(invariant: Invariant, cause: Cause, shape: usize, amount: i64) -> Harm {
+        Harm {
+            kind: Kind::Breach {
+                signature: Signature { invariant, cause },
+                limit: Some("rpd".to_owned()),
+            },
+            shape: Some(shape),
+            build: "0.14.0".to_owned(),
+            amount,
+            stage: 1,
+            example: String::new(),
+            listed_as: None,
+            batch: 0,
+        }
+    }
+
+    #[test]
+    fn what_is_wrong_today_excuses_only_as_much_of_the_same_on_the_same_shape() {
+        let excess = |shape, amount| breach(Invariant::Quota, Cause::Unexplained, shape, amount);
+        let is_new = |harm| !new_among(&[harm], &[excess(0, 5)]).is_empty();
+        assert!(!is_new(excess(0, 5)));
+        assert!(is_new(excess(0, 6)));
+        assert!(is_new(excess(1, 1)));
+        assert!(is_new(breach(Invariant::Quota, Cause::Unenforced, 0, 1)));
+        assert!(is_new(breach(Invariant::TooFew, Cause::Unexplained, 0, 1)));
+    }
+
+    #[test]
+    fn more_calls_that_one_build_gets_wrong_today_are_not_new() {
+        let wrong = |build: &str, amount| Harm {
+            build: build.to_owned(),
+            ..breach(Invariant::Cascade, Cause::Unexplained, 0, amount)
+        };
+        let new = new_among(
+            &[wrong("0.14.0", 3), wrong("0.17.0", 3)],
+            &[wrong("0.14.0", 1)],
+        );
+        assert_eq!(Vec::from_iter(new.iter().map(|own| &own.build)), ["0.17.0"]);
+    }
+
+    #[test]
+    fn a_client_that_fails_today_excuses_no_other_build() {
+        let failure = |build: &str| Harm {
+            kind: Kind::Start("VersionMismatchError".to_owned()),
+            build: build.to_owned(),
+            ..breach(Invariant::Error, Cause::Unexplained, 0, 1)
+        };
+        let new = new_among(
+            &[failure("0.15.1"), failure("0.17.0")],
+            &[failure("0.15.1")],
+        );
+        assert_eq!(Vec::from_iter(new.iter().map(|own| &own.build)), ["0.17.0"]);
+    }
+
+    #[test]
+    fn an_aggregator_that_fails_today_excuses_no_other_failure() {
+        let failure = |example: &str| Harm {
+            kind: Kind::Aggregator,
+            example: example.to_owned(),
+            ..breach(Invariant::Error, Cause::Unexplained, 0, 1)
+        };
+        let harms = [failure("KeyError"), failure("ImportError")];
+        let new = new_among(&harms, &[failure("KeyError")]);
+        assert_eq!(
+            Vec::from_iter(new.iter().map(|own| &own.example)),
+            ["ImportError"]
+        );
+    }
+
+    #[test]
+    fn only_a_listed_drift_is_a_risk_and_not_a_hazard() {
+        let is_risk = |invariant, cause, listed: Option<&str>| {
+            let listed_as = listed.map(str::to_owned);
+            Harm {
+                listed_as,
+                ..breach(invariant, cause, 0, 1)
+            }
+            .is_beyond_any_order()
+        };
+        assert!(is_risk(
+            Invariant::Quota,
+            Cause::UnrecordedReset,
+            Some("id")
+        ));
+        assert!(!is_risk(Invariant::Quota, Cause::UnrecordedReset, None));
+        assert!(!is_risk(Invariant::Quota, Cause::Unenforced, Some("id")));
+        assert!(!is_risk(Invariant::Recovery, Cause::StaleTerms, Some("id")));
+    }
+}

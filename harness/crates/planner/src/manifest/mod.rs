@@ -1,0 +1,208 @@
+//! zae-limiter's manifests: reading the operator's, and spelling stored config as one.
+
+mod declared;
+mod dialect;
+mod unread;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use base::error::Result;
+use base::source::Source;
+use base::yaml::{self, Node};
+pub use declared::{Declared, spell_limit};
+use domain::table::Level;
+use host::files;
+use unread::{ENTITY_KEYS, LEVEL_KEYS, LIMIT_KEYS, SYSTEM_KEYS, TOP_KEYS, Unread};
+
+#[derive(Debug, Clone, Default)]
+pub struct Manifest {
+    pub namespace: String,
+    pub levels: BTreeMap<Level, Declared>,
+    /// The operator's file, if it is theirs.
+    pub file: Option<String>,
+    /// The keys that no known release reads.
+    pub unread: Unread,
+}
+
+impl Manifest {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_source(path)?)
+    }
+
+    fn parse(source: &Arc<Source>) -> Result<Self> {
+        let document = yaml::parse(source)?;
+        let name = document.get("namespace").and_then(Node::text);
+        let Some(namespace) = name.filter(|name| !name.is_empty()) else {
+            let error = source.error(document.at, "a manifest needs a `namespace`");
+            return Err(error.hint("give the file that `zae-limiter limits apply` takes"));
+        };
+        dialect::check_keys(&document, source)?;
+        let mut manifest = Self {
+            namespace: namespace.to_owned(),
+            file: Some(source.name.clone()),
+            ..Self::default()
+        };
+        let section = |node: &Node, key: &str| match node.get(key) {
+            Some(map) => (map.typed::<Map<_, _>>(source)).map(|_| map.entries().to_vec()),
+            None => Ok(Vec::new()),
+        };
+        let mut maps = vec![(document.clone(), &TOP_KEYS[..])];
+        let system = document.get("system").cloned();
+        let mut levels = Vec::from_iter(system.map(|node| (Level::System, node)));
+        for resource in section(&document, "resources")? {
+            levels.push((Level::Resource(resource.key), resource.value));
+        }
+        for entity in section(&document, "entities")? {
+            entity.value.typed::<Map<_, _>>(source)?;
+            maps.push((entity.value.clone(), &ENTITY_KEYS));
+            for resource in section(&entity.value, "resources")? {
+                let level = Level::new(Some(&entity.key), Some(&resource.key));
+                levels.push((level, resource.value));
+            }
+        }
+        for (level, node) in levels {
+            if node.is_null() {
+                return Err(source.error(node.at, format!("the {level} has no value")));
+            }
+            node.typed::<Map<_, _>>(source)?;
+            maps.push(match level {
+                Level::System => (node.clone(), &SYSTEM_KEYS),
+                _ => (node.clone(), &LEVEL_KEYS),
+            });
+            for limit in section(&node, "limits")? {
+                maps.push((limit.value, &LIMIT_KEYS));
+            }
+            let declared = Declared::read(dialect::read("", &node, source))
+                .map_err(|why| source.error(node.at, format!("the {level} is not valid: {why}")))?;
+            if level == Level::System && (declared.cascade.is_some() || declared.switch.is_some()) {
+                let message = "the system level takes neither `cascade` nor `disabled`";
+                return Err(source.error(node.at, message));
+            }
+            manifest.levels.insert(level, declared);
+        }
+        manifest.unread = Unread::find(&document, &maps);
+        Ok(manifest)
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut manifest = json!({"namespace": self.namespace});
+        for (level, declared) in &self.levels {
+            *match level {
+                Level::System => &mut manifest["system"],
+                Level::Resource(resource) => &mut manifest["resources"][resource],
+                Level::Entity { entity, resource } => {
+                    &mut manifest["entities"][entity]["resources"][resource]
+                }
+            } = declared.written.clone();
+        }
+        manifest
+    }
+
+    pub fn names_an_entity(&self) -> bool {
+        (self.levels.keys()).any(|level| matches!(level, Level::Entity { .. }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Manifest> {
+        Manifest::parse(&Source::new("limits.yaml", text))
+    }
+
+    #[test]
+    fn a_manifest_is_read_as_zae_limiter_reads_it() {
+        let manifest = parse(
+            "namespace: a\nx-base: &base { capacity: 1_000 }\nresources:\n  r: { cascade: yes, limits: { rpm: { <<: *base, bust: 5 } } }\nentities: { '010': {} }\n",
+        )
+        .unwrap();
+        let level = &manifest.levels[&Level::Resource("r".to_owned())];
+        assert_eq!(
+            (level.cascade, level.limits[0].capacity),
+            (Some(true), 1000)
+        );
+        assert_eq!(manifest.unread.mistakes, ["`bust` (line 4) for `burst`"]);
+        assert_eq!(manifest.unread.others, ["`x-base` (line 2)"]);
+    }
+
+    #[test]
+    fn an_unread_key_is_a_mistake_only_if_it_was_meant_as_config() {
+        let on_resource = |level: &str| format!("resources: {{ r: {{ {level} }} }}");
+        for (text, is_mistake) in [
+            ("resource: {}".to_owned(), true),
+            (
+                "entity: { e: { resources: { r: { disabled: true } } } }".to_owned(),
+                true,
+            ),
+            ("entities: { e: { limits: {} } }".to_owned(), true),
+            (
+                "x-a: &a { capacity: 1 }\nmodels: { r: { limits: { rpm: *a } } }".to_owned(),
+                true,
+            ),
+            (on_resource("Disable: true"), true),
+            (on_resource("rpm: { capacity: 1 }"), true),
+            (on_resource("on_unavailable: allow"), true),
+            (
+                on_resource("limits: { rpm: { capacity: 1, reset_after: 9 } }"),
+                true,
+            ),
+            (
+                on_resource("limits: { rpm: { capacity: 1, initial: 1, cost: 2 } }"),
+                false,
+            ),
+            (on_resource("description: chat"), false),
+            ("name: mine\nversion: 3".to_owned(), false),
+            ("x-retired: { r: { limits: {} } }".to_owned(), false),
+            (
+                "tiers: { a: &a { capacity: 1 } }\nsystem: { limits: { rpm: *a } }".to_owned(),
+                false,
+            ),
+            (
+                "base: &a { capacity: 1 }\nsystem: { limits: { rpm: { <<: *a } } }".to_owned(),
+                false,
+            ),
+        ] {
+            let unread = parse(&format!("namespace: a\n{text}")).unwrap().unread;
+            assert_eq!(unread.mistakes.len(), usize::from(is_mistake), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_manifest_that_would_be_refused_is_bad_input() {
+        for (text, cause) in [
+            ("namespace: a\nresources:", "`resources` has no value"),
+            ("namespace: a\nresources: { r: }", "resource r has no value"),
+            (
+                "namespace: a\nentities: { 010: {} }",
+                "would not read `010`",
+            ),
+            (
+                "namespace: a\nresources: { r: { cascade: 'yes' } }",
+                "`cascade` is true or false",
+            ),
+            ("resources: {}", "needs a `namespace`"),
+            ("namespace: a\nresources: [r]", "limits.yaml:2:"),
+            ("namespace: a\nsystem: { cascade: true }", "takes neither"),
+            (
+                "namespace: a\nsystem: { limits: { rpm: {} } }",
+                "`capacity`",
+            ),
+            (
+                "namespace: a\nsystem: { limits: { wcu: { capacity: 1 } } }",
+                "not allowed",
+            ),
+            (
+                "namespace: a\nresources: { r: { disabled: 3 } }",
+                "`disabled`",
+            ),
+        ] {
+            let error = parse(text).unwrap_err().to_string();
+            assert!(error.contains(cause), "{text}: {error}");
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Plays orders on every batch of the sample, exactly as `run` would play their files.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indicatif::ProgressBar;
+
+use crate::change::Change;
+use crate::harm::{Harm, Kind, Played, Tallies};
+use crate::route::Route;
+use crate::sample::Sample;
+use crate::script::{self, Trial};
+use crate::{Request, folder};
+use base::error::{Error, Result};
+use base::source::Source;
+use base::text;
+use domain::table::{Item, Key};
+use host::output::tell;
+use runner::run::{self, Engine, progress};
+use scenario::Scenario;
+
+pub struct Rehearser<'a> {
+    pub request: &'a Request<'a>,
+    pub route: &'a Route,
+    pub engine: &'a Engine<'a>,
+    pub change: &'a Change,
+    pub sample: &'a Sample,
+    bar: ProgressBar,
+}
+
+/// What came of one trial, on all batches.
+pub struct Rehearsal {
+    pub trial: Trial,
+    pub harms: Vec<Harm>,
+    pub tallies: Tallies,
+    /// The text of each batch's scenario.
+    pub scenarios: Vec<String>,
+    /// The version record at its end.
+    pub record: Option<Item>,
+    pub requests: usize,
+    /// Its later steps were not played.
+    pub is_cut_short: bool,
+}
+
+impl<'a> Rehearser<'a> {
+    pub fn new(
+        request: &'a Request,
+        engine: &'a Engine,
+        change: &'a Change,
+        sample: &'a Sample,
+    ) -> Self {
+        Self {
+            request,
+            route: request.route,
+            engine,
+            change,
+            sample,
+            bar: progress::bar(0),
+        }
+    }
+
+    /// Says how many trials are likely, for the progress bar.
+    pub fn expect(&self, trials: usize) {
+        (self.bar).set_length((trials * self.sample.batches.len()) as u64);
+    }
+
+    /// The results are in the order given.
+    pub fn play_all(&self, trials: &[Trial]) -> Result<Vec<Rehearsal>> {
+        let batches = self.sample.batches.len();
+        let jobs =
+            (0..trials.len()).flat_map(|trial| (0..batches).map(move |batch| (trial, batch)));
+        let mut jobs: Vec<(usize, usize)> = jobs.collect();
+        // The longest begin first, so that no core is left waiting for one.
+        jobs.sort_by_key(|(trial, _)| {
+            Reverse(trials[*trial].order.len() - trials[*trial].held_from)
+        });
+        let least = self.bar.position() + jobs.len() as u64;
+        self.bar
+            .set_length(least.max(self.bar.length().unwrap_or(0)));
+        let played = run::in_parallel(&jobs, self.request.jobs, |(trial, batch)| {
+            let trial = &trials[*trial];
+            let name = match self.route.ids(&trial.order).as_slice() {
+                [] => "the table as it is".to_owned(),
+                ids => text::join(ids, ", "),
+            };
+            self.bar.set_message(name.clone());
+            let played = self.play(trial, *batch);
+            self.bar.inc(1);
+            if self.bar.is_hidden() && *batch + 1 == batches {
+                tell(&format!("Rehearsed {name}"));
+            }
+            played.map_err(|error| Error::unchecked(format!("cannot rehearse {name}: {error}")))
+        });
+        let mut rehearsals: Vec<Rehearsal> = Vec::new();
+        let played: BTreeMap<_, _> = jobs.iter().zip(played).collect();
+        for ((_, batch), played) in played {
+            let played = played.unwrap_or(Err(Error::unchecked("interrupted")))?;
+            match rehearsals.last_mut().filter(|_| *batch > 0) {
+                Some(whole) => whole.add(played),
+                None => rehearsals.push(played),
+            }
+        }
+        Ok(rehearsals)
+    }
+
+    fn play(&self, trial: &Trial, batch_number: usize) -> Result<Rehearsal> {
+        let (batch, seed) = (&self.sample.batches[batch_number], self.request.seed);
+        let script = script::write(trial, self.route, self.change, self.sample, batch, seed);
+        let path = folder::rehearsals(self.request.out).join("rehearsal.yaml");
+        let source = Source::new(path.display().to_string(), &script.text);
+        if source.text.len() > Source::MAX_BYTES {
+            return Err(Error::unchecked("its scenario passes the limit of 1 MiB"));
+        }
+        let scenario = Arc::new(Scenario::parse("plan/rehearsal".to_owned(), source)?);
+        let cases = scenario.cases(&[], &self.route.builds(), None)?;
+        let Some(case) = cases.first().filter(|case| !case.cast.is_empty()) else {
+            return Err(Error::unchecked("no build fits one of its actors"));
+        };
+        let (plan, history) = self.engine.play(case, seed)?;
+        if let Some((_, error)) = history.stopped.as_ref().filter(|_| !history.has_run_away()) {
+            return Err(error.clone());
+        }
+        let played = Played {
+            suite: self.engine.suite,
+            plan: &plan,
+            history: &history,
+            tags: &script.tags,
+            batch,
+            batch_number,
+        };
+        let failures = judge::judge(&scenario, &plan, &history).failures;
+        let mut tallies = Tallies::new();
+        played.count_requests(&mut tallies);
+        let acquires = history.operations.iter().filter_map(|own| own.acquire());
+        Ok(Rehearsal {
+            trial: trial.clone(),
+            harms: failures.iter().flat_map(|own| played.harms(own)).collect(),
+            tallies,
+            record: (history.table.get(&Key::version_record())).map(|item| Item::clone(item)),
+            requests: acquires.count(),
+            is_cut_short: history.stopped.is_some(),
+            scenarios: vec![script.text],
+        })
+    }
+}
+
+impl Rehearsal {
+    fn add(&mut self, other: Self) {
+        self.harms.extend(other.harms);
+        self.scenarios.extend(other.scenarios);
+        self.requests += other.requests;
+        self.is_cut_short |= other.is_cut_short;
+        for (key, tally) in other.tallies {
+            let own = self.tallies.entry(key).or_default();
+            own.asked += tally.asked;
+            own.admitted += tally.admitted;
+            own.is_ever_admitted |= tally.is_ever_admitted;
+        }
+    }
+
+    /// Why the stack could not even be set up, if so.
+    pub fn false_start(&self) -> Option<&Harm> {
+        (self.harms.iter()).find(|harm| harm.stage == 0 && matches!(harm.kind, Kind::Command(_)))
+    }
+}

@@ -1,0 +1,180 @@
+//! The plan for people: one outline, written for a terminal, a ticket or a browser.
+
+mod outline;
+
+use std::path::Path;
+
+use askama::Template;
+use console::style;
+
+use crate::result::{Plan, Verdict};
+use base::error::{Context, Result};
+use base::markdown::{cell, fenced, plain as line};
+use base::text;
+use host::output::inert;
+use outline::{Block, Detail};
+
+pub const MARKDOWN_MARK: &str = "<!-- Written by zae-compat plan. -->";
+const TERMINAL_WIDTH: usize = 110;
+
+#[derive(Template)]
+#[template(path = "plan.html")]
+struct Page<'a> {
+    title: String,
+    tone: &'static str,
+    reason: &'a str,
+    blocks: Vec<Block>,
+}
+
+/// A piece of a sentence.
+struct Span<'a> {
+    text: &'a str,
+    is_code: bool,
+}
+
+/// Backticks mark code. One that is never closed marks nothing.
+fn spans(sentence: &str) -> Vec<Span<'_>> {
+    let pieces: Vec<&str> = sentence.split('`').collect();
+    let last = pieces.len() - 1;
+    let spans = pieces.into_iter().enumerate().map(|(index, text)| Span {
+        text,
+        is_code: index % 2 == 1 && index < last,
+    });
+    spans.filter(|span| !span.text.is_empty()).collect()
+}
+
+fn title(plan: &Plan) -> String {
+    let verdict = match plan.verdict {
+        Verdict::Pass => "a safe order exists",
+        Verdict::Fail => "no order is safe",
+        Verdict::Error => "could not be checked",
+    };
+    match plan.to.as_str() {
+        "" => format!("Plan: {verdict}"),
+        to => format!("From {} to {to}: {verdict}", plan.from.join(" and ")),
+    }
+}
+
+pub fn html(plan: &Plan, out: &Path) -> Result<String> {
+    let page = Page {
+        title: title(plan),
+        tone: ["pass", "fail", "error"][plan.verdict as usize],
+        reason: &plan.reason,
+        blocks: outline::of(plan, out, Detail::Whole),
+    };
+    page.render().or_unchecked("cannot write index.html")
+}
+
+pub fn markdown(plan: &Plan, out: &Path) -> String {
+    let row = |cells: &[String]| {
+        format!(
+            "| {} |\n",
+            text::join(cells.iter().map(|words| cell(words)), " | ")
+        )
+    };
+    let mut page = format!(
+        "{MARKDOWN_MARK}\n# {}\n\n{}\n\n",
+        line(&title(plan)),
+        line(&plan.reason)
+    );
+    for block in outline::of(plan, out, Detail::Whole) {
+        page += &match block {
+            Block::Section(heading) => format!("## {}\n\n", line(&heading)),
+            Block::Item(heading) => format!("### {}\n\n", line(&heading)),
+            Block::Text(sentence) => format!("{}\n\n", line(&sentence)),
+            Block::Labelled(label, sentence) => format!("**{label}:** {}\n\n", line(&sentence)),
+            Block::Commands(lines) => fenced("text", &lines.join("\n")) + "\n\n",
+            Block::List(items) => {
+                let items = items.iter().map(|own| format!("- {}\n", line(own)));
+                items.collect::<String>() + "\n"
+            }
+            Block::Table(header, rows) => {
+                let rule = "|---".repeat(header.len());
+                let rows: String = rows.iter().map(|own| row(own)).collect();
+                format!("{}{rule}|\n{rows}\n", row(&header))
+            }
+        };
+    }
+    page.trim_end().to_owned() + "\n"
+}
+
+/// The verdict comes last, where the eye ends.
+pub fn terminal(plan: &Plan, out: &Path) -> String {
+    let mut lines = Vec::new();
+    for block in outline::of(plan, out, Detail::Brief) {
+        match block {
+            Block::Section(heading) => {
+                lines.push(format!("\n{}", style(inert(&heading)).bold().underlined()))
+            }
+            Block::Item(heading) => lines.push(format!("\n  {}", style(inert(&heading)).bold())),
+            Block::Text(sentence) => lines.push(wrapped("     ", &sentence)),
+            Block::Labelled(label, sentence) => {
+                lines.push(wrapped("     ", &format!("{label}: {sentence}")))
+            }
+            Block::Commands(commands) => {
+                lines.extend(
+                    (commands.iter()).map(|own| format!("       {}", style(inert(own)).cyan())),
+                );
+            }
+            Block::List(items) => lines.extend(items.iter().map(|own| wrapped("   - ", own))),
+            Block::Table(..) => {}
+        }
+    }
+    let headline = style(inert(&title(plan))).bold();
+    let headline = match plan.verdict {
+        Verdict::Pass => headline.green(),
+        Verdict::Fail => headline.red(),
+        Verdict::Error => headline.magenta(),
+    };
+    let files = inert(&format!(
+        "plan.md, index.html and plan.json are in {}",
+        out.display()
+    ));
+    lines.push(format!(
+        "\n{headline}\n{}\n{files}",
+        wrapped("", &plan.reason)
+    ));
+    lines.join("\n").trim_start_matches('\n').to_owned()
+}
+
+fn wrapped(lead: &str, sentence: &str) -> String {
+    let mut lines = vec![lead.to_owned()];
+    for word in sentence.split_whitespace() {
+        let line = lines.last_mut().expect("there is a line");
+        if line.len() == lead.len() {
+            *line += word;
+        } else if line.len() + word.len() < TERMINAL_WIDTH {
+            *line += &format!(" {word}");
+        } else {
+            lines.push(" ".repeat(lead.len()) + word);
+        }
+    }
+    inert(&lines.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_build_or_a_table_says_stays_text() {
+        let plan = Plan {
+            notes: vec!["<script>x</script> `<b>` [a](b) @team `open\n# Heading".to_owned()],
+            ..Plan::unfinished("<img src=x>")
+        };
+        let page = html(&plan, Path::new("plan")).unwrap();
+        assert!(
+            !["<script>", "<b>", "<img"]
+                .iter()
+                .any(|tag| page.contains(tag)),
+            "{page}"
+        );
+        let ticket = markdown(&plan, Path::new("plan"));
+        assert!(
+            ticket.contains(
+                "`<script>x</script>` `` `<b>` `` `[a](b)` `@team` `` `open `` `#` Heading"
+            ),
+            "{ticket}"
+        );
+    }
+}

@@ -1,0 +1,165 @@
+//! Makes the plan from what the search found.
+
+mod attachments;
+mod coverage;
+mod stages;
+mod verdict;
+
+use std::collections::BTreeMap;
+
+use crate::harm::{Harm, Kind};
+use crate::rehearsal::{Rehearsal, Rehearser};
+use crate::result::{Finding, Hazard, Plan};
+use crate::search::{Attempt, Search};
+use crate::shape::Census;
+use crate::{Attachment, wording};
+use base::text;
+
+struct Summary<'a> {
+    rehearser: &'a Rehearser<'a>,
+    census: &'a Census,
+    search: &'a Search,
+    /// By path.
+    attachments: BTreeMap<String, String>,
+    notes: Vec<String>,
+}
+
+pub fn conclude(
+    rehearser: &Rehearser,
+    census: &Census,
+    search: &Search,
+) -> (Plan, Vec<Attachment>) {
+    let Rehearser {
+        route,
+        change,
+        request,
+        ..
+    } = rehearser;
+    let mut summary = Summary {
+        rehearser,
+        census,
+        search,
+        attachments: BTreeMap::new(),
+        notes: [&route.assumptions[..], &change.notes, &census.notes].concat(),
+    };
+    let mut plan = Plan {
+        from: route.from.iter().map(|build| build.label.clone()).collect(),
+        to: route.to.label.clone(),
+        anonymized: request.is_anonymous,
+        sample: summary.coverage(),
+        already_wrong: summary.already_wrong(),
+        ..Plan::unfinished("")
+    };
+    let failed = || search.attempts.iter().filter(|own| !own.hazards.is_empty());
+    plan.hazards = failed().map(|attempt| summary.hazard(attempt)).collect();
+    (plan.verdict, plan.reason) = match summary.harmless_order(&plan) {
+        Ok(there) => {
+            let orders = failed().map(|own| &own.rehearsal.trial.order[..]);
+            let messages = plan.hazards.iter().map(|own| own.message.clone());
+            summary.add_stages(there, &orders.zip(messages).collect::<Vec<_>>(), &mut plan);
+            summary.verdict(there, &plan)
+        }
+        Err(verdict) => verdict,
+    };
+    summary.note_settings(&plan);
+    plan.notes = summary.notes;
+    let attachments = summary.attachments.into_iter();
+    (
+        plan,
+        attachments
+            .map(|(path, text)| Attachment { path, text })
+            .collect(),
+    )
+}
+
+impl Summary<'_> {
+    fn already_wrong(&mut self) -> Vec<Finding> {
+        let errors = self.census.errors.iter().map(|(rule, count)| Finding {
+            id: Some(rule.id.to_owned()),
+            message: format!(
+                "{}: `inspect` finds {}.",
+                rule.title,
+                text::count(*count, "case")
+            ),
+            remedy: Some(text::join(rule.remedies.0, " Or: ")),
+            scenario: None,
+        });
+        let mut findings: Vec<Finding> = errors.collect();
+        let today = &self.search.today;
+        let is_told = |harm: &&Harm| matches!(&harm.kind, Kind::Inspect(id) if self.census.errors.keys().any(|rule| rule.id == id));
+        let harms: Vec<Harm> = today
+            .harms
+            .iter()
+            .filter(|own| !is_told(own))
+            .cloned()
+            .collect();
+        findings.extend(self.findings(&harms, today));
+        findings
+    }
+
+    fn findings(&mut self, harms: &[Harm], rehearsal: &Rehearsal) -> Vec<Finding> {
+        let suite = self.rehearser.engine.suite;
+        let accounts = wording::accounts(harms, &rehearsal.tallies, self.census);
+        let finding = |account: wording::Account| {
+            let id = account.harms.iter().find_map(|own| own.listed_as.clone());
+            let defect = suite
+                .defects
+                .iter()
+                .find(|own| Some(&own.id) == id.as_ref());
+            Finding {
+                remedy: defect.and_then(|own| own.remedy.clone()),
+                scenario: Some(self.attach(rehearsal, account.harms[0].batch)),
+                message: account.sentence,
+                id,
+            }
+        };
+        accounts.into_iter().map(finding).collect()
+    }
+
+    fn hazard(&mut self, attempt: &Attempt) -> Hazard {
+        let rehearsal = &attempt.rehearsal;
+        let accounts = wording::accounts(&attempt.hazards, &rehearsal.tallies, self.census);
+        let first = accounts[0].harms[0];
+        Hazard {
+            order: self.rehearser.route.ids(&rehearsal.trial.order),
+            message: wording::summary(&accounts),
+            example: first.example.clone(),
+            scenario: self.attach(rehearsal, first.batch),
+        }
+    }
+
+    fn note_settings(&mut self, plan: &Plan) {
+        let deployment = &self.rehearser.route.deployment;
+        if self.census.abandoned > 0 {
+            let buckets = text::count(self.census.abandoned, "bucket");
+            self.notes.push(format!("No client can open a namespace that is deleted or not registered, so {buckets} of such were left out."));
+        }
+        if deployment.stack_name.is_none() && !plan.stages.is_empty() {
+            self.notes.push(
+                "Set `STACK` to the stack's name before you run a command, or plan with --stack."
+                    .to_owned(),
+            );
+        }
+        let unnamed = match (&deployment.origin.profile, &deployment.origin.region) {
+            (Some(_), _) => None,
+            (None, Some(_)) => Some("account"),
+            (None, None) => Some("account or region"),
+        };
+        if let Some(what) = unnamed.filter(|_| !plan.stages.is_empty()) {
+            self.notes.push(format!(
+                "The commands name no AWS {what}. Run them with the AWS settings that read the table."
+            ));
+        }
+        self.notes.push(format!(
+            "Rehearsed {} an aggregator. The clients use the {} API, open with `auto_update={}`, and run under {}.",
+            if deployment.lacks_aggregator { "without" } else { "with" },
+            if deployment.is_sync { "sync" } else { "async" },
+            if deployment.auto_updates { "True" } else { "False" },
+            (deployment.policy.as_ref()).map_or("no IAM policy (see --policy)", |own| &own.description)
+        ));
+        self.notes.push(match self.rehearser.request.is_anonymous {
+            true => "The ids of entities were replaced. The names of namespaces, resources and limits were not.",
+            false => "This plan and its files hold the ids of your entities. Before you share them, plan again with --anonymize and another --out.",
+        }.to_owned());
+    }
+}

@@ -1,0 +1,10 @@
+//! The gate, the search, bisecting and their reports.
+
+pub mod bisect;
+pub mod explore;
+pub mod report;
+pub mod run;
+
+#[cfg(test)]
+static SCENARIOS: include_dir::Dir =
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../../scenarios");

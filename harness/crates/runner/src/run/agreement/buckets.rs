@@ -1,0 +1,114 @@
+//! The cascade walk, and what the aggregator's doubling mints.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::{Trial, check, one_of};
+use domain::emulate::{aggregator, cascade};
+use domain::history::Intent;
+use domain::release::Release;
+use domain::table::bucket::{Bucket, MILLI};
+use domain::table::config::CASCADE;
+
+fn names(number: usize) -> (String, String) {
+    (format!("entity{number}"), format!("resource{number}"))
+}
+
+#[test]
+fn the_cascade_walk_agrees() {
+    let draw = |random: &mut Rng, number| {
+        let ((entity, resource), parent) = (names(number), format!("parent{number}"));
+        let mut steps = vec![
+            json!({"create_entity": {"by": "new", "entity": parent}}),
+            json!({"create_entity": {"by": "new", "entity": entity, "parent": (random.u8(..6) > 0).then_some(parent), "cascade": random.bool()}}),
+            json!({"set_limits": {"by": "new", "resource": resource, "limits": {"rpm": {"capacity": 5}}}}),
+        ];
+        for (entity, resource) in [
+            (Some(&entity), Some(&resource)),
+            (Some(&entity), None),
+            (None, Some(&resource)),
+            (None, None),
+        ] {
+            let set = json!({CASCADE: one_of(random, &[json!(true), json!(true), json!(false), json!("true"), json!(1)])});
+            let seed = json!({"seed": {"item": "config", "entity": entity, "resource": resource, "set": set}});
+            steps.extend((random.u8(..3) == 0).then_some(seed));
+        }
+        steps.push(json!({"acquire": {"by": "it", "entity": entity, "resource": resource, "consume": {"rpm": 1}}}));
+        steps
+    };
+    check(
+        Release::OLDEST,
+        10,
+        draw,
+        |Trial {
+             number,
+             release,
+             seen,
+             history,
+             ..
+         }| {
+            let ((entity, resource), acquired) = (names(*number), seen[seen.len() - 1]);
+            let parent = cascade::debited_parent(
+                *release,
+                history.table.default_namespace(),
+                &entity,
+                &resource,
+            );
+            (acquired["admitted"] != 1 || acquired["parent_debited"] != u8::from(parent.is_some()))
+                .then(|| format!("the emulator debits {parent:?}; the build gives {acquired:?}"))
+        },
+    );
+}
+
+#[test]
+fn what_a_doubling_mints_agrees() {
+    let draw = |random: &mut Rng, number| {
+        let ((entity, resource), capacity) = (names(number), 2 * random.u32(1..50));
+        let limit = match random.bool() {
+            true => json!({"capacity": capacity, "reset_after_seconds": 18_000}),
+            false => json!({"capacity": capacity, "reset_schedule": [{"cron": "0 0 * * *"}]}),
+        };
+        let spend = |tokens| json!({"acquire": {"by": "new", "entity": entity, "resource": resource, "consume": {"quota": tokens}}});
+        let bucket = json!({"entity": entity, "resource": resource});
+        vec![
+            json!({"set_limits": {"by": "new", "entity": entity, "resource": resource, "limits": {"quota": limit}}}),
+            spend(capacity - 1),
+            json!({"heat": bucket}),
+            spend(1),
+            json!({"aggregate": {"by": "it"}}),
+            json!({"cool": bucket}),
+            // 0.13 acts only on a batch that shows consumption.
+            json!({"acquire": {"by": "new", "entity": "other", "resource": resource, "consume": {"rpm": 1}, "times": 2, "limits": {"rpm": {"capacity": 9}}}}),
+            json!({"aggregate": {"by": "it", "batches": 9}}),
+            json!({"show": {"item": "bucket", "entity": entity, "resource": resource, "attributes": ["tokens", "shards"]}}),
+        ]
+    };
+    check(
+        Release::OLDEST,
+        20,
+        draw,
+        |Trial {
+             number,
+             release,
+             seen,
+             history,
+             ..
+         }| {
+            let (entity, resource) = names(*number);
+            let heats = (0..history.operations.len())
+                .filter(|id| matches!(history.operations[*id].intent, Intent::Heat));
+            let hot = heats
+                .flat_map(|id| history.changes(id))
+                .find(|change| change.bucket() == Some((&entity, &resource)));
+            let minted = aggregator::minted_by_doubling(
+                *release,
+                Bucket(hot.unwrap().after.as_ref().unwrap()),
+                "quota",
+            );
+            let emulated = json!({"shards": 2, "tokens": {"quota": minted / MILLI}});
+            let real = Value::from(seen[8].clone());
+            (real != emulated)
+                .then(|| format!("the emulator gives {emulated}; the build gives {real}"))
+        },
+    );
+}

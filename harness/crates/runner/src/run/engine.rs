@@ -1,0 +1,319 @@
+//! Plays one case and judges it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::baseline::Baselines;
+use super::comparison::Comparison;
+use super::evidence::Evidence;
+use super::result::{CaseResult, Problem, Status};
+use super::timeline::Timeline;
+use super::{Debugging, behaviour, permissions, standing, storage, trace};
+use base::error::Result;
+use base::text;
+use domain::build::Build;
+use domain::history::History;
+use domain::script::Script;
+use domain::transcript::Scrutiny;
+use host::output::{self, inert, say};
+use judge::breach::Subject;
+use judge::model::Violation;
+use judge::model::curve::{self, Curve};
+use judge::{Failure, Judgement, Standing, known, snapshot};
+use scenario::{Case, Plan, Suite};
+use simulator::driver::Servers;
+use simulator::store::Backend;
+use simulator::world;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Snapshots {
+    Required,
+    ComparedIfPresent,
+    Ignored,
+}
+
+/// Which failures fail their case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    New,
+    /// Those that are inherited too.
+    Unlisted,
+    Any,
+}
+
+pub struct Engine<'a> {
+    pub suite: &'a Suite,
+    pub snapshots: Snapshots,
+    pub strictness: Strictness,
+    /// With none, every failure that is not listed for its case is new.
+    pub baselines: Option<Baselines>,
+    pub(super) debugging: Debugging,
+    servers: Servers,
+    backend: Backend,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(suite: &'a Suite, backend: Backend, patience: Duration) -> Self {
+        Self {
+            suite,
+            snapshots: Snapshots::Ignored,
+            strictness: Strictness::New,
+            baselines: None,
+            debugging: Debugging::default(),
+            servers: Servers::new(patience),
+            backend,
+        }
+    }
+
+    /// Whether actors do without the driver's short path past the AWS SDK.
+    pub fn with_whole_sdk(mut self, whole_sdk: bool) -> Self {
+        if whole_sdk {
+            self.servers.take_no_shortcuts();
+        }
+        self
+    }
+
+    /// Has this build's actors note the lines that they run.
+    pub fn trace(&mut self, build: Option<Arc<Build>>) {
+        self.servers.traced = build;
+    }
+
+    pub fn debug(&mut self, debugging: Debugging) {
+        self.servers.has_debugger = debugging.stops.is_some();
+        self.debugging = debugging;
+    }
+
+    pub(super) fn has_met_a_hang(&self) -> bool {
+        self.servers.has_met_a_hang()
+    }
+
+    /// Only this play is debugged. Those that it is compared with go by the plan's own script.
+    pub fn play(&self, case: &Case, seed: u64) -> Result<(Plan, History)> {
+        let plan = case.plan(seed)?;
+        let history = match self.debugging.scrutiny(&plan) {
+            Scrutiny::None => self.play_script(&plan.script),
+            scrutiny => self.play_watched(&plan.script, scrutiny),
+        }?;
+        Ok((plan, history))
+    }
+
+    pub(super) fn play_watched(&self, script: &Script, scrutiny: Scrutiny) -> Result<History> {
+        self.play_script(&Script {
+            scrutiny,
+            ..script.clone()
+        })
+    }
+
+    pub(super) fn play_script(&self, script: &Script) -> Result<History> {
+        self.servers.with_true_answers(|| {
+            let store = self.backend.open();
+            store.map(|store| world::play(script, &self.servers, store))
+        })
+    }
+
+    pub fn run(&self, case: &Case, seed: u64) -> CaseResult {
+        if case.cast.is_empty() {
+            return CaseResult::not_run(
+                case,
+                Status::Skip,
+                &format!(
+                    "no builds of this run fit its actors ({})",
+                    case.scenario.describe_roles()
+                ),
+            );
+        }
+        if self.servers.has_debugger {
+            say(inert(&format!("Debugging {}", case.id)));
+        }
+        match self.play(case, seed) {
+            Ok((plan, _)) if plan.notes.is_empty() => {
+                CaseResult::not_run(case, Status::Skip, "`when` leaves it no step")
+            }
+            Ok((plan, history)) => {
+                let mut result = self.judge(case, &plan, &history);
+                result.curves = curves(&history, &result);
+                result.evidence = Evidence::gather(self, &plan, &history, &result);
+                if self.debugging.prints_trace {
+                    say(inert(&trace::render(
+                        &plan,
+                        &history,
+                        &result,
+                        output::is_verbose(),
+                    )));
+                }
+                result
+            }
+            Err(error) => CaseResult::not_run(case, Status::Error, &error.to_string()),
+        }
+    }
+
+    /// Checks a history, and says of each failure whether it is known or inherited.
+    pub fn examine(&self, case: &Case, plan: &Plan, history: &History) -> Judgement {
+        let mut judgement = judge::judge(&case.scenario, plan, history);
+        standing::settle(self, case, plan, history, &mut judgement.failures);
+        // A regression is what a maintainer must see first.
+        judgement
+            .failures
+            .sort_by_key(|own| (!own.is_fatal(), own.standing.is_none(), own.standing));
+        judgement
+    }
+
+    /// With the baseline, in the ways that the scenario asks for.
+    fn compare(&self, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
+        let header = &case.scenario.header;
+        let mut comparison = Comparison::default();
+        if header.storage_diff {
+            comparison.absorb(storage::compare(self, case, plan, history)?);
+        }
+        if header.permission_diff {
+            comparison.absorb(permissions::compare(self, case, plan, history)?);
+        }
+        comparison.absorb(behaviour::compare(self, case, plan, history)?);
+        Ok(comparison)
+    }
+
+    pub fn judge(&self, case: &Case, plan: &Plan, history: &History) -> CaseResult {
+        let Judgement {
+            mut failures,
+            accepted,
+            tallies,
+            ..
+        } = self.examine(case, plan, history);
+        let mut problem = problem(case, plan, history);
+        let mut differences = Vec::new();
+        if problem.is_none() {
+            match self.compare(case, plan, history) {
+                Ok(comparison) => {
+                    differences = comparison.differences;
+                    // A breach or a missed expectation says more than a difference does.
+                    let fatal = failures.iter().take_while(|own| own.is_fatal()).count();
+                    failures.splice(fatal..fatal, comparison.failures);
+                }
+                Err(error) => {
+                    problem = Some(Problem {
+                        line: None,
+                        message: error.to_string(),
+                    })
+                }
+            }
+        }
+        let observed = snapshot::render(&plan.notes, history);
+        let listed = known::listed_for(self.suite, case);
+        // A case that is listed as a defect has no snapshot. Any other keeps its own, whatever is known of it.
+        let keeps_snapshot =
+            failures.is_empty() || listed.is_empty() && !failures.iter().any(Failure::is_fatal);
+        if keeps_snapshot
+            && problem.is_none()
+            && case.scenario.header.snapshot
+            && self.snapshots != Snapshots::Ignored
+        {
+            let is_required = self.snapshots == Snapshots::Required;
+            let mut differences = Vec::from_iter(snapshot::compare(case, &observed, is_required));
+            standing::settle(self, case, plan, history, &mut differences);
+            failures.splice(..0, differences);
+        }
+        let problem = problem.or_else(|| failures.iter().find_map(undecided));
+        let fails = |failure: &Failure| match self.strictness {
+            Strictness::New => failure.is_fatal(),
+            Strictness::Unlisted => failure.known_as.is_none(),
+            Strictness::Any => true,
+        };
+        let status = match &problem {
+            _ if failures.iter().any(fails) => Status::Fail,
+            Some(_) => Status::Error,
+            None if failures.is_empty() => Status::Pass,
+            None => Status::Known,
+        };
+        let mut known: Vec<String> = Vec::new();
+        for id in failures.iter().flat_map(|failure| &failure.excuses) {
+            known.extend((!known.contains(id)).then(|| id.clone()));
+        }
+        CaseResult {
+            trace_hash: history.trace_hash.clone(),
+            timeline: Timeline::of(plan, history, &failures),
+            fixed: if status == Status::Pass {
+                listed
+            } else {
+                Vec::new()
+            },
+            known,
+            failures,
+            problem,
+            accepted,
+            tallies,
+            observed,
+            keeps_snapshot,
+            differences,
+            warnings: warnings(case, history),
+            reach: history.reach.clone(),
+            ..CaseResult::new(case, status).with_parts(history)
+        }
+    }
+}
+
+/// Each names the builds of the case, one of which the template is from.
+fn warnings(case: &Case, history: &History) -> Vec<String> {
+    if !case.scenario.header.warns_of_limits {
+        return Vec::new();
+    }
+    let labels = BTreeSet::from_iter(case.cast.iter().map(|(_, player)| &player.build.label));
+    let builds = text::join(labels, " or ");
+    let warning = |usage| format!("in {builds}, {usage}");
+    history.near_limits.iter().map(warning).collect()
+}
+
+/// For the breaches of its failures, in their order, and then for those that it shows on purpose.
+fn curves(history: &History, result: &CaseResult) -> Vec<Curve> {
+    let breaches = Vec::from_iter(result.failures.iter().flat_map(|own| &own.breaches));
+    let is_declared = !result.accepted.is_empty();
+    if breaches.is_empty() && !is_declared {
+        return Vec::new();
+    }
+    curve::curves(history, |violation: &Violation| {
+        let subject = Subject::Account(violation.account.clone()?);
+        let rank = breaches.iter().position(|own| {
+            own.subject == subject && own.signature.invariant == violation.invariant
+        });
+        rank.or(is_declared.then_some(usize::MAX))
+    })
+}
+
+fn undecided(failure: &Failure) -> Option<Problem> {
+    let Failure {
+        check,
+        message,
+        line,
+        ..
+    } = failure;
+    (failure.standing == Some(Standing::Undecided)).then(|| Problem {
+        line: Some(*line),
+        message: format!(
+            "Whether `{check}` is worse than on the baseline is undecided\n{message}\n{}",
+            text::join(&failure.detail, "")
+        ),
+    })
+}
+
+/// Why the case shows less than its scenario meant it to.
+fn problem(case: &Case, plan: &Plan, history: &History) -> Option<Problem> {
+    let header = &case.scenario.header;
+    let must_fire = !header.optional_faults && !header.generated;
+    let unmet = history.unmet.first().filter(|_| must_fire).map(|(step, pattern)| {
+        let cause = format!(
+            "it never sent the request that its fault or hold waits for ({pattern}), so the case shows nothing"
+        );
+        (Some(*step), cause)
+    });
+    let (step, cause) = history
+        .stopped
+        .as_ref()
+        .map(|(step, error)| (*step, error.to_string()))
+        .or(unmet)?;
+    let note = step.map(|step| &plan.notes[step]);
+    let during = note.map_or_else(|| "after the last step".to_owned(), judge::title);
+    Some(Problem {
+        line: note.map(|note| note.at.line),
+        message: format!("{during}: {cause}"),
+    })
+}

@@ -1,0 +1,166 @@
+//! The builds of one run, installed and told apart.
+
+use std::sync::Arc;
+
+use base::error::{Error, Result};
+use domain::build::Build;
+use domain::release::Release;
+use domain::spec::Spec;
+use domain::version::Version;
+use installer::Installer;
+use scenario::{Case, Scenario};
+
+pub const STATE_THE_VERSION: &str = "state it with --candidate-version, or fetch the checkout's tags (`git fetch --tags --unshallow`)";
+
+pub struct Lineup {
+    /// Oldest first. Any of them may take any role that it fits.
+    pub builds: Vec<Arc<Build>>,
+    pub candidate: Option<Arc<Build>>,
+    /// The candidate as the release that it may become, for the scenarios that are written for that.
+    as_next_release: Option<Arc<Build>>,
+    /// Builds that only play the roles that name them exactly.
+    pub pinned: Vec<Arc<Build>>,
+}
+
+impl Lineup {
+    pub fn of_one(candidate: Arc<Build>) -> Self {
+        Self {
+            builds: vec![candidate.clone()],
+            candidate: Some(candidate),
+            as_next_release: None,
+            pinned: Vec::new(),
+        }
+    }
+
+    /// The candidate is the newest release by default. With nothing to run `against`, it meets the usual ones.
+    pub fn around(
+        installer: &mut Installer,
+        candidate: Option<&Spec>,
+        stated: Option<&Version>,
+        against: &[Spec],
+    ) -> Result<Self> {
+        let releases = installer.releases()?;
+        let newest = Spec::Release(releases.newest().clone());
+        let mut candidate = installer.install(candidate.unwrap_or(&newest))?;
+        stated.inspect(|version| candidate.restate(Version::clone(version)));
+        require_version(&candidate, STATE_THE_VERSION)?;
+        let against = if against.is_empty() {
+            releases.require_those_before(&candidate)?;
+            Vec::from_iter(releases.to_meet(&candidate).into_iter().map(Spec::Release))
+        } else {
+            against.to_vec()
+        };
+        let mut lineup = Self::install(installer, Some(candidate), &against)?;
+        lineup.as_next_release = lineup.candidate.as_ref().and_then(|candidate| {
+            Some(Arc::new(
+                candidate.playing_as(releases.next_after(candidate)?),
+            ))
+        });
+        Ok(lineup)
+    }
+
+    pub fn install(
+        installer: &mut Installer,
+        candidate: Option<Build>,
+        specs: &[Spec],
+    ) -> Result<Self> {
+        let has_candidate = candidate.is_some();
+        let mut builds: Vec<Build> = candidate.into_iter().collect();
+        for spec in specs {
+            let build = installer.install(spec)?;
+            require_version(
+                &build,
+                "fetch the checkout's tags, or set SETUPTOOLS_SCM_PRETEND_VERSION",
+            )?;
+            if !builds
+                .iter()
+                .any(|known| known.sha256 == build.sha256 && known.version == build.version)
+            {
+                builds.push(build);
+            }
+        }
+        let versions: Vec<Version> = builds.iter().map(|build| build.version.clone()).collect();
+        for build in builds
+            .iter_mut()
+            .filter(|build| build.is_restated || !matches!(build.spec, Spec::Release(_)))
+        {
+            if versions
+                .iter()
+                .filter(|version| **version == build.version)
+                .count()
+                > 1
+            {
+                build.label = format!("{}@{}", build.version, &build.sha256[..8]);
+            }
+        }
+        let mut builds: Vec<Arc<Build>> = builds.into_iter().map(Arc::new).collect();
+        let candidate = has_candidate.then(|| builds[0].clone());
+        builds.sort_by_key(|build| (build.version.clone(), build.label.clone()));
+        Ok(Self {
+            builds,
+            candidate,
+            as_next_release: None,
+            pinned: Vec::new(),
+        })
+    }
+
+    /// Installs the builds that these scenarios name exactly. The run's own build of a version stands for that release.
+    pub fn pin(&mut self, installer: &mut Installer, scenarios: &[Arc<Scenario>]) -> Result<()> {
+        for release in scenarios
+            .iter()
+            .flat_map(|scenario| scenario.pinned_releases())
+        {
+            if !(self.all().chain(&self.as_next_release)).any(|build| build.version == *release) {
+                self.pinned.push(Arc::new(
+                    installer.install(&Spec::Release(release.clone()))?,
+                ));
+            }
+        }
+        for spec in scenarios.iter().flat_map(|own| own.named_builds()) {
+            if !self.all().any(|build| build.spec == *spec) {
+                let mut build = installer.install(spec)?;
+                require_version(&build, "fetch the checkout's tags")?;
+                if self.all().any(|other| other.label == build.label) {
+                    build.label = format!("{}@{}", build.version, &build.sha256[..8]);
+                }
+                self.pinned.push(Arc::new(build));
+            }
+        }
+        Ok(())
+    }
+
+    /// Every cast that fits, or only those in which the candidate has a role.
+    pub fn cases(&self, scenario: &Arc<Scenario>, needs_candidate: bool) -> Result<Vec<Case>> {
+        let (mut builds, mut candidate) = (self.builds.clone(), self.candidate.as_ref());
+        if let Some((present, next)) = candidate.zip(self.as_next_release.as_ref())
+            && scenario.looks_ahead(&present.version, &next.version)
+        {
+            builds.retain(|build| !build.is(present));
+            builds.push(next.clone());
+            candidate = Some(next);
+        }
+        scenario.cases(&builds, &self.pinned, candidate.filter(|_| needs_candidate))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Build>> {
+        self.pinned.iter().chain(&self.builds)
+    }
+
+    pub fn is_candidate(&self, build: &Arc<Build>) -> bool {
+        self.candidate
+            .as_ref()
+            .is_some_and(|candidate| candidate.is(build))
+    }
+}
+
+/// A version that fits no role would have every case skipped.
+pub fn require_version(build: &Build, remedy: &str) -> Result<()> {
+    if Release::OLDEST.is_reached_by(&build.version) {
+        return Ok(());
+    }
+    let message = format!(
+        "{} calls itself {}, as a checkout without tags does; builds before 0.13.0 are not supported",
+        build.spec, build.version
+    );
+    Err(Error::bad_input(message).hint(remedy))
+}

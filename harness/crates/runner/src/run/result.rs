@@ -1,0 +1,237 @@
+//! What became of one case. Every report is made from these.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Evidence;
+use super::timeline::Timeline;
+use base::text;
+use domain::history::{History, Part};
+use domain::reach::Reach;
+use judge::difference::{Difference, Topic};
+use judge::model::Tally;
+use judge::model::curve::Curve;
+use judge::{Failure, Standing};
+use scenario::invariants::Signature;
+use scenario::{Case, Suite};
+
+/// From the best to the worst.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It was not run.
+    #[default]
+    Skip,
+    Pass,
+    /// It fails only as a known defect or an accepted risk says, or as the baseline does.
+    Known,
+    /// It could not be checked.
+    Error,
+    Fail,
+}
+
+impl Status {
+    pub const WORST_FIRST: [Self; 5] =
+        [Self::Fail, Self::Error, Self::Known, Self::Pass, Self::Skip];
+
+    pub fn word(self) -> &'static str {
+        ["skip", "pass", "known", "error", "fail"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub id: String,
+    pub status: Status,
+    /// The version in each role.
+    pub builds: BTreeMap<String, String>,
+    pub claims: Vec<String>,
+    /// Over the case's requests, in order. Empty if it was not run.
+    pub trace_hash: String,
+    /// Its scenario's id.
+    pub scenario: String,
+    /// Its cell of the scenario's matrix.
+    pub variant: String,
+    /// The kinds of program that each build played, by the build's label.
+    pub parts: BTreeMap<String, BTreeSet<Part>>,
+    pub failures: Vec<Failure>,
+    /// Why it was skipped, or could not be checked.
+    pub problem: Option<Problem>,
+    /// The breaches that its scenario shows on purpose, in words.
+    pub accepted: Vec<String>,
+    /// The known defects and accepted risks that account for failures.
+    pub known: Vec<String>,
+    /// The known defects that are listed for it and did not show.
+    pub fixed: Vec<String>,
+    /// How the build differs from its baseline, if the case compares the two.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+    /// The limits of AWS that its stack's template comes close to, if its scenario asks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// The command that runs just this case.
+    pub replay: String,
+    pub timeline: Timeline,
+    pub tallies: Vec<Tally>,
+    /// The model's balance against the stored one, for each limit that was broken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub curves: Vec<Curve>,
+    /// What the builds logged and raised, if it failed or could not be checked.
+    #[serde(default, skip_serializing_if = "Evidence::is_empty")]
+    pub evidence: Evidence,
+    /// Its section of the snapshot.
+    #[serde(skip)]
+    pub observed: String,
+    /// Whether it ran as its scenario expects, so that its snapshot counts.
+    #[serde(skip)]
+    pub keeps_snapshot: bool,
+    #[serde(skip)]
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// Of the step in the scenario's file.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl CaseResult {
+    pub(super) fn new(case: &Case, status: Status) -> Self {
+        Self {
+            id: case.id.clone(),
+            status,
+            builds: case
+                .cast
+                .iter()
+                .map(|(role, player)| (role.clone(), player.build.version.to_string()))
+                .collect(),
+            claims: case.scenario.header.claims.clone(),
+            scenario: case.scenario.id.clone(),
+            variant: case.variant().label.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn not_run(case: &Case, status: Status, why: &str) -> Self {
+        Self {
+            problem: Some(Problem {
+                line: None,
+                message: why.to_owned(),
+            }),
+            ..Self::new(case, status)
+        }
+    }
+
+    pub(super) fn with_parts(mut self, history: &History) -> Self {
+        for (player, part) in history
+            .operations
+            .iter()
+            .filter_map(|operation| operation.player.as_ref().zip(operation.part()))
+        {
+            self.parts
+                .entry(player.build.label.clone())
+                .or_default()
+                .insert(part);
+        }
+        self
+    }
+
+    /// Such as "new 0.17.0, old 0.14.0".
+    pub fn describe_builds(&self) -> String {
+        text::join(
+            self.builds
+                .iter()
+                .map(|(role, version)| format!("{role} {version}")),
+            ", ",
+        )
+    }
+
+    /// The first thing to say about it.
+    pub fn headline(&self) -> &str {
+        let problem = self
+            .problem
+            .as_ref()
+            .filter(|_| self.status != Status::Fail)
+            .map(|problem| &problem.message);
+        problem
+            .or(self.failures.first().map(|failure| &failure.message))
+            .or(self.accepted.first())
+            .map_or("", String::as_str)
+    }
+
+    /// Its first breach that the baseline has too, and that nothing lists.
+    pub fn inherited(&self) -> Option<&Failure> {
+        (self.failures.iter()).find(|failure| failure.standing == Some(Standing::Inherited))
+    }
+
+    /// Whether all that is new in it is a difference from the baseline.
+    pub fn only_differs(&self) -> bool {
+        let differs = |own: &Failure| Topic::ALL.map(Topic::check).contains(&own.check);
+        let mut failures = self.failures.iter();
+        failures.clone().any(differs) && failures.all(|own| differs(own) || !own.is_fatal())
+    }
+
+    /// How it showed one known defect.
+    pub fn sign_of(&self, defect: &str) -> &str {
+        let failure = self
+            .failures
+            .iter()
+            .find(|failure| failure.known_as.as_deref() == Some(defect));
+        failure.map_or(self.headline(), |failure| &failure.message)
+    }
+
+    /// Puts the failures that are new first, and this breach before the others that are known.
+    pub fn lead_with(mut self, signature: Signature) -> Self {
+        self.failures.sort_by_key(|failure| {
+            (
+                !failure.is_fatal(),
+                failure.known_as.is_some(),
+                failure.signature != Some(signature),
+            )
+        });
+        let place = |id: &String| {
+            self.failures
+                .iter()
+                .position(|failure| failure.known_as.as_ref() == Some(id))
+        };
+        self.known.sort_by_key(place);
+        self
+    }
+}
+
+/// The user's own known defects and waivers that excused nothing in these cases.
+pub fn unmatched(suite: &Suite, cases: &[CaseResult]) -> Vec<String> {
+    let known = BTreeSet::from_iter(cases.iter().flat_map(|case| &case.known));
+    let differences = cases.iter().flat_map(|case| &case.differences);
+    let waived = differences.filter_map(|one| Some((&one.change, one.waiver.as_ref()?)));
+    let waived = BTreeSet::from_iter(waived);
+    let defects = (suite.defects.iter())
+        .filter(|defect| defect.is_the_users && !known.contains(&defect.id))
+        .map(|defect| format!("the known defect `{}`", defect.id));
+    let waivers = (suite.waivers.iter())
+        .filter(|waiver| waiver.is_the_users && !waived.contains(&(&waiver.change, &waiver.reason)))
+        .map(|waiver| format!("the waiver `{}`", waiver.change));
+    defects.chain(waivers).collect()
+}
+
+/// Such as "2 fail, 40 pass".
+pub fn tally_statuses(statuses: impl Iterator<Item = Status> + Clone) -> String {
+    let counts = Status::WORST_FIRST.map(|status| {
+        (
+            statuses.clone().filter(|own| *own == status).count(),
+            status.word(),
+        )
+    });
+    text::join(
+        counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, word)| format!("{count} {word}")),
+        ", ",
+    )
+}

@@ -1,0 +1,13 @@
+//! Actor processes, and the message protocol with them.
+
+mod actor;
+mod core;
+mod process;
+mod recall;
+mod servers;
+mod watch;
+mod wire;
+
+pub use actor::Actor;
+pub use servers::{Function, Servers};
+pub use watch::{Debugger, Watch};

@@ -1,0 +1,246 @@
+//! The fork servers of one run. Each is started when a case first needs it.
+//!
+//! They form a tree, so that the AWS SDK is imported and warmed once for all builds:
+//! root (boto3) → sdk (aiobotocore) → a build's library, and root → a build's Lambda.
+
+use std::collections::{BTreeMap, HashMap};
+use std::process::Child;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use super::process::{Process, START_PATIENCE};
+use super::recall::{Past, Recall};
+use super::{Actor, wire};
+use base::error::{Error, Result};
+use domain::build::Player;
+use domain::build::{Build, Interpreter};
+use domain::reach::Reach;
+
+/// After this many hangs a build's other cases end at once, rather than each waiting its limit.
+const MAX_HANGS: usize = 2;
+
+/// A Lambda function, as a stack's template defines it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Function {
+    pub name: String,
+    pub handler: String,
+    pub environment: BTreeMap<String, String>,
+    pub timeout_seconds: u64,
+}
+
+pub(super) struct Server {
+    process: Process,
+    /// How many of its actors have hung.
+    pub hangs: AtomicUsize,
+    /// Which code it has loaded.
+    past: Past,
+}
+
+impl Server {
+    pub fn fork_actor(&self, seed: u64) -> Result<Process> {
+        let mut process = self.process.fork()?;
+        load(
+            &mut process,
+            &json!({"actor": {"seed": seed}}),
+            START_PATIENCE,
+        )?;
+        Ok(process)
+    }
+}
+
+fn load(process: &mut Process, layer: &Value, patience: Duration) -> Result<()> {
+    wire::decode::<Ready>(&process.exchange(&format!("{layer}\n"), patience)?).map(drop)
+}
+
+type Slot = Arc<OnceLock<Result<Arc<Server>>>>;
+
+#[derive(serde::Deserialize)]
+struct Ready {
+    #[serde(rename = "done")]
+    _done: IgnoredAny,
+}
+
+pub struct Servers {
+    /// By interpreter and by the message that loaded the server's last layer.
+    slots: Mutex<HashMap<(Interpreter, String), Slot>>,
+    roots: Mutex<Vec<Child>>,
+    /// How long a build's code may run without a request or an answer.
+    patience: Duration,
+    /// Whether actors do without the driver's short path.
+    whole_sdk: bool,
+    recall: Arc<Recall>,
+    /// The build whose actors note the lines that they run.
+    pub traced: Option<Arc<Build>>,
+    /// Whether actors can stop in pdb. Otherwise a `breakpoint()` ends its case.
+    pub has_debugger: bool,
+}
+
+impl Servers {
+    pub fn new(patience: Duration) -> Self {
+        Self {
+            slots: Mutex::default(),
+            roots: Mutex::default(),
+            patience,
+            whole_sdk: false,
+            recall: Arc::default(),
+            traced: None,
+            has_debugger: false,
+        }
+    }
+
+    /// From now on every actor has a process, and every call goes through the whole SDK.
+    pub fn take_no_shortcuts(&mut self) {
+        self.whole_sdk = true;
+        self.recall.turn_off();
+    }
+
+    /// Plays a case, and again without recalled answers if a build proves not to repeat itself.
+    pub fn with_true_answers<T>(&self, play: impl Fn() -> T) -> T {
+        let was_recalling = self.recall.is_on();
+        let played = play();
+        if was_recalling == self.recall.is_on() {
+            played
+        } else {
+            play()
+        }
+    }
+
+    /// Whether any actor of this run has hung.
+    pub fn has_met_a_hang(&self) -> bool {
+        let slots = self.slots.lock().expect("no holder panics");
+        let mut servers = slots.values().filter_map(|slot| slot.get()?.as_ref().ok());
+        servers.any(|server| server.hangs.load(Ordering::Relaxed) > 0)
+    }
+
+    /// A process with a build's library and CLI imported.
+    pub fn library(&self, player: &Player, seed: u64) -> Result<Actor> {
+        let build = &player.build;
+        let layer = json!({"site": build.site(), "calls_itself": player.told_version(), "packages": build.package_failures, "is_traced": self.traces(build)});
+        let sdk = || {
+            self.server(
+                &build.interpreter,
+                json!({"sdk": {"whole_sdk": self.whole_sdk}}),
+                START_PATIENCE,
+                || self.root(&build.interpreter),
+            )
+        };
+        let server = self.server(
+            &build.interpreter,
+            json!({"library": layer}),
+            self.patience,
+            || sdk()?.process.fork(),
+        )?;
+        server.process.check_silent()?;
+        self.actor(&server, seed, false)
+    }
+
+    /// A container that runs the `package` zip of a build as `function`.
+    pub fn function(
+        &self,
+        player: &Player,
+        package: &str,
+        function: &Function,
+        seed: u64,
+    ) -> Result<Actor> {
+        let build = &player.build;
+        let mut layer = json!(function);
+        layer["root"] = json!(build.package(package));
+        layer["calls_itself"] = json!(player.told_version());
+        layer["is_traced"] = self.traces(build).into();
+        let server = self.server(
+            &build.interpreter,
+            json!({"function": layer}),
+            self.patience,
+            || self.root(&build.interpreter),
+        )?;
+        self.actor(&server, seed, true)
+    }
+
+    fn traces(&self, build: &Arc<Build>) -> bool {
+        (self.traced.as_ref()).is_some_and(|traced| traced.is(build))
+    }
+
+    /// A fork of the root.
+    fn root(&self, interpreter: &Interpreter) -> Result<Process> {
+        let start = || {
+            let (process, child) = Process::start(interpreter)?;
+            self.roots.lock().expect("no holder panics").push(child);
+            Ok(process)
+        };
+        let layer =
+            json!({"root": {"whole_sdk": self.whole_sdk, "has_debugger": self.has_debugger}});
+        self.server(interpreter, layer, START_PATIENCE, start)?
+            .process
+            .fork()
+    }
+
+    fn server(
+        &self,
+        interpreter: &Interpreter,
+        layer: Value,
+        patience: Duration,
+        start: impl FnOnce() -> Result<Process>,
+    ) -> Result<Arc<Server>> {
+        let key = (interpreter.clone(), layer.to_string());
+        let slot = self
+            .slots
+            .lock()
+            .expect("no holder panics")
+            .entry(key)
+            .or_default()
+            .clone();
+        let start_and_load = || {
+            let mut process = start()?;
+            load(&mut process, &layer, patience)?;
+            Ok(Arc::new(Server {
+                process,
+                hangs: AtomicUsize::new(0),
+                past: Past::default().then(format!("{interpreter:?} {layer}").as_bytes()),
+            }))
+        };
+        slot.get_or_init(start_and_load).clone()
+    }
+
+    fn actor(&self, server: &Arc<Server>, seed: u64, may_print: bool) -> Result<Actor> {
+        if server.hangs.load(Ordering::Relaxed) >= MAX_HANGS {
+            return Err(Error::unchecked(format!(
+                "it was not run again after it hung in {MAX_HANGS} other cases"
+            )));
+        }
+        Ok(Actor {
+            server: server.clone(),
+            seed,
+            patience: self.patience,
+            may_print,
+            recall: self.recall.clone(),
+            past: server.past.then(&seed.to_le_bytes()),
+            recalled: Vec::new(),
+            process: None,
+            core: None,
+            slept_ms: 0,
+            reach: Reach::default(),
+            watch: None,
+            remarks: Vec::new(),
+        })
+    }
+}
+
+/// Closing the sockets ends each server once its forks have ended.
+impl Drop for Servers {
+    fn drop(&mut self) {
+        self.slots.get_mut().expect("no holder panics").clear();
+        let closed = Instant::now();
+        for root in self.roots.get_mut().expect("no holder panics") {
+            while matches!(root.try_wait(), Ok(None)) && closed.elapsed() < Duration::from_secs(2) {
+                thread::sleep(Duration::from_millis(2));
+            }
+            let _ = root.kill().and_then(|()| root.wait());
+        }
+    }
+}

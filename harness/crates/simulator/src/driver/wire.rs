@@ -1,0 +1,81 @@
+//! A message as a line: a JSON object, then each HTTP body after a NUL.
+//!
+//! Most bodies are JSON themselves, and would be encoded and parsed twice inside the object.
+//! `link.py` is the other end.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Watch;
+use base::error::{Error, Result};
+use domain::message::{Input, Time, Turn};
+use domain::reach::Reach;
+
+const BEFORE_BODY: char = '\0';
+/// Stands for a line break in a body. Neither character can occur in JSON, XML or a form.
+const LINE_BREAK: &str = "\x01";
+
+#[derive(Serialize)]
+struct Timed<'a> {
+    #[serde(flatten)]
+    time: Time,
+    #[serde(flatten)]
+    input: &'a Input<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch: Option<&'a Watch>,
+}
+
+#[derive(Deserialize)]
+struct Fatal {
+    fatal: String,
+}
+
+pub fn encode(time: Time, input: Input, watch: Option<&Watch>) -> String {
+    let input = &input;
+    let mut line =
+        serde_json::to_string(&Timed { time, input, watch }).expect("its keys are strings");
+    if let Input::Reply { reply, .. } = input {
+        line.push(BEFORE_BODY);
+        line.push_str(&reply.body.replace('\n', LINE_BREAK));
+    }
+    line.push('\n');
+    line
+}
+
+pub fn decode<T: DeserializeOwned>(object: &str) -> Result<T> {
+    serde_json::from_str(object).map_err(|cause| match serde_json::from_str(object) {
+        Ok(Fatal { fatal }) => Error::unchecked(fatal),
+        Err(_) => Error::unchecked(format!(
+            "it sent a message that the harness cannot read: {cause}"
+        )),
+    })
+}
+
+/// A traced actor ends a call with the lines that it ran, which are added to `reach`.
+pub fn decode_turn(line: &str, reach: &mut Reach) -> Result<Turn> {
+    let mut parts = line.trim_end_matches('\n').split(BEFORE_BODY);
+    let mut turn = decode(parts.next().unwrap_or_default())?;
+    if let Turn::Waiting { requests, .. } = &mut turn {
+        for (request, body) in requests.iter_mut().zip(parts) {
+            request.body = body.replace(LINE_BREAK, "\n");
+        }
+    } else if let Some(lines) = parts.next() {
+        reach.absorb(decode(lines)?);
+    }
+    Ok(turn)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_request_gets_its_own_body() {
+        let request = r#"{"id":0,"service":"","method":"","url":"","target":""}"#;
+        let line = format!("{{\"waiting\":{{\"requests\":[{request},{request}]}}}}\0\0a\x01b\n");
+        let Ok(Turn::Waiting { requests, .. }) = decode_turn(&line, &mut Reach::default()) else {
+            panic!("{line:?} was not read");
+        };
+        assert_eq!([&requests[0].body, &requests[1].body], ["", "a\nb"]);
+    }
+}

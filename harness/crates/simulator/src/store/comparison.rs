@@ -1,0 +1,209 @@
+//! Checks each answer of an emulator against the embedded store's.
+//!
+//! A build that is given a wrong answer misbehaves through no fault of its own, and a faulty one
+//! may get away with it. So a case goes on only while the two stores agree.
+
+use serde_json::{Map, Value, json};
+
+use super::embedded::Embedded;
+use super::remote::Remote;
+use super::{Answer, Store};
+use base::error::{Error, Result};
+use base::text;
+
+/// The parts of an answer that a caller acts on. The rest, such as messages, differs by engine.
+const COMPARED: [&str; 8] = [
+    "Attributes",
+    "CancellationReasons",
+    "Count",
+    "Item",
+    "Items",
+    "Responses",
+    "UnprocessedItems",
+    "UnprocessedKeys",
+];
+
+pub struct Compared {
+    emulator: Remote,
+    reference: Embedded,
+}
+
+impl Compared {
+    pub fn new(emulator: Remote) -> Result<Self> {
+        let reference = Embedded::new()?;
+        Ok(Self {
+            emulator,
+            reference,
+        })
+    }
+}
+
+impl Store for Compared {
+    fn call(&mut self, operation: &str, request: &Value) -> Result<Answer> {
+        let answer = self.emulator.call(operation, request)?;
+        let mut got = essence(&answer);
+        let mut wanted;
+        // Engines differ in the order of a scan and of an index's ties, and so in their pages.
+        if operation == "Scan" || request.get("IndexName").is_some() && operation == "Query" {
+            let mut unpaged = request.clone();
+            if let Some(fields) = unpaged.as_object_mut() {
+                fields.retain(|name, _| name != "Limit" && name != "ExclusiveStartKey");
+            }
+            wanted = essence(&self.reference.call(operation, &unpaged)?);
+            let is_page = !request["ExclusiveStartKey"].is_null()
+                || !request["Limit"].is_null() && !answer.body["LastEvaluatedKey"].is_null();
+            align(&mut got, &mut wanted, is_page);
+        } else {
+            wanted = essence(&self.reference.call(operation, request)?);
+        }
+        if got == wanted {
+            return Ok(answer);
+        }
+        let [got, wanted] = first_difference("", &got.into(), &wanted.into());
+        let message = format!(
+            "the store at {} answered {operation} wrongly: it gave {got}, and the embedded store {wanted}",
+            self.emulator.url()
+        );
+        Err(Error::unchecked(message).hint("use `--store embedded`"))
+    }
+}
+
+/// An answer without what may differ between two right ones.
+fn essence(answer: &Answer) -> Map<String, Value> {
+    let mut essence = Map::new();
+    let kind = answer.body["__type"].as_str().unwrap_or("unnamed");
+    let outcome = match answer.status {
+        200 if answer.body.is_object() => "success",
+        200 => "no JSON object",
+        _ => kind.rsplit('#').next().unwrap_or(kind),
+    };
+    // The first key in order, so that it is the first difference told.
+    essence.insert(String::new(), outcome.into());
+    for name in COMPARED {
+        let mut part = answer.body[name].clone();
+        normalise(&mut part);
+        match (name, &mut part) {
+            ("CancellationReasons", Value::Array(reasons)) => {
+                for reason in reasons {
+                    *reason = json!({"Code": reason["Code"], "Item": reason["Item"]});
+                }
+            }
+            (_, Value::Object(tables)) if name == "Responses" || name.starts_with("Un") => {
+                tables.retain(|_, items| *items != json!([]));
+                tables.values_mut().for_each(sort);
+            }
+            _ => {}
+        }
+        if !part.is_null() && part != json!({}) {
+            essence.insert(name.to_owned(), part);
+        }
+    }
+    essence
+}
+
+/// Sorts sets, and writes each number in one way.
+fn normalise(part: &mut Value) {
+    match part {
+        Value::Array(parts) => parts.iter_mut().for_each(normalise),
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                match (name.as_str(), value) {
+                    ("N", Value::String(number)) => *number = plain_number(number),
+                    ("SS" | "NS" | "BS", set @ Value::Array(_)) => sort(set),
+                    (_, other) => normalise(other),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn plain_number(number: &str) -> String {
+    match number.parse::<f64>() {
+        Ok(value) if number.contains(['e', 'E']) => value.to_string(),
+        Ok(_) if number.contains('.') => {
+            let digits = number.trim_end_matches('0');
+            digits.trim_end_matches('.').to_owned()
+        }
+        _ => number.to_owned(),
+    }
+}
+
+fn sort(list: &mut Value) {
+    if let Some(items) = list.as_array_mut() {
+        items.iter_mut().for_each(Value::sort_all_objects);
+        items.sort_by_cached_key(Value::to_string);
+    }
+}
+
+/// Puts unordered items in one order. A page need only hold items of the whole.
+fn align(got: &mut Map<String, Value>, wanted: &mut Map<String, Value>, is_page: bool) {
+    if is_page {
+        got.remove("Count");
+        wanted.remove("Count");
+        if let (Some(Value::Array(page)), Some(Value::Array(whole))) =
+            (got.get("Items"), wanted.get_mut("Items"))
+        {
+            *whole = page
+                .iter()
+                .filter(|item| whole.contains(item))
+                .cloned()
+                .collect();
+        }
+    }
+    let lists = [got, wanted].map(|answer| answer.get_mut("Items"));
+    lists.into_iter().flatten().for_each(sort);
+}
+
+/// What each of two values has at the first place where they differ.
+fn first_difference(place: &str, got: &Value, wanted: &Value) -> [String; 2] {
+    if let (Value::Object(got_fields), Value::Object(wanted_fields)) = (got, wanted)
+        && let Some(name) =
+            (wanted_fields.keys().chain(got_fields.keys())).find(|name| got[name] != wanted[name])
+    {
+        return first_difference(&format!("{place}.{name}"), &got[name], &wanted[name]);
+    }
+    [got, wanted].map(|value| match (place.trim_start_matches('.'), value) {
+        ("", _) => text::inline(value),
+        (place, Value::Null) => format!("no {place}"),
+        (place, _) => format!("{place} = {}", text::shorten(&text::inline(value), 200)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(status: u16, body: Value) -> Map<String, Value> {
+        essence(&Answer { status, body })
+    }
+
+    #[test]
+    fn engines_may_differ_in_wording_order_and_spelling() {
+        let batch = |items: Value| of(200, json!({"Responses": {"table": items}}));
+        assert_eq!(
+            batch(json!([{"a": {"N": "1.50"}}, {"a": {"SS": ["y", "x"]}}, {"a": {"N": "1E+2"}}])),
+            batch(json!([{"a": {"N": "100"}}, {"a": {"SS": ["x", "y"]}}, {"a": {"N": "1.5"}}]))
+        );
+        assert_ne!(
+            batch(json!([{"a": {"N": "10"}}])),
+            batch(json!([{"a": {"N": "100"}}]))
+        );
+        assert_eq!(
+            of(400, json!({"__type": "a#Refused", "message": "No"})),
+            of(400, json!({"__type": "b#Refused", "Message": "Never"}))
+        );
+    }
+
+    #[test]
+    fn a_page_may_hold_any_items_of_the_whole_and_no_other() {
+        let agrees = |page: Value, is_page| {
+            let mut got = of(200, json!({"Items": page}));
+            let mut wanted = of(200, json!({"Items": [1, 2, 3]}));
+            align(&mut got, &mut wanted, is_page);
+            got == wanted
+        };
+        assert!(agrees(json!([3, 1]), true) && agrees(json!([3, 1, 2]), false));
+        assert!(!agrees(json!([3, 4]), true) && !agrees(json!([3, 1]), false));
+    }
+}

@@ -1,0 +1,333 @@
+//! One call to an actor: each of its requests is scheduled, disturbed if the step says so, and answered.
+
+use serde_json::{Value, json};
+use sha2::Digest;
+
+use super::draws::Draws;
+use super::stack::Lambda;
+use super::steps::StepRun;
+use super::{State, fault};
+use crate::driver::Actor;
+use base::error::{Error, Result};
+use domain::build::Player;
+use domain::guard;
+use domain::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operation, Outcome};
+use domain::message::{self, Ending, Input, Raised, Reply, Time, Turn};
+use domain::request::Request;
+use domain::script::Injection;
+
+/// The most requests and sleeps in one call.
+const MAX_TURNS: usize = 5000;
+
+/// The `errorType` of an invocation that Lambda has ended.
+pub const TIMED_OUT: &str = "Sandbox.Timedout";
+
+/// Who makes a call, and why.
+pub struct Caller<'a> {
+    pub role: &'a str,
+    pub player: &'a Player,
+    pub intent: Intent,
+    /// The function that it runs in.
+    pub lambda: Option<&'a Lambda>,
+}
+
+impl StepRun<'_> {
+    /// Runs a call to its end, and records it as an operation.
+    pub(super) async fn converse(
+        &self,
+        actor: &mut Actor,
+        caller: Caller<'_>,
+        call: &Value,
+    ) -> Result<Outcome> {
+        let operation = self.begin(caller.role, Some(caller.player), caller.intent.clone());
+        actor.watch = self.watch(operation, caller.player);
+        let outcome = self.take_turns(actor, operation, &caller, call).await;
+        self.hear(actor, operation);
+        self.end(operation, outcome.clone().unwrap_or(Outcome::Killed));
+        // The call itself may have registered its namespace.
+        if self.state().history.operations[operation].tenant.is_none() {
+            let tenant = self.tenant_of(caller.role, &caller.intent);
+            self.state().history.operations[operation].tenant = tenant;
+        }
+        (self.state().history.reach).absorb(std::mem::take(&mut actor.reach));
+        outcome.map_err(|error| error.during(caller.player.introduce(caller.role)))
+    }
+
+    /// Records a direct change to the table as an operation of the harness.
+    pub(super) fn record_edit(&self, intent: Intent, changes: Vec<Change>) {
+        let operation = self.begin("harness", None, intent);
+        let at_ms = self.now_ms();
+        let exchange = Exchange {
+            operation,
+            at_ms,
+            name: "edit".into(),
+            traits: Vec::new(),
+            shards: Vec::new(),
+            guards: Vec::new(),
+            injected: None,
+            changes,
+        };
+        self.state().history.log.push(Entry::Exchange(exchange));
+        self.end(operation, Outcome::Ended(Ending::Value(Value::Null)));
+    }
+
+    fn begin(&self, role: &str, player: Option<&Player>, intent: Intent) -> usize {
+        let tenant = self.tenant_of(role, &intent);
+        let State { history, roles, .. } = &mut *self.state();
+        // A Lambda keeps AWS's time, whoever uploaded it.
+        let is_lambda = matches!(intent, Intent::Aggregate | Intent::Provision(_));
+        history.operations.push(Operation {
+            step: self.step.map(|step| step.id),
+            role: role.to_owned(),
+            player: player.cloned(),
+            intent,
+            tenant,
+            outcome: Outcome::Killed,
+            began_ms: self.now_ms(),
+            ended_ms: self.now_ms(),
+            skew_ms: roles
+                .get(role)
+                .filter(|_| !is_lambda)
+                .map_or(0, |role| role.skew_ms),
+            span: history.log.len()..history.log.len(),
+        });
+        history.log.push(Entry::Began(history.operations.len() - 1));
+        self.operations
+            .borrow_mut()
+            .push(history.operations.len() - 1);
+        history.operations.len() - 1
+    }
+
+    fn end(&self, operation: usize, outcome: Outcome) {
+        let history = &mut self.state().history;
+        history.log.push(Entry::Ended(operation));
+        let recorded = &mut history.operations[operation];
+        (recorded.outcome, recorded.ended_ms, recorded.span.end) =
+            (outcome, self.now_ms(), history.log.len());
+    }
+
+    /// None where the actor draws by its own seed.
+    fn draws_for(&self, intent: &Intent) -> Option<Draws> {
+        let (script, step) = (self.world.script, self.step.map(|step| step.id));
+        let may_draw_a_shard = matches!(intent, Intent::Acquire(_) | Intent::Call(..));
+        (script.rules.is_compared && may_draw_a_shard)
+            .then(|| Draws::new(script, step, self.operations.borrow().len()))
+    }
+
+    async fn take_turns(
+        &self,
+        actor: &mut Actor,
+        operation: usize,
+        caller: &Caller<'_>,
+        call: &Value,
+    ) -> Result<Outcome> {
+        let skew_ms = self.state().history.operations[operation].skew_ms;
+        let is_compared = self.world.script.rules.is_compared;
+        let mut draws = self.draws_for(&caller.intent);
+        let is_steered = draws.is_some();
+        let time = |actor: &Actor| Time {
+            wall_ms: self.now_ms() + skew_ms,
+            monotonic_ms: self.now_ms() - self.world.script.start_ms + 1_000_000 + actor.slept_ms,
+            has_fixed_jitter: is_compared,
+            is_steered,
+        };
+        // https://docs.aws.amazon.com/lambda/latest/dg/configuration-timeout.html
+        let timeout_ms =
+            (caller.lambda).map(|lambda| lambda.function.timeout_seconds as i64 * 1000);
+        let deadline_ms = timeout_ms.map_or(i64::MAX, |ms| self.now_ms() + ms);
+        let mut open: Vec<message::Request> = Vec::new();
+        let timed_out = || (timeout_ms.filter(|_| self.now_ms() >= deadline_ms)).map(timeout);
+        let mut last = String::from("none");
+        let mut is_holding = false;
+        let mut turn = actor.resume(time(actor), Input::Call(call))?;
+        for _ in 0..MAX_TURNS {
+            self.hear(actor, operation);
+            let timer_ms = match turn {
+                Turn::Done(ending) => return Ok(Outcome::Ended(ending)),
+                Turn::Admitted(()) => {
+                    self.state().history.log.push(Entry::Admitted(operation));
+                    is_holding =
+                        matches!(&caller.intent, Intent::Acquire(own) if own.held_for.is_some());
+                    turn = actor.resume(time(actor), Input::Wake(()))?;
+                    continue;
+                }
+                Turn::Drawing(()) => {
+                    let share = draws.as_mut().map_or(0.0, Draws::next_share);
+                    self.state()
+                        .history
+                        .draws
+                        .push(self.step.map(|step| step.id));
+                    turn = actor.resume(time(actor), Input::Draw(share))?;
+                    continue;
+                }
+                Turn::Waiting { requests, timer_ms } => {
+                    open.extend(requests);
+                    timer_ms
+                }
+            };
+            turn = if open.is_empty() {
+                let stuck = || {
+                    Error::unchecked(format!(
+                        "it waits for something that cannot come; last request: {last}"
+                    ))
+                };
+                let sleep_ms = timer_ms.ok_or_else(stuck)?.min(deadline_ms - self.now_ms());
+                if is_compared && !std::mem::take(&mut is_holding) {
+                    actor.slept_ms += sleep_ms;
+                } else {
+                    self.world.scheduler.sleep(sleep_ms).await;
+                }
+                if let Some(timeout) = timed_out() {
+                    return Ok(timeout);
+                }
+                actor.resume(time(actor), Input::Wake(()))?
+            } else {
+                let next = (!is_compared).then(|| self.state().random.usize(..open.len()));
+                let raw = open.remove(next.unwrap_or(0));
+                let request = Request::decode(&raw);
+                let reply = self
+                    .exchange(operation, caller, &request, &raw.body)
+                    .await?;
+                self.transcribe(&request, &raw.senders, reply.as_ref());
+                let Some(reply) = reply else {
+                    return Ok(Outcome::Killed);
+                };
+                if let Some(timeout) = timed_out() {
+                    return Ok(timeout);
+                }
+                last = request.to_string();
+                actor.resume(
+                    time(actor),
+                    Input::Reply {
+                        id: raw.id,
+                        reply: &reply,
+                    },
+                )?
+            };
+        }
+        Err(Error::unchecked(format!(
+            "one call passed the limit of {MAX_TURNS} requests and sleeps; last request: {last}"
+        )))
+    }
+
+    /// Waits for the request's turn and answers it. None if the actor is killed instead.
+    async fn exchange(
+        &self,
+        operation: usize,
+        caller: &Caller<'_>,
+        request: &Request,
+        raw: &str,
+    ) -> Result<Option<Reply>> {
+        let (parked, met) = self.disturbances(request, &caller.intent);
+        let mut injected = met.map(|fault| fault.inject);
+        self.world.scheduler.park(parked).await;
+        for part in [caller.role, " ", &request.operation, " ", raw, "\n"] {
+            self.state().trace.update(part);
+        }
+        let denial = match injected {
+            Some(Injection::Kill) => None,
+            _ => self.authorise(operation, caller, request)?,
+        };
+        let (reply, changes) =
+            match met.map(|fault| (fault.inject, fault::rejection(fault, request))) {
+                _ if let Some(denial) = denial => {
+                    let reply = fault::denial(request, &denial.message);
+                    injected = Some(Injection::Forbidden);
+                    self.state().history.denials.push(denial);
+                    (Some(reply), Vec::new())
+                }
+                Some((Injection::Kill, _)) => (None, Vec::new()),
+                Some((_, Some(rejection))) => (Some(rejection), Vec::new()),
+                _ if request.is("Invoke") => (
+                    Some(Box::pin(self.answer_invoke(request)).await?),
+                    Vec::new(),
+                ),
+                _ => self
+                    .answer(operation, caller, request, injected)
+                    .map(|(reply, changes)| (Some(reply), changes))?,
+            };
+        let has_too_many_shards = changes.iter().any(Change::passes_the_shard_limit);
+        let shards = request.keys.iter().filter(|key| key.is_bucket());
+        let (name, traits) = (request.operation.clone(), request.traits.clone());
+        let exchange = Exchange {
+            operation,
+            at_ms: self.now_ms(),
+            name,
+            traits,
+            shards: shards.cloned().collect(),
+            guards: match self.world.script.rules.is_compared {
+                true => guard::of(&request.operation, &request.body),
+                false => Vec::new(),
+            },
+            injected,
+            changes,
+        };
+        self.state().history.log.push(Entry::Exchange(exchange));
+        if has_too_many_shards {
+            return Err(Error::unchecked(format!(
+                "it split a bucket past the limit of {MAX_PLAYED_SHARDS} shards"
+            )));
+        }
+        Ok(injected.and_then(fault::substitute).or(reply))
+    }
+
+    fn answer(
+        &self,
+        operation: usize,
+        caller: &Caller,
+        request: &Request,
+        injected: Option<Injection>,
+    ) -> Result<(Reply, Vec<Change>)> {
+        let State {
+            database,
+            stack,
+            history,
+            responses,
+            archive,
+            ..
+        } = &mut *self.state();
+        let reply = match request.service.as_str() {
+            "dynamodb" => return fault::serve(database, request, injected, self.now_ms()),
+            "http" if request.operation == "PUT response" => {
+                responses.push(request.body.clone());
+                Reply::new(200, json!({}))
+            }
+            "s3" if request.is("PutObject") => {
+                let path = request.object.as_deref().unwrap_or_default();
+                archive.put(operation, path, request.body.as_str().unwrap_or_default());
+                Reply::new(200, "")
+            }
+            _ => {
+                let (before, had_stack) = (stack.players(), stack.exists());
+                let reply = stack.answer(request, caller.player, database)?;
+                let moved = stack
+                    .players()
+                    .into_iter()
+                    .zip(before)
+                    .filter(|(now, before)| now != before);
+                history
+                    .log
+                    .extend(moved.map(|((function, player), _)| Entry::Code {
+                        operation,
+                        function,
+                        player,
+                    }));
+                if had_stack && !stack.exists() {
+                    return Ok((reply, database.drop_table()?));
+                }
+                reply
+            }
+        };
+        Ok((reply, Vec::new()))
+    }
+}
+
+fn timeout(after_ms: i64) -> Outcome {
+    let message = format!("Task timed out after {}.00 seconds", after_ms / 1000);
+    Outcome::Ended(Ending::Error(Raised {
+        classes: vec![TIMED_OUT.to_owned()],
+        traceback: message.clone(),
+        message,
+        ..Raised::default()
+    }))
+}

@@ -1,0 +1,286 @@
+//! The stand-in for CloudFormation, Lambda and STS: which functions exist, and whose code each runs.
+
+mod cloudformation;
+mod grants;
+mod lambda;
+mod quotas;
+mod references;
+mod rollback;
+mod settings;
+mod tagging;
+mod template;
+#[cfg(test)]
+mod tests;
+mod validation;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Map, Value};
+
+use super::database::Database;
+use super::stream::Mapping;
+use crate::driver::Function;
+use base::error::{Context, Error, Result};
+pub use cloudformation::{query_error, s3_error};
+use domain::build::Player;
+use domain::build::{AGGREGATOR, Build, PROVISIONER};
+use domain::message::Reply;
+use domain::request::Request;
+pub use grants::{Grant, Grants};
+pub use lambda::{lambda_error, no_such_function};
+use template::Template;
+pub use template::as_text;
+
+#[derive(Debug, Clone)]
+pub struct Lambda {
+    /// `AGGREGATOR` or `PROVISIONER`.
+    pub kind: &'static str,
+    pub function: Function,
+    /// None if it is from outside the stack.
+    pub role: Option<Grant>,
+    /// None while it holds the template's placeholder.
+    pub code: Option<Code>,
+    /// How the table's stream reaches it.
+    pub mapping: Option<Mapping>,
+    placeholder: Value,
+}
+
+/// A zip, known by who uploaded it: a zip does not always name its build.
+#[derive(Debug, Clone)]
+pub struct Code {
+    pub player: Player,
+    pub package: String,
+}
+
+/// A template with its parameters, and the stack's tags.
+#[derive(Debug, Clone)]
+struct Definition {
+    template: Template,
+    tags: BTreeMap<String, String>,
+}
+
+/// How the last creation or update ended.
+#[derive(Debug, Clone, Default)]
+struct Status {
+    is_of_an_update: bool,
+    /// Why it was rolled back.
+    failure: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Stack {
+    current: Option<Definition>,
+    status: Status,
+    has_failed_to_delete: bool,
+    change_set: Option<Definition>,
+    /// By `AGGREGATOR` and `PROVISIONER`.
+    pub lambdas: BTreeMap<&'static str, Lambda>,
+    /// The table's properties, as the last template had them.
+    pub table_definition: Value,
+    pub grants: Arc<Grants>,
+}
+
+impl Stack {
+    /// Answers any request but DynamoDB's and `Invoke`.
+    pub fn answer(
+        &mut self,
+        request: &Request,
+        caller: &Player,
+        database: &mut Database,
+    ) -> Result<Reply> {
+        let reply = match request.service.as_str() {
+            "cloudformation" | "sts" => self.answer_query(request, database)?,
+            "lambda" => self.answer_lambda(request, caller),
+            "tagging" => self.answer_tagging(request),
+            _ => None,
+        };
+        reply.ok_or_else(|| {
+            Error::unchecked(format!(
+                "it called {} {}, which the AWS stand-in does not know",
+                request.service, request.operation
+            ))
+        })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub fn named(&self, name: Option<&str>) -> Option<(&'static str, &Lambda)> {
+        self.lambdas
+            .iter()
+            .find(|(_, lambda)| Some(lambda.function.name.as_str()) == name)
+            .map(|(kind, found)| (*kind, found))
+    }
+
+    /// Whose code each Lambda runs, if it exists and has any.
+    pub fn players(&self) -> [(&'static str, Option<Player>); 2] {
+        [AGGREGATOR, PROVISIONER].map(|kind| {
+            (
+                kind,
+                self.lambdas
+                    .get(kind)
+                    .and_then(|l| Some(l.code.as_ref()?.player.clone())),
+            )
+        })
+    }
+
+    /// The limits of AWS that its template comes close to, in words.
+    pub fn near_limits(&self) -> Vec<String> {
+        let usages = (self.current.iter()).flat_map(|own| quotas::of(&own.template));
+        let near = usages.filter(quotas::Usage::is_near);
+        near.map(|usage| usage.to_string()).collect()
+    }
+
+    /// Why its last creation or update was rolled back, if it was.
+    pub fn rollback_reason(&self) -> Option<&str> {
+        self.status.failure.as_deref()
+    }
+
+    /// Creates or updates the stack, or rolls it back.
+    fn apply(&mut self, definition: Definition, database: &mut Database) -> Result<()> {
+        let current = self.current.as_ref().map(|own| &own.template);
+        self.status = Status {
+            is_of_an_update: current.is_some(),
+            failure: rollback::reason(current, &definition.template),
+        };
+        if self.status.failure.is_some() {
+            // A stack that was never made keeps its name, and has no resources.
+            self.current.get_or_insert(definition);
+            return Ok(());
+        }
+        self.put_in_place(definition, database)
+    }
+
+    fn put_in_place(&mut self, definition: Definition, database: &mut Database) -> Result<()> {
+        let resources = definition.template.resources();
+        if let Some((_, table)) = of_type(&resources, "AWS::DynamoDB::Table").next() {
+            self.table_definition = table.clone();
+            database.adopt_settings(table);
+            let wanted = [
+                "TableName",
+                "BillingMode",
+                "AttributeDefinitions",
+                "KeySchema",
+                "GlobalSecondaryIndexes",
+                "LocalSecondaryIndexes",
+            ];
+            database.define(
+                wanted
+                    .into_iter()
+                    .filter_map(|name| Some((name, table.get(name)?.clone())))
+                    .collect(),
+            )?;
+        }
+        self.grants = definition.template.grants();
+        let mut lambdas = lambdas_in(&definition.template);
+        // CloudFormation leaves uploaded code alone unless the template's own code has changed.
+        for (kind, lambda) in &mut lambdas {
+            lambda.code = self
+                .lambdas
+                .remove(kind)
+                .filter(|old| old.placeholder == lambda.placeholder)
+                .and_then(|old| old.code);
+        }
+        self.lambdas = lambdas;
+        self.current = Some(definition);
+        Ok(())
+    }
+}
+
+/// A Lambda as a build's own template defines it by default, running that build.
+pub fn standalone(player: &Player, kind: &'static str) -> Result<Lambda> {
+    let lambda = lambdas_in(&default_template(&player.build)?).remove(kind);
+    let lambda = lambda.ok_or_else(|| Error::unchecked(format!("its template has no {kind}")))?;
+    Ok(Lambda {
+        code: Some(Code {
+            player: player.clone(),
+            package: kind.to_owned(),
+        }),
+        ..lambda
+    })
+}
+
+/// What a build's own template grants by default. None if it cannot be read, which its `deploy` shows.
+pub fn own_grants(build: &Build) -> Option<Arc<Grants>> {
+    static BY_HASH: Mutex<BTreeMap<String, Option<Arc<Grants>>>> = Mutex::new(BTreeMap::new());
+    let mut known = BY_HASH.lock().expect("no holder panics");
+    let read = || default_template(build).ok().map(|own| own.grants());
+    known
+        .entry(build.sha256.clone())
+        .or_insert_with(read)
+        .clone()
+}
+
+fn default_template(build: &Build) -> Result<Template> {
+    Template::parse(
+        &fs::read_to_string(build.stack_template())
+            .or_unchecked("cannot read the build's stack template")?,
+    )
+}
+
+fn of_type<'a>(
+    resources: &'a Map<String, Value>,
+    kind: &'a str,
+) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    resources
+        .iter()
+        .filter(move |(_, resource)| resource["Type"] == kind)
+        .map(|(id, resource)| (id, &resource["Properties"]))
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn kind_of(function: &Value) -> Option<&'static str> {
+    let name = function["FunctionName"].as_str()?;
+    [AGGREGATOR, PROVISIONER]
+        .into_iter()
+        .find(|kind| name.ends_with(kind))
+}
+
+fn lambdas_in(template: &Template) -> BTreeMap<&'static str, Lambda> {
+    let (resources, grants) = (&*template.resources(), template.grants());
+    let number = |value: &Value| as_text(value).parse::<u32>().ok();
+    let read = |(id, properties): (&String, &Value)| {
+        let name = as_text(&properties["FunctionName"]);
+        let kind = kind_of(properties)?;
+        let variables = properties["Environment"]["Variables"]
+            .as_object()
+            .into_iter()
+            .flatten();
+        let is_own = |source: &Value| {
+            let target = as_text(&source["FunctionName"]);
+            let last = target.rsplit(':').next().unwrap_or_default();
+            last == id || last == name
+        };
+        let source = of_type(resources, "AWS::Lambda::EventSourceMapping")
+            .find(|(_, source)| is_own(source));
+        let function = Function {
+            name,
+            handler: as_text(&properties["Handler"]),
+            environment: variables
+                .map(|(name, value)| (name.clone(), as_text(value)))
+                .collect(),
+            timeout_seconds: number(&properties["Timeout"]).unwrap_or(3).into(),
+        };
+        let mapping = source.map(|(_, source)| Mapping::of(source));
+        Some((
+            kind,
+            Lambda {
+                kind,
+                role: grants.of_lambda(kind),
+                function,
+                code: None,
+                mapping,
+                placeholder: properties["Code"].clone(),
+            },
+        ))
+    };
+    of_type(resources, "AWS::Lambda::Function")
+        .filter_map(read)
+        .collect()
+}

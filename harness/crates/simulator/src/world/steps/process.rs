@@ -1,0 +1,142 @@
+//! `create_table`, `open`, `restart` and `stop`: the long-lived process that holds a repository.
+
+use std::cell::RefMut;
+
+use serde_json::{Value, json};
+
+use super::Play;
+use super::{StepRun, without_nulls};
+use crate::driver::Actor;
+use crate::world::Role;
+use crate::world::conversation::Caller;
+use base::error::Result;
+use domain::history::{Intent, Outcome};
+use domain::steps::observation::{CallResult, Nothing};
+use domain::steps::process::{CreateTable, Open, Restart, Stop};
+
+impl Play for CreateTable {
+    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
+        let role = run.role();
+        let call = run.open_call(role, "create_table", json!({}));
+        let outcome = run.in_new_process(role, Intent::CreateTable, &call).await?;
+        Ok(CallResult::of(&outcome))
+    }
+}
+
+impl Play for Open {
+    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
+        run.state_of(run.role()).opened_with = self.clone();
+        run.state_of(run.role()).opened_in = run.namespace.clone();
+        Restart {}.run(run).await
+    }
+}
+
+impl Play for Restart {
+    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
+        Stop {}.run(run).await?;
+        Ok(CallResult::of(&run.open(run.role()).await?))
+    }
+}
+
+impl Play for Stop {
+    async fn run(&self, run: &StepRun<'_>) -> Result<Nothing> {
+        run.state_of(run.role()).client = None;
+        Ok(Nothing {})
+    }
+}
+
+impl StepRun<'_> {
+    pub(super) fn state_of(&self, role: &str) -> RefMut<'_, Role> {
+        RefMut::map(self.state(), |state| {
+            state.roles.entry(role.to_owned()).or_default()
+        })
+    }
+
+    /// Makes a call in a process that ends with it.
+    pub(super) async fn in_new_process(
+        &self,
+        role: &str,
+        intent: Intent,
+        call: &Value,
+    ) -> Result<Outcome> {
+        self.converse(&mut self.start(role)?, self.caller(role, intent), call)
+            .await
+    }
+
+    /// Makes a call in the role's process. If that cannot be opened, the outcome is the open's.
+    pub(super) async fn with_client(
+        &self,
+        role: &str,
+        intent: Intent,
+        call: &Value,
+    ) -> Result<Outcome> {
+        let take = || self.state_of(role).client.take();
+        let mut actor = match take() {
+            Some(running) => running,
+            None => match (self.open(role).await?, take()) {
+                (_, Some(opened)) => opened,
+                (refusal, None) => return Ok(refusal),
+            },
+        };
+        let caller = self.caller(role, intent);
+        let outcome = self.converse(&mut actor, caller, call).await?;
+        if !matches!(outcome, Outcome::Killed) {
+            self.state_of(role).client = Some(actor);
+        }
+        Ok(outcome)
+    }
+
+    /// The namespace to scope the role's repository to, unless it was opened there.
+    pub(super) fn scope(&self, role: &str) -> Option<String> {
+        let name = self.namespace.clone();
+        name.filter(|name| name != self.state_of(role).home())
+    }
+
+    /// The role is left running only if the open succeeds.
+    async fn open(&self, role: &str) -> Result<Outcome> {
+        let mut actor = self.start(role)?;
+        let with = self.state_of(role).opened_with.clone();
+        self.state_of(role).namespace_ids.clear();
+        let mut options = without_nulls(json!({
+            "namespace": self.state_of(role).opened_in,
+            "auto_update": (!with.connect).then_some(with.auto_update),
+            "config_cache_ttl": with.config_cache_ttl,
+            "rejection_cache_ttl": with.rejection_cache_ttl,
+        }));
+        for (method, argument) in with.builder.iter().flatten() {
+            options[method] = argument.clone();
+        }
+        let how = match with.builder {
+            Some(_) => "builder",
+            None if with.connect => "connect",
+            None => "open",
+        };
+        let call = self.open_call(role, how, options);
+        let caller = self.caller(role, Intent::Open(with));
+        let outcome = self.converse(&mut actor, caller, &call).await?;
+        self.state_of(role).client = outcome.value().map(|_| actor);
+        Ok(outcome)
+    }
+
+    fn open_call(&self, role: &str, how: &str, options: Value) -> Value {
+        json!({"open": {"how": how, "sync": self.player(role).is_sync, "options": options}})
+    }
+
+    /// A new process with the role's build imported.
+    fn start(&self, role: &str) -> Result<Actor> {
+        let player = self.player(role);
+        self.world
+            .servers
+            .library(player, self.world.next_seed(role))
+            .map_err(|error| error.during(player.introduce(role)))
+    }
+
+    fn caller<'a>(&'a self, role: &'a str, intent: Intent) -> Caller<'a> {
+        Caller {
+            role,
+            player: self.player(role),
+            intent,
+            lambda: None,
+        }
+    }
+}
