@@ -183,9 +183,9 @@ claims:
     statement: A bucket that is created while the policy changes can miss the fan-out.
     bound: Until that bucket's next slow pass.
     explains:
-      - { invariant: cascade, cause: missed-fan-out, builds: "<0.18", at_most: 1 }
-      - { invariant: disabled, cause: missed-fan-out, builds: "<0.18", at_most: 1 }
-      - { invariant: too-few, cause: missed-fan-out, builds: "<0.18", at_most: 1 }
+      - { invariant: cascade, cause: missed-fan-out, builds: known, at_most: 1 }
+      - { invariant: disabled, cause: missed-fan-out, builds: known, at_most: 1 }
+      - { invariant: too-few, cause: missed-fan-out, builds: known, at_most: 1 }
   - id: cascade/old-admin-drops-policy
     record: ADR-146
     kind: risk
@@ -271,9 +271,9 @@ claims:
     statement: A changed resource or system default reaches a bucket only when that expires and is made again.
     bound: The TTL that the bucket had, which is seven times its time to recover.
     explains:
-      - { invariant: rate, cause: pending-default, builds: "<0.18", at_most: { capacities: 3 } }
-      - { invariant: quota, cause: pending-default, builds: "<0.18", at_most: { capacities: 2 } }
-      - { invariant: too-few, cause: pending-default, builds: "<0.18", at_most: { capacities: 1 } }
+      - { invariant: rate, cause: pending-default, builds: known, at_most: { capacities: 3 } }
+      - { invariant: quota, cause: pending-default, builds: known, at_most: { capacities: 2 } }
+      - { invariant: too-few, cause: pending-default, builds: known, at_most: { capacities: 1 } }
 
   - id: history/limit-changes
     record: Past bugs
@@ -402,4 +402,4 @@ claims:
     statement: When an error ends a fan-out, the config is written and the buckets that were not reached keep their stamps.
     bound: The caller gets the error, and a repeat of the call reaches them.
     explains:
-      - { invariant: disabled, cause: interrupted, builds: "<0.18", at_most: 1 }
+      - { invariant: disabled, cause: interrupted, builds: known, at_most: 1 }

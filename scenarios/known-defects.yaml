@@ -73,7 +73,7 @@ defects:
       After 0.15.1 has deployed onto a stack from 0.16 on, `limits apply` with `cascade: true` exits 0 and stores no policy.
     remedy: After any deploy from an older CLI, run `zae-limiter upgrade --force` from the newest.
     explains:
-      - { invariant: stamp, cause: partial-downgrade, builds: "<0.18", at_most: 1 }
+      - { invariant: stamp, cause: partial-downgrade, builds: known, at_most: 1 }
     cases:
       - scenario: defects/partial-downgrade
         builds: { older: ">=0.15, <0.16" }
@@ -123,7 +123,7 @@ defects:
       from 0.15, raises it to 0.15.0 and is then refused for the policy.
     remedy: Upgrade the Lambdas before using a feature. The raised minimum keeps out only clients that it was about to.
     explains:
-      - { invariant: refused-write, cause: early-ratchet, builds: "<0.18", at_most: 1 }
+      - { invariant: refused-write, cause: early-ratchet, builds: known, at_most: 1 }
     cases:
       - scenario: defects/early-ratchet
         observed: { refused-write/early-ratchet: 1 }
@@ -139,8 +139,8 @@ defects:
       Keep each limit on a busy bucket at 32 times the largest request or more. To recover, delete the bucket's items and
       restart the clients.
     explains:
-      - { invariant: too-few, cause: share-too-small, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: recovery, cause: share-too-small, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: share-too-small, builds: known, at_most: { capacities: 1 } }
+      - { invariant: recovery, cause: share-too-small, builds: known, at_most: 1 }
     cases:
       - scenario: defects/share-below-request
         observed: { in the next window.admitted: 0, recovery/share-too-small: 1 }
@@ -158,9 +158,9 @@ defects:
       A daily quota is spent and then removed. The next day a caller that still declares it is admitted 0 times of 3.
     remedy: Stop declaring a limit in `consume` before removing it, and give a rate limit that replaces it a new name.
     explains:
-      - { invariant: too-few, cause: removed-limit, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: removed-limit, builds: "<0.18", at_most: 1 }
-      - { invariant: recovery, cause: removed-limit, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: removed-limit, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: removed-limit, builds: known, at_most: 1 }
+      - { invariant: recovery, cause: removed-limit, builds: known, at_most: 1 }
     cases:
       - scenario: defects/removed-quota
         observed: { the next day.admitted: 0, recovery/removed-limit: 1 }
@@ -179,9 +179,9 @@ defects:
       admitted 0 times of 3.
     remedy: Give every caller of a bucket the same limits. One slow-path acquire that resolves the quota frees the bucket.
     explains:
-      - { invariant: too-few, cause: lost-reset, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: lost-reset, builds: "<0.18", at_most: 1 }
-      - { invariant: recovery, cause: lost-reset, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: lost-reset, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: lost-reset, builds: known, at_most: 1 }
+      - { invariant: recovery, cause: lost-reset, builds: known, at_most: 1 }
     cases:
       - scenario: defects/lost-reset
         observed: { after 30 days.admitted: 0, recovery/lost-reset: 1 }
@@ -195,9 +195,9 @@ defects:
       0 of 3 are admitted after the 5-hour window should have ended.
     remedy: Give the session quota a new name. One slow-path acquire that resolves the quota frees the bucket.
     explains:
-      - { invariant: too-few, cause: unopened-window, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: unopened-window, builds: "<0.18", at_most: 1 }
-      - { invariant: recovery, cause: unopened-window, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: unopened-window, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: unopened-window, builds: known, at_most: 1 }
+      - { invariant: recovery, cause: unopened-window, builds: known, at_most: 1 }
     cases:
       - scenario: defects/unopened-window
         observed: { after 6 hours.admitted: 0, recovery/unopened-window: 1 }
@@ -212,9 +212,9 @@ defects:
       10 requests of 20 skip the parent that they should debit, and a disabled resource admits 10 more.
     remedy: After changing the policy of a busy bucket or disabling it, let the aggregator catch up and repeat the call.
     explains:
-      - { invariant: cascade, cause: stale-clone, builds: "<0.18", at_most: 1 }
-      - { invariant: disabled, cause: stale-clone, builds: "<0.18", at_most: 1 }
-      - { invariant: too-few, cause: stale-clone, builds: "<0.18", at_most: 1 }
+      - { invariant: cascade, cause: stale-clone, builds: known, at_most: 1 }
+      - { invariant: disabled, cause: stale-clone, builds: known, at_most: 1 }
+      - { invariant: too-few, cause: stale-clone, builds: known, at_most: 1 }
     cases:
       - scenario: defects/stale-clone
         observed: { the new shard.cascade: false, cascade/stale-clone: 10 }
@@ -232,7 +232,7 @@ defects:
       passed a doubling on to every shard, 15 are admitted against 12.
     remedy: Set quotas on entities, whose buckets are not swept, and keep the aggregator's backlog short.
     explains:
-      - { invariant: quota, cause: stale-count, builds: "<0.18", at_most: { capacities: 1 } }
+      - { invariant: quota, cause: stale-count, builds: known, at_most: { capacities: 1 } }
     cases:
       - scenario: defects/reset-at-stale-count
         observed: { in the next period.admitted: 6, quota/stale-count: 6 }
@@ -297,7 +297,7 @@ defects:
       `deploy` from 0.15.1 dies between the two, and after the newer `upgrade` the aggregator still runs 0.15.1.
     remedy: After any failed deploy from an older CLI, run `zae-limiter upgrade --force` from the newest.
     explains:
-      - { invariant: stamp, cause: interrupted, builds: "<0.18", at_most: 1 }
+      - { invariant: stamp, cause: interrupted, builds: known, at_most: 1 }
     cases:
       - scenario: defects/interrupted-downgrade
         observed: { stamp/interrupted: 1, after upgrade.aggregator: "0.15.1" }
@@ -310,7 +310,7 @@ defects:
       Lambdas.
     remedy: Run one deploy or upgrade at a time. After an overlap, run `zae-limiter upgrade --force` from the newest CLI.
     explains:
-      - { invariant: stamp, cause: racing-deploys, builds: "<0.18", at_most: 1 }
+      - { invariant: stamp, cause: racing-deploys, builds: known, at_most: 1 }
     cases:
       - scenario: defects/racing-deploys
         observed: { stamp/racing-deploys: 1 }
@@ -326,11 +326,11 @@ defects:
     remedy: >-
       Set the limit on the entity, which rewrites its buckets at once.
     explains:
-      - { invariant: rate, cause: stale-terms, builds: "<0.18", at_most: { capacities: 3 } }
-      - { invariant: quota, cause: stale-terms, builds: "<0.18", at_most: { capacities: 2 } }
-      - { invariant: too-few, cause: stale-terms, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: stale-terms, builds: "<0.18", at_most: 1 }
-      - { invariant: recovery, cause: stale-terms, builds: "<0.18", at_most: 1 }
+      - { invariant: rate, cause: stale-terms, builds: known, at_most: { capacities: 3 } }
+      - { invariant: quota, cause: stale-terms, builds: known, at_most: { capacities: 2 } }
+      - { invariant: too-few, cause: stale-terms, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: stale-terms, builds: known, at_most: 1 }
+      - { invariant: recovery, cause: stale-terms, builds: known, at_most: 1 }
     cases:
       - scenario: defects/busy-bucket-keeps-default
         variant: { level: resource }
@@ -346,11 +346,11 @@ defects:
     remedy: >-
       Set the limit on the entity, which rewrites its buckets at once.
     explains:
-      - { invariant: rate, cause: mixed-terms, builds: "<0.18", at_most: { capacities: 3 } }
-      - { invariant: quota, cause: mixed-terms, builds: "<0.18", at_most: { capacities: 2 } }
-      - { invariant: too-few, cause: mixed-terms, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: mixed-terms, builds: "<0.18", at_most: 1 }
-      - { invariant: recovery, cause: mixed-terms, builds: "<0.18", at_most: 1 }
+      - { invariant: rate, cause: mixed-terms, builds: known, at_most: { capacities: 3 } }
+      - { invariant: quota, cause: mixed-terms, builds: known, at_most: { capacities: 2 } }
+      - { invariant: too-few, cause: mixed-terms, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: mixed-terms, builds: known, at_most: 1 }
+      - { invariant: recovery, cause: mixed-terms, builds: known, at_most: 1 }
     cases:
       - scenario: defects/mixed-terms
         variant: { level: resource }
@@ -372,7 +372,7 @@ defects:
     example: >-
       The refusal says to wait 30 s where 15 are enough.
     explains:
-      - { invariant: retry-after, cause: blamed-child, builds: "<0.18", at_most: 1 }
+      - { invariant: retry-after, cause: blamed-child, builds: known, at_most: 1 }
     cases:
       - scenario: defects/blamed-child
         observed: { refused.limited_by: [calls, firm/calls], refused.retry_after: 30.001, retry-after/blamed-child: 1 }
@@ -385,7 +385,7 @@ defects:
     example: >-
       A caller who waits as told, across a boundary that lowers the rate, is refused again.
     explains:
-      - { invariant: retry-after, cause: scheduled-wait, builds: "<0.18", at_most: 1 }
+      - { invariant: retry-after, cause: scheduled-wait, builds: known, at_most: 1 }
     cases:
       - scenario: defects/scheduled-wait
         observed: { after the wait.admitted: 0, retry-after/scheduled-wait: 1 }
@@ -398,7 +398,7 @@ defects:
     example: >-
       After a sweep, a bucket refills 1.5 times as fast as its limit.
     explains:
-      - { invariant: rate, cause: stale-count, builds: "<0.18", at_most: { capacities: 1 } }
+      - { invariant: rate, cause: stale-count, builds: known, at_most: { capacities: 1 } }
     cases:
       - scenario: defects/refill-at-stale-count
         observed: { rate/stale-count: 30 }
@@ -409,8 +409,8 @@ defects:
       When the shard that it drew is empty with refill due, it takes the slow path on another shard. Once those others are
       spent it is refused, and the first shard is never credited.
     explains:
-      - { invariant: too-few, cause: stranded-refill, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: recovery, cause: stranded-refill, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: stranded-refill, builds: known, at_most: { capacities: 1 } }
+      - { invariant: recovery, cause: stranded-refill, builds: known, at_most: 1 }
     cases:
       - scenario: defects/stranded-refill
         observed: {}
@@ -645,8 +645,8 @@ defects:
     example: >-
       0 are admitted of the 30 that are due.
     explains:
-      - { invariant: too-few, cause: skipped-refill, builds: "<0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: skipped-refill, builds: "<0.18", at_most: 1 }
+      - { invariant: too-few, cause: skipped-refill, builds: known, at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: skipped-refill, builds: known, at_most: 1 }
     cases:
       - scenario: defects/skipped-refill
         observed: { after 30 s.admitted: 0, too-few/skipped-refill: 30 }
@@ -659,8 +659,8 @@ defects:
     example: >-
       The first lease loses its rollback, and 2 are admitted of 6.
     explains:
-      - { invariant: too-few, cause: dropped-refund, builds: ">=0.17, <0.18", at_most: { capacities: 1 } }
-      - { invariant: retry-after, cause: dropped-refund, builds: ">=0.17, <0.18", at_most: 1 }
+      - { invariant: too-few, cause: dropped-refund, builds: ">=0.17, known", at_most: { capacities: 1 } }
+      - { invariant: retry-after, cause: dropped-refund, builds: ">=0.17, known", at_most: 1 }
     cases:
       - scenario: defects/dropped-refund
         builds: { app: ">=0.17" }
@@ -1020,8 +1020,8 @@ defects:
     example: A bucket is made, and its resource is disabled within the second. Two minutes later the bucket still admits.
     remedy: Repeat the call a few seconds later.
     explains:
-      - { invariant: disabled, cause: index-lag, builds: "<0.18", at_most: 1 }
-      - { invariant: cascade, cause: index-lag, builds: "<0.18", at_most: 1 }
+      - { invariant: disabled, cause: index-lag, builds: known, at_most: 1 }
+      - { invariant: cascade, cause: index-lag, builds: known, at_most: 1 }
     cases:
       - scenario: defects/index-lag
         observed: { afterwards.admitted: 1, disabled/index-lag: 1 }

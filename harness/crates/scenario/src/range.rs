@@ -13,6 +13,8 @@ use domain::version::Version;
 const SAMPLED_MINORS: u64 = Release::COUNT as u64 + 16;
 
 /// A range such as `>=0.15` or `>=0.15, <0.17`, or one release such as `0.13.0`.
+///
+/// The bound `known` ends a range with the newest minor release that the harness has an entry for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub enum Versions {
@@ -35,6 +37,10 @@ impl TryFrom<String> for Versions {
         let bounds = text.split(',').map(|bound| match bound.split_once('v') {
             Some((sign, version)) if !sign.contains(char::is_alphanumeric) => {
                 [sign, version].concat()
+            }
+            _ if bound.trim() == "known" => {
+                let newest = Release::NEWEST.version().release();
+                format!("<{}.{}", newest.major, newest.minor + 1)
             }
             _ => bound.to_owned(),
         });
