@@ -1,7 +1,7 @@
 format: 2
 title: A quota that is lowered after a split is an error, since each shard is trimmed only to its own grant
 claims: [inspect/predictions-hold]
-actors: { app: ">=0.15, <0.18" }
+actors: { app: ">=0.15, known" }
 snapshot: false
 let:
   bucket: { entity: carol, resource: gpt-4 }
