@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from zae_driver import lease, turns, values, warm
+from zae_driver import labels, lease, turns, values, warm
 from zae_driver.link import Message
 from zae_driver.outcome import UnsupportedError, call_if_offered
 
@@ -97,7 +97,9 @@ class Client:
     def _member(self, owner: Any, name: str, arguments: Message) -> Any:
         if not arguments and hasattr(owner, name) and not callable(member := getattr(owner, name)):
             return member
-        return self._finish(call_if_offered(owner, name, **arguments))
+        returned = self._finish(call_if_offered(owner, name, **arguments))
+        labels.result(getattr(owner, name), returned)
+        return returned
 
     def _parts(self, result: Any, names: Sequence[str]) -> Any:
         if isinstance(result, list):

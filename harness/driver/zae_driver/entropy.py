@@ -6,6 +6,8 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from zae_driver import labels
+
 _source = random.Random(0)
 _unseeded: list[random.Random] = []
 _seed_generator = random.Random.seed
@@ -19,8 +21,7 @@ steer: Callable[[], float] | None = None
 
 def install() -> None:
     """Route every request for system entropy to the seeded source."""
-    os.urandom = _source.randbytes
-    vars(random)["_urandom"] = _source.randbytes
+    os.urandom = vars(random)["_urandom"] = lambda size: labels.entropy(_source.randbytes(size))
     random.Random.seed = _seed_from_source  # type: ignore[method-assign]
     random.Random.uniform = _uniform  # type: ignore[method-assign]
     for generator in (random.Random, random.SystemRandom):

@@ -15,18 +15,21 @@ Message = dict[str, Any]
 DESCRIPTOR = os.dup(0)
 
 _BEFORE_BODY = "\0"
-# Stands for a line break in a body. Neither character can occur in JSON, XML or a form.
+_BEFORE_LABELS = "\x02"
+# Stands for a line break in a body. None of the three can occur in JSON, XML or a form.
 _LINE_BREAK = "\x01"
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
 
 
-def send(message: Message, bodies: Iterable[str] = ()) -> None:
+def send(message: Message, bodies: Iterable[str] = (), labels: str = "") -> None:
     """Write one message, after anything that the build has printed."""
     sys.stdout.flush()
     line = _encode(message)
     for body in bodies:
         line += _BEFORE_BODY + body.replace(_BEFORE_BODY, "\ufffd").replace("\n", _LINE_BREAK)
+    if labels:
+        line += _BEFORE_LABELS + labels
     data = memoryview(f"{line}\n".encode())
     try:
         while data:

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from zae_driver import (
     concurrency,
     entropy,
+    labels,
     link,
     outcome,
     places,
@@ -75,6 +76,7 @@ def _fork_on_request(connection: socket.socket) -> None:
 
 def _act(handlers: Handlers, seed: int) -> NoReturn:
     entropy.reseed(seed)
+    labels.watch_ids()
     reach.start()
     link.send({"done": {"value": None}})
     while True:
@@ -82,7 +84,7 @@ def _act(handlers: Handlers, seed: int) -> NoReturn:
         ((name, arguments),) = message["call"].items()
         if "watch" in message:
             _watch(name, arguments, "invoke" in handlers, **message["watch"])
-        link.send({"done": outcome.of(handlers[name], arguments)}, reach.take())
+        link.send({"done": outcome.of(handlers[name], arguments)}, reach.take(), labels.take())
 
 
 def _watch(

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable
 
-from zae_driver import entropy, link, witness
+from zae_driver import entropy, labels, link, witness
 from zae_driver.clock import Clock
 from zae_driver.link import Message
 
@@ -42,7 +42,7 @@ def wait(timeout: float | None) -> None:
     _require_running()
     timer_ms = None if timeout is None else math.ceil(timeout * 1000)
     bodies = [request.pop("body") for request in _unsent]
-    link.send({"waiting": {"requests": _unsent, "timer_ms": timer_ms}}, bodies)
+    link.send({"waiting": {"requests": _unsent, "timer_ms": timer_ms}}, bodies, labels.take())
     _unsent.clear()
     reply = receive().get("reply")
     if reply is not None:

@@ -12,7 +12,7 @@ use crate::action::{Acquire, Manifest, Open};
 use crate::build::Player;
 use crate::guard::Guard;
 use crate::kept::Kept;
-use crate::message::{Ending, Raised};
+use crate::message::{Ending, Labels, Raised};
 use crate::reach::Reach;
 use crate::release::{Capability, Release};
 use crate::script::Injection;
@@ -49,6 +49,7 @@ pub struct History {
     pub orders: Vec<Vec<usize>>,
     /// The step of each random draw that the harness made for an actor.
     pub draws: Vec<Option<usize>>,
+    pub labels: Labels,
     /// Faults and holds whose request never came, by step id.
     pub unmet: Vec<(usize, String)>,
     /// What earlier steps had kept when a step ended, by its id. Absent while there is nothing.

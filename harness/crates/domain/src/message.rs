@@ -86,6 +86,17 @@ impl Reply {
     }
 }
 
+/// What an actor says a text is, where two builds may differ in it and mean the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    Id,
+    Cursor,
+    Message,
+}
+
+pub type Labels = BTreeMap<String, Label>;
+
 /// How a call ended.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -10,27 +10,29 @@ use base::source::Mark;
 /// As a comparison finds it, before any waiver.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub name: String,
     /// Where it shows.
     pub example: String,
     /// The step that shows it, if one does, and where that is written.
     pub step: Option<usize>,
     pub at: Mark,
-    /// Why it needs no waiver.
-    pub excuse: Option<String>,
+    /// The check that the baseline fails at that step, if the candidate fails none there.
+    pub mends: Option<String>,
+    /// The step, no later than its own, from which the harness treated the two builds differently.
+    pub diverged_at: Option<usize>,
 }
 
 impl Change {
-    pub fn new(kind: Kind, name: String, example: String) -> Self {
-        let at = Mark::default();
+    pub fn new(kind: ChangeKind, name: String, example: String) -> Self {
         Self {
             kind,
             name,
             example,
             step: None,
-            at,
-            excuse: None,
+            at: Mark::default(),
+            mends: None,
+            diverged_at: None,
         }
     }
 }
@@ -40,7 +42,7 @@ pub struct Difference {
     pub topic: Topic,
     /// Such as "from 0.16.0 to 0.17.0".
     pub builds: String,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// Its name in a waiver, such as "removed the attribute tk of …".
     pub change: String,
     /// The reason of the waiver that names it, or the check that it mends.
@@ -81,7 +83,7 @@ impl Topic {
 )]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "DifferenceKind")]
-pub enum Kind {
+pub enum ChangeKind {
     Removed,
     Changed,
     /// The baseline reads the build's items otherwise than its own.

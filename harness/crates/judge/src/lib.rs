@@ -9,12 +9,15 @@ mod isolation;
 pub mod known;
 pub mod model;
 mod names;
+pub mod needs;
 mod permission;
+pub mod runs;
 pub mod score;
 mod shards;
 pub mod sign_test;
 pub mod snapshot;
 pub mod storage;
+pub mod triage;
 mod version_gate;
 
 use std::collections::BTreeMap;
@@ -140,17 +143,17 @@ pub fn judge(scenario: &Scenario, plan: &Plan, history: &History) -> Judgement {
         precision: findings.precision,
     };
     judgement.take_declared(&mut breaches, scenario, plan, history);
-    for (signature, own) in by_signature(breaches) {
-        let note = own[0].step.and_then(|step| plan.notes.get(step));
+    for (signature, group) in by_signature(breaches) {
+        let note = group[0].step.and_then(|step| plan.notes.get(step));
         let mark = note.or(plan.notes.last()).map(|note| note.at);
-        let (name, message) = (signature.to_string(), own[0].message.clone());
+        let (name, message) = (signature.to_string(), group[0].message.clone());
         judgement.failures.push(Failure {
-            step: own[0].step.map(|step| step + 1),
+            step: group[0].step.map(|step| step + 1),
             expected: 0.into(),
-            actual: total(&own),
+            actual: total(&group),
             signature: Some(signature),
             standing: Some(Standing::New),
-            breaches: own,
+            breaches: group,
             ..Failure::at(scenario, mark.unwrap_or_default(), name, message)
         });
     }
@@ -173,11 +176,11 @@ impl Judgement {
                         .cause
                         .is_none_or(|cause| cause == breach.signature.cause)
             };
-            let own: Vec<Breach> = breaches.extract_if(.., fits).collect();
-            let actual = total(&own);
+            let group: Vec<Breach> = breaches.extract_if(.., fits).collect();
+            let actual = total(&group);
             if Matcher(&declared.by).accepts(&actual) {
                 let mut messages: Vec<String> =
-                    own.into_iter().map(|breach| breach.message).collect();
+                    group.into_iter().map(|breach| breach.message).collect();
                 messages.dedup();
                 self.accepted.extend(messages.into_iter().take(3));
             } else if history.stopped.is_none() {
@@ -189,7 +192,7 @@ impl Judgement {
                 self.failures.push(Failure {
                     expected: declared.by.clone(),
                     actual,
-                    detail: own.first().map(|breach| breach.message.clone()),
+                    detail: group.first().map(|breach| breach.message.clone()),
                     ..Failure::at(scenario, declared.at, name, message)
                 });
             }

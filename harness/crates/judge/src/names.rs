@@ -1,43 +1,42 @@
 //! Takes what is drawn at random, and then what a recipe chose, out of keys and attribute names.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
 use domain::history::{History, Intent};
+use domain::message::Label;
 use domain::table::bucket::WRITE_CAPACITY;
 use domain::table::registry::{self, Listing};
 
-const ULID_LENGTH: usize = 26;
-/// At 64 it is a SHA-256, which follows from its input.
-const RANDOM_HEX_LENGTHS: Range<usize> = 12..64;
-
 /// Each word, and what stands for it.
 #[derive(Default)]
-pub struct Names(BTreeMap<String, String>);
+pub struct Names {
+    stand_ins: HashMap<String, String>,
+    lengths: BTreeSet<usize>,
+}
 
 impl Names {
-    /// The ids of a history's namespaces, which are random, with their names.
+    /// The ids that a history's actors drew, and those of its namespaces.
     pub fn drawn_in(history: &History) -> Self {
-        let namespaces = history.all_changes().filter_map(|change| {
-            let item = change.after.as_deref()?;
-            let (id, Listing::Namespace { .. }) = registry::listing(&change.key, item)? else {
-                return None;
-            };
-            let name = registry::namespace_name(item)?;
-            Some((id.to_owned(), format!("{{namespace {name}}}")))
-        });
-        Self(namespaces.collect())
+        let mut names = Self::default();
+        let ids = history
+            .labels
+            .iter()
+            .filter(|(_, label)| **label == Label::Id);
+        names.add("id", ids.map(|(id, _)| id));
+        for (id, name) in namespaces(history) {
+            names.add(&format!("namespace {name}"), [id]);
+        }
+        names
     }
 
     /// The entities, resources, limits and namespaces that were asked for.
     pub fn used_in(histories: [&History; 2]) -> Self {
         let mut names = Self::default();
         for history in histories {
-            for own in Self::drawn_in(history).0.into_values() {
-                names.0.insert(own, "{namespace}".to_owned());
-            }
+            let drawn = namespaces(history).map(|(_, name)| format!("{{namespace {name}}}"));
+            names.add("namespace", drawn);
             for operation in &history.operations {
                 match &operation.intent {
                     Intent::Acquire(acquire) => {
@@ -55,47 +54,36 @@ impl Names {
 
     fn add_arguments(&mut self, with: &Value) {
         self.add("entity", with["entity_id"].as_str());
-        self.add(
-            "resource",
-            with["resource"]
-                .as_str()
-                .filter(|own| !own.starts_with('_')),
-        );
-        self.add(
-            "limit",
-            with["limits"]
-                .as_object()
-                .into_iter()
-                .flat_map(|own| own.keys()),
-        );
+        let resource = with["resource"].as_str();
+        self.add("resource", resource.filter(|name| !name.starts_with('_')));
+        let limits = with["limits"].as_object();
+        self.add("limit", limits.into_iter().flat_map(|limits| limits.keys()));
     }
 
     fn add(&mut self, kind: &str, words: impl IntoIterator<Item = impl ToString>) {
-        let stand_in = |word: String| (word, format!("{{{kind}}}"));
-        self.0
-            .extend(words.into_iter().map(|word| stand_in(word.to_string())));
+        for word in words.into_iter().map(|word| word.to_string()) {
+            self.lengths.insert(word.len());
+            self.stand_ins.insert(word, format!("{{{kind}}}"));
+        }
     }
 
     /// Whether it is one of its words, or the limit that every bucket has.
     pub fn has(&self, word: &str) -> bool {
-        word == WRITE_CAPACITY || self.0.contains_key(word)
+        word == WRITE_CAPACITY || self.stand_ins.contains_key(word)
     }
 
-    /// Replaces each of its words where that stands alone, and each random id.
+    /// Replaces each of its words where that stands alone. Of two that fit, the longer wins.
     pub fn generalise(&self, text: &str) -> String {
         let is_in_word = |c: char| c.is_ascii_alphanumeric();
         let (mut general, mut rest) = (String::new(), text);
         while let Some(first) = rest.chars().next() {
-            // Of two words that fit, the longer comes later.
-            let known = self.0.iter().rev().find_map(|(word, stand_in)| {
-                let after = rest.strip_prefix(word.as_str())?;
-                (!word.is_empty() && !after.starts_with(is_in_word))
-                    .then_some((stand_in.as_str(), after))
+            let known = self.lengths.range(1..).rev().find_map(|length| {
+                let (word, after) = rest.split_at_checked(*length)?;
+                let stand_in = self.stand_ins.get(word)?;
+                (!after.starts_with(is_in_word)).then_some((stand_in.as_str(), after))
             });
             let length = rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());
-            let (word, after) = rest.split_at(length.max(first.len_utf8()));
-            let (kept, after) =
-                known.unwrap_or((if is_random(word) { "{id}" } else { word }, after));
+            let (kept, after) = known.unwrap_or(rest.split_at(length.max(first.len_utf8())));
             general += kept;
             rest = after;
         }
@@ -103,11 +91,15 @@ impl Names {
     }
 }
 
-fn is_random(word: &str) -> bool {
-    let is_ulid = word.len() == ULID_LENGTH && !word.contains(char::is_lowercase);
-    let is_hex =
-        RANDOM_HEX_LENGTHS.contains(&word.len()) && word.chars().all(|c| c.is_ascii_hexdigit());
-    is_ulid || is_hex
+/// The id and the name of each.
+fn namespaces(history: &History) -> impl Iterator<Item = (&str, &str)> {
+    history.all_changes().filter_map(|change| {
+        let item = change.after.as_deref()?;
+        let (id, Listing::Namespace { .. }) = registry::listing(&change.key, item)? else {
+            return None;
+        };
+        Some((id, registry::namespace_name(item)?))
+    })
 }
 
 #[cfg(test)]
@@ -115,17 +107,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_whole_words_and_random_ids_are_replaced() {
+    fn only_whole_words_are_replaced() {
         let mut names = Names::default();
         names.add("limit", ["rpm"]);
         names.add("resource", ["gpt-4"]);
         names.add("entity", ["gpt"]);
         assert_eq!(
-            names.generalise("b_rpm_tk xrpm rpms gpt-4#gpt#01KE70EHG0QGW13TZJ7TB2N6MX é"),
-            "b_{limit}_tk xrpm rpms {resource}#{entity}#{id} é"
+            names.generalise("b_rpm_tk xrpm rpms gpt-4#gpt é"),
+            "b_{limit}_tk xrpm rpms {resource}#{entity} é"
         );
-        let (id, digest) = ("a".repeat(63), "a".repeat(64));
-        assert_eq!(names.generalise(&id), "{id}");
-        assert_eq!(names.generalise(&digest), digest);
     }
 }

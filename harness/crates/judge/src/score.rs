@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::breach::Subject;
 use crate::model::Tally;
+use crate::runs::Runs;
 use crate::{Failure, judge, snapshot};
 use domain::history::History;
 use scenario::invariants::Invariant;
@@ -37,7 +38,12 @@ impl<'a> Measure<'a> {
 }
 
 impl Score {
-    pub fn of(case: &Case, plan: &Plan, history: &History) -> Self {
+    /// The baseline's, then the candidate's.
+    pub fn both(runs: &Runs) -> [Self; 2] {
+        (runs.histories()).map(|history| Self::of(runs.case, runs.plan, history))
+    }
+
+    fn of(case: &Case, plan: &Plan, history: &History) -> Self {
         let judgement = judge(&case.scenario, plan, history);
         let (mut failures, tallies) = (judgement.failures, judgement.tallies);
         let observed = snapshot::render(&plan.notes, history);

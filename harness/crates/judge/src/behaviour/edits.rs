@@ -33,8 +33,8 @@ pub struct Familiar {
 impl Familiar {
     pub fn in_history(history: &History, comparer: &Comparer) -> Self {
         let changes = Vec::from_iter(history.all_changes());
-        let keys = BTreeSet::from_iter(changes.iter().map(|own| &own.key));
-        let items = changes.iter().filter_map(|own| own.after.as_ref());
+        let keys = BTreeSet::from_iter(changes.iter().map(|change| &change.key));
+        let items = changes.iter().filter_map(|change| change.after.as_ref());
         let attributes = BTreeSet::from_iter(items.flat_map(|item| item.0.keys()));
         let kind = |key| comparer.chosen.generalise(&name(key, &comparer.drawn[0]));
         Self {
@@ -50,34 +50,47 @@ impl Familiar {
 
 /// Each with its item.
 pub fn mismatches(pair: Pair, comparer: &Comparer, familiar: &Familiar) -> Vec<(String, Mismatch)> {
-    let [due, mut got] = [0, 1].map(|side| of(pair[side], &comparer.drawn[side]));
-    got.retain(|item, edits| {
+    let [expected, mut actual] = [0, 1].map(|side| of(pair[side], &comparer.drawn[side]));
+    actual.retain(|item, edits| {
         let is_new_kind = || !familiar.items.contains(&comparer.chosen.generalise(item));
         !(edits[0].is_a_record && is_new_kind())
     });
     let mut found = Vec::new();
-    for item in BTreeSet::from_iter(due.keys().chain(got.keys())) {
-        let [due, got] = [&due, &got].map(|own| own.get(item).map_or(&[][..], Vec::as_slice));
-        for index in 0..due.len().max(got.len()) {
-            let own = compare([due.get(index), got.get(index)], comparer, familiar);
-            found.extend(own.into_iter().map(|mismatch| (item.clone(), mismatch)));
+    for item in BTreeSet::from_iter(expected.keys().chain(actual.keys())) {
+        let [expected, actual] =
+            [&expected, &actual].map(|edits| edits.get(item).map_or(&[][..], Vec::as_slice));
+        for index in 0..expected.len().max(actual.len()) {
+            let mismatches = compare([expected.get(index), actual.get(index)], comparer, familiar);
+            found.extend(
+                mismatches
+                    .into_iter()
+                    .map(|mismatch| (item.clone(), mismatch)),
+            );
         }
     }
     found
 }
 
 fn compare(edits: [Option<&Edit>; 2], comparer: &Comparer, familiar: &Familiar) -> Vec<Mismatch> {
-    let [due, got] = edits.map(|own| own.map_or("changed", |own| own.effect));
-    if due != got {
-        let [due, got] = edits.map(|own| json!(own.map_or(UNCHANGED, |own| own.effect)));
-        return comparer.at("existence", &due, &got);
+    let [expected, actual] = edits.map(|edit| edit.map_or("changed", |edit| edit.effect));
+    if expected != actual {
+        let [expected, actual] =
+            edits.map(|edit| json!(edit.map_or(UNCHANGED, |edit| edit.effect)));
+        return comparer.at("existence", &expected, &actual);
     }
-    let names = edits.iter().flatten().flat_map(|own| own.attributes.keys());
-    let names = BTreeSet::from_iter(names.filter(|own| familiar.has_attribute(own)));
+    let names = edits
+        .iter()
+        .flatten()
+        .flat_map(|edit| edit.attributes.keys());
+    let names = BTreeSet::from_iter(names.filter(|name| familiar.has_attribute(name)));
     let unchanged = json!(UNCHANGED);
     let differences = |name: &String| {
-        let [due, got] = edits.map(|own| own?.attributes.get(name));
-        comparer.at(name, due.unwrap_or(&unchanged), got.unwrap_or(&unchanged))
+        let [expected, actual] = edits.map(|edit| edit?.attributes.get(name));
+        comparer.at(
+            name,
+            expected.unwrap_or(&unchanged),
+            actual.unwrap_or(&unchanged),
+        )
     };
     names.into_iter().flat_map(differences).collect()
 }
@@ -85,7 +98,10 @@ fn compare(edits: [Option<&Edit>; 2], comparer: &Comparer, familiar: &Familiar) 
 /// The order of one call's writes is the build's own affair, so only their net effect counts.
 fn of(call: Option<Call>, drawn: &Names) -> Edits {
     let mut edits = Edits::new();
-    for change in call.iter().flat_map(|own| own.history.net_changes(own.id)) {
+    for change in call
+        .iter()
+        .flat_map(|call| call.history.net_changes(call.id))
+    {
         let (before, after) = (change.before.as_deref(), change.after.as_deref());
         let edit = Edit {
             effect: match (before, after) {
@@ -110,9 +126,14 @@ fn changed_attributes(before: Option<&Item>, after: &Item) -> Map<String, Value>
     let names = before
         .into_iter()
         .chain([after])
-        .flat_map(|own| own.0.keys());
+        .flat_map(|item| item.0.keys());
     let changed = names.filter(|name| was(name) != after.0.get(*name));
-    let is = |name: &String| after.0.get(name).map_or(Value::Null, |own| own.to_plain());
+    let is = |name: &String| {
+        after
+            .0
+            .get(name)
+            .map_or(Value::Null, |value| value.to_plain())
+    };
     changed.map(|name| (name.clone(), is(name))).collect()
 }
 

@@ -1,18 +1,19 @@
 //! Compares what two builds answered and stored, call by call, in one script.
 
-mod care;
 mod edits;
-pub mod parting;
+mod guards;
 #[cfg(test)]
 mod tests;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::difference::{Change, Kind};
+use crate::difference::{Change, ChangeKind};
 use crate::names::Names;
+use crate::runs::Runs;
+use crate::{Failure, judge};
 use base::text;
 use domain::history::{History, Intent, Operation, Outcome};
 use domain::message::Ending;
@@ -29,17 +30,41 @@ struct Call<'a> {
 /// The same call in the baseline's history and in the candidate's. Either may not have made it.
 type Pair<'a> = [Option<Call<'a>>; 2];
 
-/// In the order of the script, each name once for a step.
-pub fn changes(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
+/// In the order of the script, each name once.
+pub fn changes(runs: &Runs) -> Vec<Change> {
+    let mut changes = by_step(runs.histories(), &runs.plan.notes);
+    if changes.is_empty() {
+        return changes;
+    }
+    let [of_baseline, of_candidate] =
+        (runs.histories()).map(|history| judge(&runs.case.scenario, runs.plan, history).failures);
+    let still_failing = BTreeSet::from_iter(of_candidate.iter().flat_map(Failure::steps));
+    let divergence = runs.divergence();
+    for change in &mut changes {
+        let failed_here = |failure: &&Failure| failure.steps().any(|step| step == change.step);
+        let mended = of_baseline.iter().find(failed_here);
+        let mended = mended.filter(|_| !still_failing.contains(&change.step));
+        change.mends = mended.map(|failure| failure.check.clone());
+        change.diverged_at = divergence.filter(|from| change.step.is_none_or(|step| step >= *from));
+        change.name = format!("in {}, {}", runs.case.scenario.id, change.name);
+    }
+    // Of several with one name, the first that is no fix stands for all.
+    changes.sort_by_key(|change| change.mends.is_some());
+    let mut names = BTreeSet::new();
+    changes.retain(|change| names.insert(change.name.clone()));
+    changes
+}
+
+fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
     let names = Names::used_in(histories);
     let comparer = Comparer {
         drawn: histories.map(Names::drawn_in),
         chosen: &names,
-        allows_rewording: true,
+        answers: Some(histories.map(|history| &history.labels)),
     };
     let of_items = Comparer {
         drawn: histories.map(Names::drawn_in),
-        allows_rewording: false,
+        answers: None,
         ..comparer
     };
     let familiar = edits::Familiar::in_history(histories[0], &comparer);
@@ -47,44 +72,44 @@ pub fn changes(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
     for pair in pair_up(histories) {
         let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
-        let mut note = |what: String, Mismatch { due, got, .. }: &Mismatch| {
+        let mut note = |what: String,
+                        Mismatch {
+                            expected, actual, ..
+                        }: &Mismatch| {
             let name = format!("{subject} {what}");
-            let [due, got] = [due, got].map(|own| text::shorten(&text::inline(own), 300));
-            let mut example = format!("{} has {got} where the baseline has {due}.", call.in_step());
-            let step = call.step.and_then(|own| notes.get(own));
+            let [expected, actual] =
+                [expected, actual].map(|value| text::shorten(&text::inline(value), 300));
+            let mut example = format!(
+                "{} has {actual} where the baseline has {expected}.",
+                call.in_step()
+            );
+            let step = call.step.and_then(|id| notes.get(id));
             if let Some(Note { arguments, .. }) = step {
                 let arguments = text::shorten(&text::inline(arguments), 300);
                 example += &format!("\nThat step has {arguments}.");
             }
-            if !(changes
-                .iter()
-                .rev()
-                .take_while(|change| change.step == call.step))
-            .any(|change| change.name == name)
-            {
-                changes.push(Change {
-                    step: call.step,
-                    at: step.map(|own| own.at).unwrap_or_default(),
-                    ..Change::new(Kind::Changed, name, example)
-                });
-            }
+            changes.push(Change {
+                step: call.step,
+                at: step.map(|note| note.at).unwrap_or_default(),
+                ..Change::new(ChangeKind::Changed, name, example)
+            });
         };
-        let [due, got] = pair.map(answer);
-        let ends_alike = due["outcome"] == got["outcome"];
-        for mismatch in comparer.mismatches(&due, &got) {
+        let [expected, actual] = pair.map(answer);
+        let ends_alike = expected["outcome"] == actual["outcome"];
+        for mismatch in comparer.mismatches(&expected, &actual) {
             if ends_alike || mismatch.path == "outcome" {
                 let path = names.generalise(&mismatch.path);
                 note(format!("answers with another {path}"), &mismatch);
             }
         }
         for (item, mismatch) in edits::mismatches(pair, &of_items, &familiar) {
-            let [path, item] = [&mismatch.path, &item].map(|own| names.generalise(own));
+            let [path, item] = [&mismatch.path, &item].map(|name| names.generalise(name));
             note(format!("stores another {path} in {item}"), &mismatch);
         }
-        if let [Some(due), Some(got)] = pair
+        if let [Some(expected), Some(actual)] = pair
             && ends_alike
         {
-            for (what, mismatch) in care::lapses([due, got], &comparer) {
+            for (what, mismatch) in guards::lapses([expected, actual], &comparer) {
                 note(what, &mismatch);
             }
         }
@@ -131,14 +156,17 @@ fn subject(operation: &Operation) -> String {
 
 /// All that the caller can tell from how a call ended.
 fn answer(call: Option<Call>) -> Value {
-    let Some(outcome) = call.map(|own| &own.operation().outcome) else {
+    let Some(outcome) = call.map(|call| &call.operation().outcome) else {
         return json!({"outcome": "none"});
     };
     match outcome {
         Outcome::Ended(Ending::Value(value)) => json!({"outcome": outcome.word(), "value": value}),
         Outcome::Ended(Ending::Error(raised)) => {
-            let public = raised.classes.iter().filter(|own| !own.starts_with('_'));
-            let classes = Value::from_iter(public.map(|own| (own.clone(), true)));
+            let public = raised
+                .classes
+                .iter()
+                .filter(|class| !class.starts_with('_'));
+            let classes = Value::from_iter(public.map(|class| (class.clone(), true)));
             json!({"outcome": raised.class(), "raised": raised.details, "class": classes})
         }
         _ => json!({"outcome": outcome.word()}),

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::changes;
+use super::by_step;
 use crate::model::tests::story::{self, Story, admitted, returned};
 use domain::guard::Guard;
 use domain::history::{Entry, Intent, Outcome};
-use domain::message::{Ending, Raised};
+use domain::message::{Ending, Label, Raised};
 use domain::table::Key;
 
 const BUCKET: &str = "n/BUCKET#{entity}#{resource}#0 / #STATE";
@@ -28,17 +28,26 @@ fn acquire(story: Story, writes: Vec<(Key, Value)>, outcome: Outcome) -> Story {
 
 fn looking(value: &Value) -> Story {
     let intent = Intent::Call("look".to_owned(), json!({}));
-    start().act(intent, Vec::new(), returned(value.clone()))
+    let mut story = start().act(intent, Vec::new(), returned(value.clone()));
+    let labelled = [
+        (Label::Id, ["0123456789ab", "ba9876543210"]),
+        (Label::Message, ["too many", "no"]),
+        (Label::Cursor, ["page 1", "page 2"]),
+    ];
+    for (label, texts) in labelled {
+        (story.history.labels).extend(texts.map(|text| (text.to_owned(), label)));
+    }
+    story
 }
 
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
-    let found = changes([&baseline.history, &candidate.history], &[]);
-    found.into_iter().map(|own| own.name).collect()
+    let found = by_step([&baseline.history, &candidate.history], &[]);
+    found.into_iter().map(|change| change.name).collect()
 }
 
 #[test]
 fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
-    let due = json!({"left": {}, "n": 1, "id": "0123456789ab", "why": "too many", "unit": "s", "all": [1]});
+    let expected = json!({"left": {}, "n": 1, "id": "0123456789ab", "why": "too many", "unit": "s", "all": [1]});
     let cases = [
         (
             json!({"n": 1.0, "new": 2, "id": "ba9876543210", "why": "no"}),
@@ -56,9 +65,9 @@ fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
         (json!({"left": {"wcu": 1}}), Some("left.wcu")),
     ];
     for (edits, path) in cases {
-        let mut got = due.clone();
-        (got.as_object_mut().unwrap()).extend(edits.as_object().unwrap().clone());
-        let [baseline, candidate] = [&due, &got].map(looking);
+        let mut actual = expected.clone();
+        (actual.as_object_mut().unwrap()).extend(edits.as_object().unwrap().clone());
+        let [baseline, candidate] = [&expected, &actual].map(looking);
         let name = path.map(|path| format!("look answers with another value.{path}"));
         assert_eq!(names(baseline, candidate), Vec::from_iter(name), "{edits}");
     }
@@ -68,8 +77,10 @@ fn an_answer_may_gain_a_field_and_change_its_wording_and_ids() {
 fn only_a_cursor_and_the_order_of_simultaneous_events_are_left_to_chance() {
     let event = |action, second| json!({"event_id": "e", "action": action, "timestamp": second});
     let cases = [
-        (json!("eyJhIjogMX0="), json!("eyJhIjogMn0="), true),
-        (json!("eyJhIjogMX0="), json!("other"), false),
+        (json!("page 1"), json!("page 2"), true),
+        (json!("page 1"), json!("other"), false),
+        (json!("Ann Lee"), json!("Ann Roe"), false),
+        (json!("aaaaaaaaaaaa"), json!("bbbbbbbbbbbb"), false),
         (
             json!([event("set", 1), event("made", 1)]),
             json!([event("made", 1), event("set", 1)]),
@@ -86,9 +97,9 @@ fn only_a_cursor_and_the_order_of_simultaneous_events_are_left_to_chance() {
             false,
         ),
     ];
-    for (due, got, is_alike) in cases {
-        let found = names(looking(&due), looking(&got));
-        assert_eq!(found.is_empty(), is_alike, "{got}");
+    for (expected, actual, is_alike) in cases {
+        let found = names(looking(&expected), looking(&actual));
+        assert_eq!(found.is_empty(), is_alike, "{actual}");
     }
 }
 
@@ -110,8 +121,8 @@ fn a_call_may_store_new_kinds_of_attribute_and_item_in_any_order() {
     ];
     for (writes, attribute) in cases {
         let [baseline, candidate] =
-            [vec![usual()], writes].map(|own| acquire(start(), own, admitted()));
-        let name = attribute.map(|own| format!("acquire stores another {own} in {BUCKET}"));
+            [vec![usual()], writes].map(|writes| acquire(start(), writes, admitted()));
+        let name = attribute.map(|name| format!("acquire stores another {name} in {BUCKET}"));
         assert_eq!(names(baseline, candidate), Vec::from_iter(name));
     }
     let recorded = |writes| {
@@ -153,7 +164,10 @@ fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
             panic!("the acquire ends with its write");
         };
         write.traits.push("write");
-        write.guards = guards.into_iter().map(|own| (key.clone(), own)).collect();
+        write.guards = guards
+            .into_iter()
+            .map(|guard| (key.clone(), guard))
+            .collect();
         story
     };
     let cases = [
@@ -179,7 +193,7 @@ fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
         let found = names(play(vec![Fresh, on("rf")], 1), play(guards, writes));
         assert_eq!(
             found,
-            Vec::from_iter(lapse.map(|own| format!("acquire {own}")))
+            Vec::from_iter(lapse.map(|lapse| format!("acquire {lapse}")))
         );
     }
 }

@@ -2,29 +2,39 @@
 
 use serde_json::Value;
 
-use crate::difference::{Change, Kind};
+use crate::difference::{Change, ChangeKind};
 use crate::names::Names;
+use crate::runs::Runs;
 use base::text;
 use domain::history::{History, Intent, Operation};
 
-/// Both histories are of one script, in which `reader` is the baseline.
-pub fn misreadings(on_its_own: &History, on_the_others: &History, reader: &str) -> Vec<Change> {
-    let [due, got] = [on_its_own, on_the_others].map(|history| readings(history, reader));
-    let misread = due.iter().filter_map(|(operation, due)| {
-        let same_step = got.iter().filter(|(other, _)| other.step == operation.step);
+/// The role of a recipe that only reads what the others have written.
+pub const READER: &str = "reader";
+
+/// The reader is the baseline in both runs.
+pub fn misreadings(runs: &Runs) -> Vec<Change> {
+    let [expected, actual] = runs.histories().map(readings);
+    let misread = expected.iter().filter_map(|(operation, expected)| {
+        let same_step = actual
+            .iter()
+            .filter(|(other, _)| other.step == operation.step);
         let mut answers = same_step.filter(|(other, _)| other.intent == operation.intent);
-        let got = answers.clone().next().map_or(&Value::Null, |(_, got)| got);
+        let actual = answers
+            .clone()
+            .next()
+            .map_or(&Value::Null, |(_, actual)| actual);
         let call = match &operation.intent {
             Intent::Call(method, _) => method,
             Intent::Acquire(_) => "acquire",
             _ => "open",
         };
-        let [own, other] = [due, got].map(|value| text::shorten(&text::inline(value), 600));
-        (!answers.any(|(_, got)| holds(got, due))).then(|| {
+        let [usual, other] =
+            [expected, actual].map(|value| text::shorten(&text::inline(value), 600));
+        (!answers.any(|(_, actual)| holds(actual, expected))).then(|| {
             let name = format!("misread by the baseline's {call}");
             let step = operation.in_step();
-            let example = format!("{step} gets\n{other}\nand on its own items\n{own}");
-            Change::new(Kind::Misread, name, example)
+            let example = format!("{step} gets\n{other}\nand on its own items\n{usual}");
+            Change::new(ChangeKind::Misread, name, example)
         })
     });
     let mut misread = Vec::from_iter(misread);
@@ -33,7 +43,7 @@ pub fn misreadings(on_its_own: &History, on_the_others: &History, reader: &str) 
     misread
 }
 
-fn readings<'a>(history: &'a History, reader: &str) -> Vec<(&'a Operation, Value)> {
+fn readings(history: &History) -> Vec<(&Operation, Value)> {
     let drawn = Names::drawn_in(history);
     let answer =
         |operation: &Operation| match (operation.outcome.value(), operation.outcome.raised()) {
@@ -41,34 +51,42 @@ fn readings<'a>(history: &'a History, reader: &str) -> Vec<(&'a Operation, Value
             (_, Some(raised)) => raised.classes.first().cloned().into(),
             _ => operation.outcome.word().into(),
         };
-    let own = (history.operations.iter()).filter(|own| own.role == reader && own.step.is_some());
-    own.map(|operation| (operation, answer(operation)))
+    let calls = history.operations.iter();
+    (calls.filter(|call| call.role == READER && call.step.is_some()))
+        .map(|operation| (operation, answer(operation)))
         .collect()
 }
 
 fn without_ids(value: &Value, drawn: &Names) -> Value {
     match value {
         Value::String(text) => drawn.generalise(text).into(),
-        Value::Array(items) => items.iter().map(|own| without_ids(own, drawn)).collect(),
+        Value::Array(items) => items.iter().map(|item| without_ids(item, drawn)).collect(),
         Value::Object(fields) => (fields.iter())
-            .map(|(name, own)| (name.clone(), without_ids(own, drawn)))
+            .map(|(name, field)| (name.clone(), without_ids(field, drawn)))
             .collect(),
         other => other.clone(),
     }
 }
 
 /// An audit event's details may gain keys, since readers hand them on as they are.
-fn holds(got: &Value, due: &Value) -> bool {
-    match (got, due) {
-        (Value::Array(got), Value::Array(due)) => {
-            got.len() == due.len() && got.iter().zip(due).all(|(got, due)| holds(got, due))
+fn holds(actual: &Value, expected: &Value) -> bool {
+    match (actual, expected) {
+        (Value::Array(actual), Value::Array(expected)) => {
+            actual.len() == expected.len()
+                && actual
+                    .iter()
+                    .zip(expected)
+                    .all(|(actual, expected)| holds(actual, expected))
         }
-        (Value::Object(got), Value::Object(due)) => {
-            let is_same = |(name, due): (&String, &Value)| {
-                name == "details" || got.get(name).is_some_and(|got| holds(got, due))
+        (Value::Object(actual), Value::Object(expected)) => {
+            let is_same = |(name, expected): (&String, &Value)| {
+                name == "details"
+                    || actual
+                        .get(name)
+                        .is_some_and(|actual| holds(actual, expected))
             };
-            got.len() == due.len() && due.iter().all(is_same)
+            actual.len() == expected.len() && expected.iter().all(is_same)
         }
-        _ => got == due,
+        _ => actual == expected,
     }
 }

@@ -73,7 +73,7 @@ pub fn of(history: &History) -> Shape {
     let reader = Reader {
         drawn: Names::drawn_in(history),
         keys: definitions
-            .filter_map(|own| own["AttributeName"].as_str())
+            .filter_map(|definition| definition["AttributeName"].as_str())
             .collect(),
         ttl: table["TimeToLiveSpecification"]["AttributeName"]
             .as_str()
@@ -94,8 +94,9 @@ pub fn of(history: &History) -> Shape {
                 .as_ref()
                 .is_none_or(|before| before.integer(reader.ttl) != expiry)
             {
-                let lifetime = expiry
-                    .map(|own| format!("{} s", own.saturating_sub(operation.ended_ms / 1000)));
+                let lifetime = expiry.map(|seconds| {
+                    format!("{} s", seconds.saturating_sub(operation.ended_ms / 1000))
+                });
                 note(parts, Part::Lifetime, lifetime.unwrap_or("none".to_owned()));
             }
         }

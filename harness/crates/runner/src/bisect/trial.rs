@@ -12,7 +12,7 @@ use base::error::{Error, Result};
 use base::text;
 use domain::build::Build;
 use host::output::tell;
-use judge::difference::{Difference, Kind};
+use judge::difference::{ChangeKind, Difference};
 use scenario::{Case, Scenario};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -105,7 +105,7 @@ impl Setting<'_> {
             return Err(Error::unchecked(text::first_lines(&raised.message, 12)));
         }
         let differences = results.iter().flat_map(|result| &result.differences);
-        let skipped = differences.filter(|difference| difference.kind == Kind::Skipped);
+        let skipped = differences.filter(|difference| difference.kind == ChangeKind::Skipped);
         for Difference { builds, change, .. } in BTreeSet::from_iter(skipped) {
             tell(&format!("note: not compared {builds}: {change}"));
         }

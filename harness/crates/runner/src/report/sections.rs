@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Report, coverage};
 use base::text;
-use judge::difference::{Difference, Kind, Topic};
+use judge::difference::{ChangeKind, Difference, Topic};
 
 pub struct Section {
     pub title: String,
@@ -69,11 +69,11 @@ impl Report {
 fn gist(differences: &[&Difference]) -> String {
     let counts = differences.chunk_by(|a, b| a.kind == b.kind).map(|same| {
         let word = match same[0].kind {
-            Kind::Removed => "removed",
-            Kind::Changed => "changed",
-            Kind::Misread => "misread",
-            Kind::Added => "added",
-            Kind::Skipped => "not compared",
+            ChangeKind::Removed => "removed",
+            ChangeKind::Changed => "changed",
+            ChangeKind::Misread => "misread",
+            ChangeKind::Added => "added",
+            ChangeKind::Skipped => "not compared",
         };
         format!("{} {word}", same.len())
     });

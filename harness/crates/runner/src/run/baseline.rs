@@ -33,7 +33,10 @@ impl Baselines {
             .or(most_suspect(lineup.builds.iter()));
         let candidate = candidate.expect("a run has a build").clone();
         let chosen = chosen.map(|spec| installer.install(spec)).transpose()?;
-        if let Some(same) = chosen.as_ref().filter(|own| own.sha256 == candidate.sha256) {
+        if let Some(same) = chosen
+            .as_ref()
+            .filter(|build| build.sha256 == candidate.sha256)
+        {
             let message = format!(
                 "the baseline {} is the build under test, so no fault could be new",
                 same.spec

@@ -1,15 +1,17 @@
 //! Plays one case and judges it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::baseline::Baselines;
 use super::comparison::Comparison;
+use super::contrast::Replay;
 use super::evidence::Evidence;
 use super::result::{CaseResult, Problem, Status};
 use super::timeline::Timeline;
-use super::{Debugging, behaviour, permissions, standing, storage, trace};
+use super::{Debugging, trace};
 use base::error::Result;
 use base::text;
 use domain::build::Build;
@@ -20,6 +22,7 @@ use host::output::{self, inert, say};
 use judge::breach::Subject;
 use judge::model::Violation;
 use judge::model::curve::{self, Curve};
+use judge::triage::{Finding, Triage, Triaged};
 use judge::{Failure, Judgement, Standing, known, snapshot};
 use scenario::{Case, Plan, Suite};
 use simulator::driver::Servers;
@@ -151,53 +154,47 @@ impl<'a> Engine<'a> {
     /// Checks a history, and says of each failure whether it is known or inherited.
     pub fn examine(&self, case: &Case, plan: &Plan, history: &History) -> Judgement {
         let mut judgement = judge::judge(&case.scenario, plan, history);
-        standing::settle(self, case, plan, history, &mut judgement.failures);
-        // A regression is what a maintainer must see first.
-        judgement
-            .failures
-            .sort_by_key(|own| (!own.is_fatal(), own.standing.is_none(), own.standing));
+        let findings = judgement.failures.drain(..).map(Finding::from).collect();
+        judgement.failures = self.triage(case, plan, history, findings).failures;
         judgement
     }
 
-    /// With the baseline, in the ways that the scenario asks for.
-    fn compare(&self, case: &Case, plan: &Plan, history: &History) -> Result<Comparison> {
-        let header = &case.scenario.header;
-        let mut comparison = Comparison::default();
-        if header.storage_diff {
-            comparison.absorb(storage::compare(self, case, plan, history)?);
-        }
-        if header.permission_diff {
-            comparison.absorb(permissions::compare(self, case, plan, history)?);
-        }
-        comparison.absorb(behaviour::compare(self, case, plan, history)?);
-        Ok(comparison)
+    fn triage(
+        &self,
+        case: &Case,
+        plan: &Plan,
+        history: &History,
+        findings: Vec<Finding>,
+    ) -> Triaged {
+        let comparison = Comparison::of(self, case, plan, history);
+        let triage = Triage {
+            suite: self.suite,
+            case,
+            builds: comparison.as_ref().map(|comparison| comparison.builds),
+        };
+        let replay = LazyCell::new(|| Replay::new(comparison.as_ref().expect("it has builds")));
+        triage.sort(findings, &|measures, is_listed| match &*replay {
+            Ok(replay) => replay.contrast(measures, is_listed),
+            Err(contrast) => contrast.clone(),
+        })
     }
 
     pub fn judge(&self, case: &Case, plan: &Plan, history: &History) -> CaseResult {
-        let Judgement {
-            mut failures,
-            accepted,
-            tallies,
-            ..
-        } = self.examine(case, plan, history);
+        let judgement = judge::judge(&case.scenario, plan, history);
+        let mut findings = Vec::from_iter(judgement.failures.into_iter().map(Finding::from));
         let mut problem = problem(case, plan, history);
-        let mut differences = Vec::new();
-        if problem.is_none() {
-            match self.compare(case, plan, history) {
-                Ok(comparison) => {
-                    differences = comparison.differences;
-                    // A breach or a missed expectation says more than a difference does.
-                    let fatal = failures.iter().take_while(|own| own.is_fatal()).count();
-                    failures.splice(fatal..fatal, comparison.failures);
-                }
-                Err(error) => {
-                    problem = Some(Problem {
-                        line: None,
-                        message: error.to_string(),
-                    })
-                }
+        let comparison = Comparison::of(self, case, plan, history).filter(|_| problem.is_none());
+        match comparison.map_or(Ok(Vec::new()), |comparison| comparison.diffs()) {
+            Ok(changes) => findings.extend(changes),
+            Err(error) => {
+                let (line, message) = (None, error.to_string());
+                problem = Some(Problem { line, message });
             }
         }
+        let Triaged {
+            mut failures,
+            differences,
+        } = self.triage(case, plan, history, findings);
         let observed = snapshot::render(&plan.notes, history);
         let listed = known::listed_for(self.suite, case);
         // A case that is listed as a defect has no snapshot. Any other keeps its own, whatever is known of it.
@@ -209,9 +206,9 @@ impl<'a> Engine<'a> {
             && self.snapshots != Snapshots::Ignored
         {
             let is_required = self.snapshots == Snapshots::Required;
-            let mut differences = Vec::from_iter(snapshot::compare(case, &observed, is_required));
-            standing::settle(self, case, plan, history, &mut differences);
-            failures.splice(..0, differences);
+            let mismatch = snapshot::compare(case, &observed, is_required).map(Finding::from);
+            let triaged = self.triage(case, plan, history, Vec::from_iter(mismatch));
+            failures.splice(..0, triaged.failures);
         }
         let problem = problem.or_else(|| failures.iter().find_map(undecided));
         let fails = |failure: &Failure| match self.strictness {
@@ -240,8 +237,8 @@ impl<'a> Engine<'a> {
             known,
             failures,
             problem,
-            accepted,
-            tallies,
+            accepted: judgement.accepted,
+            tallies: judgement.tallies,
             observed,
             keeps_snapshot,
             differences,
@@ -265,15 +262,15 @@ fn warnings(case: &Case, history: &History) -> Vec<String> {
 
 /// For the breaches of its failures, in their order, and then for those that it shows on purpose.
 fn curves(history: &History, result: &CaseResult) -> Vec<Curve> {
-    let breaches = Vec::from_iter(result.failures.iter().flat_map(|own| &own.breaches));
+    let breaches = Vec::from_iter(result.failures.iter().flat_map(|failure| &failure.breaches));
     let is_declared = !result.accepted.is_empty();
     if breaches.is_empty() && !is_declared {
         return Vec::new();
     }
     curve::curves(history, |violation: &Violation| {
         let subject = Subject::Account(violation.account.clone()?);
-        let rank = breaches.iter().position(|own| {
-            own.subject == subject && own.signature.invariant == violation.invariant
+        let rank = breaches.iter().position(|breach| {
+            breach.subject == subject && breach.signature.invariant == violation.invariant
         });
         rank.or(is_declared.then_some(usize::MAX))
     })

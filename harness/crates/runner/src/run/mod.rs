@@ -3,25 +3,22 @@
 #[cfg(test)]
 mod agreement;
 pub mod baseline;
-mod behaviour;
 pub mod bless;
 mod comparison;
+mod contrast;
 pub mod coverage;
 mod debugging;
 #[cfg(test)]
 mod diagnosed;
+mod diffs;
 mod engine;
 pub mod evidence;
 pub mod lineup;
-mod permissions;
 pub mod progress;
 #[cfg(test)]
 mod recorded;
-mod replay;
 pub mod result;
 pub mod select;
-mod standing;
-mod storage;
 pub mod timeline;
 mod trace;
 

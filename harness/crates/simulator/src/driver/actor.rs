@@ -11,7 +11,7 @@ use super::recall::{Past, Recall};
 use super::servers::Server;
 use super::{Watch, wire};
 use base::error::{Error, Result};
-use domain::message::{Input, Time, Turn};
+use domain::message::{Input, Labels, Time, Turn};
 use domain::reach::Reach;
 use domain::transcript::Remark;
 
@@ -30,6 +30,7 @@ pub struct Actor {
     pub(super) core: Option<Rc<Core>>,
     /// The lines that it has run since they were last taken, if its build is traced.
     pub reach: Reach,
+    pub labels: Labels,
     /// How long it has slept without the world's time passing. Only its monotonic clock shows it.
     pub slept_ms: i64,
     /// Set before each call, in a case that is watched.
@@ -49,14 +50,14 @@ impl Actor {
             && self.process.is_none()
             && let Some(answer) = self.recall.answer_to(self.past)
         {
-            let turn = wire::decode_turn(&answer, &mut self.reach);
+            let turn = wire::decode_turn(&answer, &mut self.reach, &mut self.labels);
             self.past = self.past.then(answer.as_bytes());
             self.recalled.push((message, answer));
             return turn;
         }
         let mut process = self.process.take().map_or_else(|| self.catch_up(), Ok)?;
         let answer = self.ask(&mut process, &message)?;
-        let turn = wire::decode_turn(&answer, &mut self.reach)?;
+        let turn = wire::decode_turn(&answer, &mut self.reach, &mut self.labels)?;
         if matches!(turn, Turn::Done(_)) && !self.may_print {
             process.check_silent()?;
         }

@@ -225,6 +225,7 @@ impl Servers {
             core: None,
             slept_ms: 0,
             reach: Reach::default(),
+            labels: Default::default(),
             watch: None,
             remarks: Vec::new(),
         })

@@ -1,4 +1,4 @@
-//! A message as a line: a JSON object, then each HTTP body after a NUL.
+//! A message as a line: a JSON object, then each HTTP body after a NUL, then any labels.
 //!
 //! Most bodies are JSON themselves, and would be encoded and parsed twice inside the object.
 //! `link.py` is the other end.
@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Watch;
 use base::error::{Error, Result};
-use domain::message::{Input, Time, Turn};
+use domain::message::{Input, Labels, Time, Turn};
 use domain::reach::Reach;
 
 const BEFORE_BODY: char = '\0';
-/// Stands for a line break in a body. Neither character can occur in JSON, XML or a form.
+const BEFORE_LABELS: char = '\x02';
+/// Stands for a line break in a body. None of the three can occur in JSON, XML or a form.
 const LINE_BREAK: &str = "\x01";
 
 #[derive(Serialize)]
@@ -52,7 +53,9 @@ pub fn decode<T: DeserializeOwned>(object: &str) -> Result<T> {
 }
 
 /// A traced actor ends a call with the lines that it ran, which are added to `reach`.
-pub fn decode_turn(line: &str, reach: &mut Reach) -> Result<Turn> {
+pub fn decode_turn(line: &str, reach: &mut Reach, labels: &mut Labels) -> Result<Turn> {
+    let (line, labelled) = line.rsplit_once(BEFORE_LABELS).unwrap_or((line, "{}"));
+    labels.extend(decode::<Labels>(labelled)?);
     let mut parts = line.trim_end_matches('\n').split(BEFORE_BODY);
     let mut turn = decode(parts.next().unwrap_or_default())?;
     if let Turn::Waiting { requests, .. } = &mut turn {
@@ -73,7 +76,9 @@ mod tests {
     fn each_request_gets_its_own_body() {
         let request = r#"{"id":0,"service":"","method":"","url":"","target":""}"#;
         let line = format!("{{\"waiting\":{{\"requests\":[{request},{request}]}}}}\0\0a\x01b\n");
-        let Ok(Turn::Waiting { requests, .. }) = decode_turn(&line, &mut Reach::default()) else {
+        let Ok(Turn::Waiting { requests, .. }) =
+            decode_turn(&line, &mut Reach::default(), &mut Labels::new())
+        else {
             panic!("{line:?} was not read");
         };
         assert_eq!([&requests[0].body, &requests[1].body], ["", "a\nb"]);

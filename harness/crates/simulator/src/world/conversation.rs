@@ -50,6 +50,10 @@ impl StepRun<'_> {
             self.state().history.operations[operation].tenant = tenant;
         }
         (self.state().history.reach).absorb(std::mem::take(&mut actor.reach));
+        self.state()
+            .history
+            .labels
+            .extend(std::mem::take(&mut actor.labels));
         outcome.map_err(|error| error.during(caller.player.introduce(caller.role)))
     }
 

@@ -12,7 +12,7 @@ use crate::names::Names;
 use domain::guard::Guard;
 
 #[derive(Default)]
-struct Care {
+struct Guards {
     /// How often each item was read, with each consistency.
     reads: BTreeMap<(String, Guard), usize>,
     changed: BTreeSet<String>,
@@ -23,25 +23,32 @@ struct Care {
 
 /// Each with what the call does, such as "reads X without consistency".
 pub fn lapses(calls: [Call; 2], comparer: &Comparer) -> Vec<(String, Mismatch)> {
-    let [due, got] = [0, 1].map(|side| Care::of(calls[side], &comparer.drawn[side]));
+    let [expected, actual] = [0, 1].map(|side| Guards::of(calls[side], &comparer.drawn[side]));
     let mut found = Vec::new();
-    let mut note = |what: String, [due, got]: [usize; 2]| {
-        let (path, due, got) = (String::new(), json!(due), json!(got));
-        found.push((what, Mismatch { path, due, got }));
+    let mut note = |what: String, [expected, actual]: [usize; 2]| {
+        let (path, expected, actual) = (String::new(), json!(expected), json!(actual));
+        found.push((
+            what,
+            Mismatch {
+                path,
+                expected,
+                actual,
+            },
+        ));
     };
     let general = |name: &str| comparer.chosen.generalise(name);
-    for (item, _) in due.reads.keys() {
+    for (item, _) in expected.reads.keys() {
         let [consistent, eventual] = [Guard::ConsistentRead, Guard::EventualRead].map(|guard| {
             let read = (item.clone(), guard);
-            [&due, &got].map(|own| own.reads.get(&read).copied().unwrap_or(0))
+            [&expected, &actual].map(|side| side.reads.get(&read).copied().unwrap_or(0))
         });
         if consistent[1] < consistent[0] && eventual[1] > eventual[0] {
             let item = general(item);
             note(format!("reads {item} without consistency"), consistent);
         }
     }
-    for (changed, tested, attribute) in due.conditions.difference(&got.conditions) {
-        if got.changed.contains(changed) {
+    for (changed, tested, attribute) in expected.conditions.difference(&actual.conditions) {
+        if actual.changed.contains(changed) {
             let (attribute, tested) = (general(attribute), general(tested));
             note(
                 format!("writes without a condition on {attribute} of {tested}"),
@@ -49,37 +56,37 @@ pub fn lapses(calls: [Call; 2], comparer: &Comparer) -> Vec<(String, Mismatch)> 
             );
         }
     }
-    if got.bucket_writes > due.bucket_writes {
-        let counts = [due.bucket_writes, got.bucket_writes];
+    if actual.bucket_writes > expected.bucket_writes {
+        let counts = [expected.bucket_writes, actual.bucket_writes];
         note("sends more writes to buckets".to_owned(), counts);
     }
     found
 }
 
-impl Care {
+impl Guards {
     fn of(call: Call, drawn: &Names) -> Self {
-        let mut care = Self::default();
+        let mut guards = Self::default();
         for exchange in call.history.exchanges(call.id) {
             let changed = exchange
                 .changes
                 .iter()
-                .map(|own| edits::name(&own.key, drawn));
+                .map(|change| edits::name(&change.key, drawn));
             let changed = Vec::from_iter(changed);
             for (key, guard) in &exchange.guards {
                 let item = || edits::name(key, drawn);
                 if let Guard::Condition(attribute) = guard {
-                    let condition = |own: &String| (own.clone(), item(), attribute.clone());
-                    care.conditions.extend(changed.iter().map(condition));
+                    let condition = |changed: &String| (changed.clone(), item(), attribute.clone());
+                    guards.conditions.extend(changed.iter().map(condition));
                 } else {
-                    *care.reads.entry((item(), guard.clone())).or_default() += 1;
+                    *guards.reads.entry((item(), guard.clone())).or_default() += 1;
                 }
             }
-            care.changed.extend(changed);
+            guards.changed.extend(changed);
             // How often it retries after a fault is the build's own affair.
             if exchange.traits.contains(&"write") && exchange.injected.is_none() {
-                care.bucket_writes += exchange.shards.len();
+                guards.bucket_writes += exchange.shards.len();
             }
         }
-        care
+        guards
     }
 }

@@ -1,0 +1,94 @@
+//! The storage, permission and behaviour diffs: which sides each compares, if its scenario asks for it.
+
+use super::comparison::{Comparison, Side};
+use base::error::{Error, Result};
+use domain::script::Script;
+use domain::version::Version;
+use judge::difference::{Change, ChangeKind, Topic};
+use judge::runs::Runs;
+use judge::triage::Finding;
+use judge::{behaviour, needs, storage};
+use scenario::Versions;
+
+impl Comparison<'_> {
+    pub fn diffs(&self) -> Result<Vec<Finding>> {
+        let header = &self.case.scenario.header;
+        let has_a_baseline = self.builds.baseline.is_some();
+        let diff = |topic| {
+            let changes = match (topic, &header.behaviour_diff) {
+                (Topic::Storage, _) if header.storage_diff && has_a_baseline => self.storage()?,
+                (Topic::Permission, _) if header.permission_diff && has_a_baseline => self.whole(
+                    [&self.fitted_to_the_baseline()?, &self.original()],
+                    needs::changes,
+                )?,
+                (Topic::Behaviour, Some(versions)) => self.behaviour(versions)?,
+                _ => Vec::new(),
+            };
+            Ok(Finding::Changes(topic, changes))
+        };
+        Topic::ALL.into_iter().map(diff).collect()
+    }
+
+    fn storage(&self) -> Result<Vec<Change>> {
+        let alone = self.fitted_to_the_baseline()?;
+        let writers = self
+            .case
+            .cast
+            .iter()
+            .filter(|(role, _)| role != storage::READER);
+        let mixed = alone.with(|script| script.cast.extend(writers.cloned()));
+        let mut changes = self.whole([&alone, &self.original()], storage::changes)?;
+        changes.extend(self.whole([&alone, &mixed], storage::misreadings)?);
+        Ok(changes)
+    }
+
+    fn behaviour(&self, versions: &Versions) -> Result<Vec<Change>> {
+        let candidate = self.builds.candidate;
+        // Within a minor release, a difference is never one of age.
+        let is_comparable = |baseline: &Version| {
+            versions.admits(baseline) || baseline.minor() == candidate.version.minor()
+        };
+        if !self.builds.baseline.is_some_and(is_comparable) {
+            let needs = format!("it needs a baseline of {versions}");
+            let release_before = self.baselines.releases.before(candidate);
+            if !candidate.is_published && release_before.is_some_and(is_comparable) {
+                let baseline = self.builds.baseline_name();
+                let message = format!("behaviour was not compared: {needs}, not {baseline}");
+                return Err(Error::unchecked(message).hint("leave --baseline out"));
+            }
+            let name = format!("in {}, every call: {needs}", self.case.scenario.id);
+            return Ok(vec![Change::new(ChangeKind::Skipped, name, String::new())]);
+        }
+        // Told the same version, it stamps the same.
+        let baseline = self.on_the_baseline()?.with(|script| {
+            for (role, player) in &mut script.cast {
+                let version = self.plan.script.cast[role].own_version();
+                if version != player.build.own_version {
+                    player.calls_itself = version.parse().ok();
+                }
+            }
+        });
+        let sides = [&baseline, &self.original()];
+        if self.whole(sides, |runs| runs.baseline.draws == runs.candidate.draws)? {
+            return self.whole(sides, behaviour::changes);
+        }
+        let repeat_draws = |script: &mut Script| script.rules.repeats_draws = true;
+        self.whole(
+            sides.map(|side| side.with(repeat_draws)).each_ref(),
+            behaviour::changes,
+        )
+    }
+
+    /// A diff needs both runs to their end.
+    fn whole<T>(&self, sides: [&Side; 2], differ: fn(&Runs) -> T) -> Result<T> {
+        let found = self.between(sides, |runs| {
+            let stopped = runs
+                .histories()
+                .into_iter()
+                .find_map(|history| history.stopped.clone());
+            stopped.map_or_else(|| Ok(differ(runs)), |(_, error)| Err(error))
+        });
+        let baseline = self.builds.baseline_name();
+        (found.flatten()).map_err(|error| error.during(format_args!("comparing with {baseline}")))
+    }
+}
