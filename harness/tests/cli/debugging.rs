@@ -45,7 +45,7 @@ fn a_trace_shows_each_request_and_the_line_that_sent_it_and_changes_nothing() {
     let unwatched = column(&desk.report(), "trace_hash");
     let trace = desk.run(&format!("{RUN} --trace")).exits(0).stdout;
     assert_eq!(column(&desk.report(), "trace_hash"), unwatched);
-    let (_, mut rest) = trace.split_once("Step 3 (line 6)").expect(&trace);
+    let (_, mut rest) = trace.split_once("Step 3 (line 7)").expect(&trace);
     for words in [
         "→ UpdateItem on shard 0 of alice's gpt-4 bucket",
         "← 400 ConditionalCheckFailedException",
