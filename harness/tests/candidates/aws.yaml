@@ -30,7 +30,6 @@
 - name: template-too-long
   caught_by: aws/stack-accepted
   says: "51200"
-  quick: true
   module: &stack zae_limiter/infra/stack_manager.py
   lines: |
     _load = StackManager._load_template

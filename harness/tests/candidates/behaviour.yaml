@@ -3,7 +3,6 @@
 - name: fan-out-counts-lost-buckets
   caught_by: behaviour/fan-outs
   says: set_parent answers with another value
-  quick: true
   module: zae_limiter/repository.py
   lines: |
     _stamp = Repository._stamp_bucket_cascade

@@ -1,11 +1,9 @@
 # Each candidate is the 0.17.0 wheel with `lines` added to the end of `module`, where `_this` is that module.
 # A faulty one names a claim that must catch it. A harmless one names none, and must pass the whole gate.
-# Those marked `quick` run in every `cargo test`.
 
 # ADR-142: hidden config
 - name: setters-store-under-l
   caught_by: hidden-config/stored-under-w
-  quick: true
   module: zae_limiter/repository.py
   lines: |
     _visible = _swap(schema, "WINDOW_LIMIT_ATTR_PREFIX", "l_")
@@ -261,7 +259,6 @@
     Repository.speculative_consume = _look_first
 - name: policy-gated-at-0-15
   caught_by: cascade/gated
-  quick: true
   module: zae_limiter/version.py
   lines: MIN_READER_VERSION_FOR_CASCADE_POLICY = "0.15.0"
 - name: entity-policy-ungated

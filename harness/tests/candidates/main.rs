@@ -1,4 +1,6 @@
-//! Proves that the gate can fail, and that it does not cry wolf. `--include-ignored` runs every candidate.
+//! Proves that the gate can fail, and that it does not cry wolf.
+//!
+//! A sample is run, which rotates with the commit. `--include-ignored` runs every candidate.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -6,23 +8,21 @@ mod support;
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use support::{Desk, ROOT, cases, wheels};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Candidate {
     name: String,
     /// None if it is harmless.
     caught_by: Option<String>,
-    #[serde(default)]
-    quick: bool,
     version: Option<String>,
     module: String,
     #[serde(default)]
@@ -41,8 +41,6 @@ struct Miscounting {
     name: String,
     errs: String,
     #[serde(default)]
-    quick: bool,
-    #[serde(default)]
     held_out: bool,
     module: String,
     lines: String,
@@ -50,58 +48,75 @@ struct Miscounting {
 
 static CATCHES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
+/// Of each file.
+const FAULTY_IN_A_SAMPLE: usize = 2;
+const SEARCHED: &str = "miscounting.yaml";
+
 fn main() {
-    let trial = |candidate: Candidate| {
-        let (kind, is_quick) = (
-            if candidate.caught_by.is_some() {
-                "faulty"
-            } else {
-                "harmless"
-            },
-            candidate.quick,
-        );
-        Trial::test(format!("{kind}/{}", candidate.name), move || {
-            try_gate(&candidate)
-        })
-        .with_ignored_flag(!is_quick)
-    };
-    let miscounting: Vec<Miscounting> =
-        serde_saphyr::from_str(include_str!("miscounting.yaml")).unwrap();
-    let search = |candidate: Miscounting| {
-        let (set, is_quick) = (
-            if candidate.held_out {
-                "held-out"
-            } else {
-                "tuned"
-            },
-            candidate.quick,
-        );
-        Trial::test(format!("searched/{set}/{}", candidate.name), move || {
-            try_search(&candidate)
-        })
-        .with_ignored_flag(!is_quick)
-    };
-    let trials = for_the_gate()
-        .into_iter()
-        .map(trial)
-        .chain(miscounting.into_iter().map(search));
-    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.collect());
-    CATCHES
-        .lock()
-        .unwrap()
+    let folder = fs::read_dir(format!("{ROOT}/harness/tests/candidates")).unwrap();
+    let paths = BTreeSet::from_iter(folder.map(|entry| entry.unwrap().path()));
+    let (mut trials, mut harmless) = (Vec::new(), Vec::new());
+    for path in paths
         .iter()
-        .for_each(|line| println!("{line}"));
+        .filter(|path| path.extension().is_some_and(|end| end == "yaml"))
+    {
+        let text = fs::read_to_string(path).unwrap();
+        if path.ends_with(SEARCHED) {
+            let candidates: Vec<Miscounting> = serde_saphyr::from_str(&text).unwrap();
+            trials.extend(sample(
+                1,
+                candidates.into_iter().map(|candidate| {
+                    let set = if candidate.held_out {
+                        "held-out"
+                    } else {
+                        "tuned"
+                    };
+                    let name = format!("searched/{set}/{}", candidate.name);
+                    Trial::test(name, move || try_search(&candidate))
+                }),
+            ));
+            continue;
+        }
+        let mut candidates: Vec<Candidate> = serde_saphyr::from_str(&text).unwrap();
+        harmless.extend(candidates.extract_if(.., |candidate| candidate.caught_by.is_none()));
+        trials.extend(sample(
+            FAULTY_IN_A_SAMPLE,
+            candidates.into_iter().map(|candidate| {
+                Trial::test(format!("faulty/{}", candidate.name), move || {
+                    try_faulty(candidate)
+                })
+            }),
+        ));
+    }
+    trials.extend(sample(
+        0,
+        harmless.clone().into_iter().map(|candidate| {
+            Trial::test(format!("harmless/{}", candidate.name), move || {
+                try_harmless(&[candidate])
+            })
+        }),
+    ));
+    trials.push(Trial::test("harmless/all-together", move || {
+        try_harmless(&harmless)
+    }));
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    println!(
+        "{}",
+        Vec::from_iter(CATCHES.lock().unwrap().clone()).join("\n")
+    );
     conclusion.exit();
 }
 
-/// Those of every YAML file here but `miscounting.yaml`.
-fn for_the_gate() -> Vec<Candidate> {
-    let folder = fs::read_dir(format!("{ROOT}/harness/tests/candidates")).unwrap();
-    let mut paths = BTreeSet::from_iter(folder.map(|entry| entry.unwrap().path()));
-    paths.retain(|path| path.extension().is_some_and(|own| own == "yaml"));
-    paths.retain(|path| !path.ends_with("miscounting.yaml"));
-    let read = |path| serde_saphyr::from_str::<Vec<_>>(&fs::read_to_string(path).unwrap());
-    paths.iter().flat_map(|path| read(path).unwrap()).collect()
+/// Marks all but `size` of them as ignored. Which those are follows from the commit.
+fn sample(size: usize, trials: impl Iterator<Item = Trial>) -> impl Iterator<Item = Trial> {
+    let head = Command::new("git")
+        .args(["-C", ROOT, "rev-parse", "HEAD"])
+        .output();
+    let commit = head.map(|output| output.stdout).unwrap_or_default();
+    let mut trials = Vec::from_iter(trials);
+    trials.sort_by_key(|trial| Sha256::digest([&commit, trial.name().as_bytes()].concat()));
+    let ranked = trials.into_iter().enumerate();
+    ranked.map(move |(rank, trial)| trial.with_ignored_flag(rank >= size))
 }
 
 /// Runs come in a fixed order, so the search can be stopped at its first new breach.
@@ -138,29 +153,53 @@ fn try_search(candidate: &Miscounting) -> Result<(), Failed> {
     Ok(())
 }
 
-fn write_wheel(candidate: &Candidate, path: &Path) {
-    let (module, version) = (&candidate.module, candidate.version.as_deref());
-    if candidate.replace.is_empty() {
-        return wheels::write(path, module, &candidate.lines, version);
+fn with_a_wheel_of(candidates: &[Candidate]) -> Desk {
+    let desk = Desk::new();
+    let modules = Vec::from_iter(candidates.iter().map(|candidate| candidate.module.as_str()));
+    let version = candidates
+        .iter()
+        .find_map(|candidate| candidate.version.as_deref());
+    wheels::edit_each(
+        &desk.path("candidate.whl"),
+        &modules,
+        version,
+        |module, content| {
+            for candidate in candidates
+                .iter()
+                .filter(|candidate| candidate.module == module)
+            {
+                if candidate.replace.is_empty() {
+                    wheels::append(content, &candidate.lines);
+                }
+                for (from, to) in &candidate.replace {
+                    let text = str::from_utf8(content).unwrap();
+                    assert!(text.contains(from), "{module} has no `{from}`");
+                    *content = text.replace(from, to).into();
+                }
+            }
+        },
+    );
+    desk
+}
+
+fn try_harmless(candidates: &[Candidate]) -> Result<(), Failed> {
+    let desk = with_a_wheel_of(candidates);
+    desk.run("gate --candidate candidate.whl").exits(0);
+    let report = desk.report();
+    let differences = cases(&report).filter_map(|case| case["differences"].as_array());
+    match differences
+        .flatten()
+        .find(|difference| difference["kind"] == "skipped")
+    {
+        Some(skipped) => Err(format!("not compared: {skipped}").into()),
+        None => Ok(()),
     }
-    wheels::edit(path, module, version, |content| {
-        let mut text = String::from_utf8(content.clone()).unwrap();
-        for (from, to) in &candidate.replace {
-            assert!(text.contains(from), "{module} has no `{from}`");
-            text = text.replace(from, to);
-        }
-        *content = text.into();
-    });
 }
 
 /// Cases are independent, so the part of the gate that shows one claim is enough to prove a failure.
-fn try_gate(candidate: &Candidate) -> Result<(), Failed> {
-    let desk = Desk::new();
-    write_wheel(candidate, &desk.path("candidate.whl"));
-    let Some(claim) = &candidate.caught_by else {
-        desk.run("gate --candidate candidate.whl").exits(0);
-        return Ok(());
-    };
+fn try_faulty(candidate: Candidate) -> Result<(), Failed> {
+    let desk = with_a_wheel_of(std::slice::from_ref(&candidate));
+    let claim = candidate.caught_by.expect("it is faulty");
     desk.run(&format!("gate --candidate candidate.whl {claim}"))
         .exits(1);
     let report = desk.report();

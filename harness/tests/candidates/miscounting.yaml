@@ -4,7 +4,6 @@
 
 - name: refill-halved
   errs: too-few
-  quick: true
   module: zae_limiter/bucket.py
   lines: |
     _refill = refill_bucket
@@ -38,7 +37,6 @@
         return cp_milli, ra_milli, rp_ms
 - name: setters-raise
   errs: crash
-  quick: true
   module: zae_limiter/repository.py
   lines: |
     async def _raise(self, *arguments, **options):

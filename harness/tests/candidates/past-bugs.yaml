@@ -14,7 +14,6 @@
     SyncRepository.reconcile_bucket_to_defaults = lambda *args, **kwargs: None
 - name: 468-change-reaches-first-shard
   caught_by: history/changed-shards
-  quick: true
   module: zae_limiter/repository.py
   lines: |
     _discover = Repository._discover_entity_bucket_pks

@@ -29,10 +29,12 @@ pub static RELEASED: LazyLock<PathBuf> = LazyLock::new(|| {
 
 /// Writes the release to `path`, with `lines` added to the end of `module`, and under `version` if one is given.
 pub fn write(path: &Path, module: &str, lines: &str, version: Option<&str>) {
+    edit(path, module, version, |content| append(content, lines));
+}
+
+pub fn append(module: &mut Vec<u8>, lines: &str) {
     let added = format!("\n{PRELUDE}\nimport sys\n_this = sys.modules[__name__]\n{lines}\n");
-    edit(path, module, version, |content| {
-        content.extend(added.bytes())
-    });
+    module.extend(added.bytes());
 }
 
 /// The same, with any change to the module's bytes.
@@ -42,10 +44,19 @@ pub fn edit(
     version: Option<&str>,
     mut change: impl FnMut(&mut Vec<u8>),
 ) {
+    edit_each(path, &[module], version, |_, content| change(content));
+}
+
+pub fn edit_each(
+    path: &Path,
+    modules: &[&str],
+    version: Option<&str>,
+    mut change: impl FnMut(&str, &mut Vec<u8>),
+) {
     let mut release = ZipArchive::new(File::open(&*RELEASED).unwrap()).unwrap();
-    release
-        .index_for_name(module)
-        .expect("the release has this module");
+    for module in modules {
+        release.index_for_name(module).expect(module);
+    }
     let (version, mut wheel) = (
         version.unwrap_or(RELEASE),
         ZipWriter::new(File::create(path).unwrap()),
@@ -54,8 +65,8 @@ pub fn edit(
         let (mut member, mut content) = (release.by_index(index).unwrap(), Vec::new());
         member.read_to_end(&mut content).unwrap();
         let name = String::from_utf8(member.name_raw().to_vec()).unwrap();
-        if name == module {
-            change(&mut content);
+        if modules.contains(&name.as_str()) {
+            change(&name, &mut content);
         } else if name.contains(".dist-info/") {
             content = String::from_utf8(content)
                 .unwrap()
