@@ -1,4 +1,4 @@
-//! The figures in docs/performance.md. `cargo bench --bench speed -- NAME...` runs some of the parts.
+//! The figures in docs/reference/performance.md. `cargo bench --bench speed -- NAME...` runs some of the parts.
 
 mod commands;
 mod inspect;

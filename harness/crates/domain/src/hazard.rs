@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn every_rule_is_in_the_manual() {
-        let manual = include_str!("../../../../docs/inspect.md");
+        let manual = include_str!("../../../../docs/reference/inspect.md");
         for Rule { id, .. } in ALL {
             assert!(manual.contains(&format!("| `{id}` |")), "{id}");
         }

@@ -19,10 +19,10 @@ const INTRODUCTION: &str = "\
 These are the places where released versions fall short of their design records. Each has a scenario that expects the right
 behaviour, listed in `scenarios/known-defects.yaml` with the value that is seen instead. It shows as `known` in every
 report, and fails the gate only if it gets worse. The command under each makes it fail, and `zae-compat write-up ID` writes
-its [bug report](write-up.md).
+its [bug report](bisect.md#reporting).
 
 The risks that the records accept, such as the over-admission of zae-limiter's #587, are in `zae-compat list --claims`. The
-[glossary](glossary.md) explains the terms.
+[README](../README.md#terms) explains the terms.
 
 ## By release
 

@@ -193,7 +193,7 @@ fn literal(node: &Node, schema: &Value, source: &Arc<Source>) -> Result<()> {
 
 fn mismatch(at: Mark, value: &Value, schema: &Value, source: &Arc<Source>) -> Error {
     let message = format!("this is {}, so it is never {value}", describe(schema));
-    let hint = "docs/scenarios.md lists what each step observes";
+    let hint = "docs/reference/scenario.md lists what each step observes";
     source.error(at, message).hint(hint)
 }
 
