@@ -184,13 +184,13 @@ fn docker(arguments: &[&str]) -> String {
 
 /// An image of this test binary and its libraries, which needs no base image.
 fn build_image(desk: &Desk, tag: &str) {
-    let own = std::env::current_exe().unwrap();
-    let linked = Ran::of(Command::new("ldd").arg(&own)).exits(0).stdout;
+    let binary = std::env::current_exe().unwrap();
+    let linked = Ran::of(Command::new("ldd").arg(&binary)).exits(0).stdout;
     let libraries = linked
         .split_whitespace()
         .filter(|word| word.starts_with('/'))
         .map(|path| (Path::new(path), path));
-    for (file, name) in libraries.chain([(own.as_path(), "/server")]) {
+    for (file, name) in libraries.chain([(binary.as_path(), "/server")]) {
         fs::copy(
             file,
             desk.write(&format!("image/root{name}"), "")

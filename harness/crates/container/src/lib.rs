@@ -12,13 +12,7 @@ use base::error::{Context, Error, Result};
 use host::{interrupt, process};
 
 const IMAGE: &str = "amazon/dynamodb-local:3.1.0";
-const ARGUMENTS: [&str; 5] = [
-    "-jar",
-    "DynamoDBLocal.jar",
-    "-inMemory",
-    "-sharedDb",
-    "-disableTelemetry",
-];
+const ARGUMENTS: &str = "-jar DynamoDBLocal.jar -inMemory -sharedDb -disableTelemetry";
 const PORT: u16 = 8000;
 const START_LIMIT: Duration = Duration::from_secs(60);
 
@@ -49,24 +43,19 @@ impl Container {
             .with_exposed_port(PORT.tcp())
             .with_container_name(name);
         let running = request
-            .with_cmd(ARGUMENTS)
+            .with_cmd(ARGUMENTS.split(' '))
             .with_env_var("DDB_LOCAL_TELEMETRY", "0")
             .start()
             .or_unchecked(&attempt)?;
-        let (host, port) = (running.get_host(), running.get_host_port_ipv4(PORT));
-        let url = format!(
-            "http://{}:{}",
-            host.or_unchecked(&attempt)?,
-            port.or_unchecked(&attempt)?
-        );
+        let host = running.get_host().or_unchecked(&attempt)?;
+        let port = running.get_host_port_ipv4(PORT).or_unchecked(&attempt)?;
+        let url = format!("http://{host}:{port}");
         let started = Instant::now();
         while !answers(&url) {
             interrupt::check()?;
             if started.elapsed() > START_LIMIT {
-                return Err(Error::unchecked(format!(
-                    "{image} did not answer within {} s",
-                    START_LIMIT.as_secs()
-                )));
+                let message = format!("{image} did not answer within {} s", START_LIMIT.as_secs());
+                return Err(Error::unchecked(message));
             }
             thread::sleep(Duration::from_millis(200));
         }

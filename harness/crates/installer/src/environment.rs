@@ -10,8 +10,7 @@ use crate::cache::{self, Retention};
 use crate::tools::Python;
 use base::embedded;
 use base::error::Result;
-use domain::build::fixture_folder;
-use domain::build::{Interpreter, REGION, TABLE};
+use domain::build::{Interpreter, REGION, TABLE, fixture_folder};
 use domain::release::Release;
 use domain::table::fixture::FIXTURES;
 use domain::version::Version;
@@ -24,7 +23,7 @@ const OWN_REQUIREMENT: &str = "zae-limiter==";
 /// A release's pinned dependencies, and its own pin.
 pub struct Lock {
     pub dependencies: &'static str,
-    pub own: Option<&'static str>,
+    pub pin: Option<&'static str>,
 }
 
 impl Lock {
@@ -32,47 +31,34 @@ impl Lock {
     pub fn of(version: &Version) -> Self {
         let is_locked = Release::locked().contains(version);
         let newest = Release::NEWEST.version();
-        let path = format!(
-            "{}/requirements.lock",
-            fixture_folder(if is_locked { version } else { &newest })
-        );
+        let folder = fixture_folder(if is_locked { version } else { &newest });
+        let path = format!("{folder}/requirements.lock");
         let text = embedded::text(&FIXTURES, &path).expect("each locked release has a lock");
-        let (dependencies, own) = text.split_at(
-            text.find(OWN_REQUIREMENT)
-                .expect("a lock ends with its release"),
-        );
+        let pin = text.find(OWN_REQUIREMENT);
+        let (dependencies, pin) = text.split_at(pin.expect("a lock ends with its release"));
         Self {
             dependencies,
-            own: is_locked.then_some(own),
+            pin: is_locked.then_some(pin),
         }
     }
 }
 
 pub fn locked(base: &Python, dependencies: &str, announce: fn(&str)) -> Result<Interpreter> {
-    with(
-        base,
-        dependencies,
-        &["--require-hashes"],
-        Retention::Kept,
-        announce,
-    )
+    let install = "pip install --compile-bytecode --require-hashes";
+    with(base, dependencies, install, Retention::Kept, announce)
 }
 
 /// For a build whose requirements no lock meets.
 pub fn resolved_for(base: &Python, wheel: &Path, retention: Retention) -> Result<Interpreter> {
-    with(
-        base,
-        &format!("{}[lambda]\npackaging\ntime-machine\n", wheel.display()),
-        &[],
-        retention,
-        |_| {},
-    )
+    let requirements = format!("{}[lambda]\npackaging\ntime-machine\n", wheel.display());
+    let install = "pip install --compile-bytecode";
+    with(base, &requirements, install, retention, |_| {})
 }
 
 fn with(
     base: &Python,
     requirements: &str,
-    options: &[&str],
+    install: &str,
     retention: Retention,
     announce: fn(&str),
 ) -> Result<Interpreter> {
@@ -81,23 +67,11 @@ fn with(
         announce("Installing zae-limiter's dependencies, once");
         let (environment, list) = (folder.join("venv"), folder.join("requirements.txt"));
         files::write_whole(&list, requirements)?;
-        let create = [
-            Path::new("venv"),
-            Path::new("--python"),
-            &base.path,
-            &environment,
-        ];
-        process::run(base.uv(create)?, "make a Python environment")?;
-        let install = ["pip", "install", "--compile-bytecode"]
-            .iter()
-            .chain(options)
-            .map(Path::new);
-        let install = install.chain([Path::new("--python"), &environment, Path::new("-r"), &list]);
-        process::run(
-            base.uv(install)?,
-            "install zae-limiter's dependencies from the package index",
-        )
-        .map(drop)
+        let create = base.uv("venv", &[("--python", &base.path), ("--", &environment)])?;
+        process::run(create, "make a Python environment")?;
+        let install = base.uv(install, &[("--python", &environment), ("-r", &list)])?;
+        let purpose = "install zae-limiter's dependencies from the package index";
+        process::run(install, purpose).map(drop)
     })?;
     Ok(Interpreter {
         python: folder.join("venv/bin/python"),
@@ -125,42 +99,25 @@ fn variables(driver: PathBuf) -> Vec<(OsString, OsString)> {
         ("TZ", "UTC"),
         ("ZAEL_STACK", TABLE),
     ];
-    let kept = [platform::LIBRARY_PATH]
-        .into_iter()
-        .filter_map(|name| Some((name.into(), env::var_os(name)?)));
-    let fixed = fixed
-        .into_iter()
-        .chain(platform::FORK_VARIABLES.iter().copied())
-        .map(|(name, value)| (name.into(), value.into()));
-    fixed
-        .chain(kept)
-        .chain([("PYTHONPATH".into(), driver.into())])
-        .collect()
+    let fixed = fixed.iter().chain(platform::FORK_VARIABLES);
+    let mut variables = Vec::from_iter(fixed.map(|(name, value)| (name.into(), value.into())));
+    let libraries = env::var_os(platform::LIBRARY_PATH);
+    variables.extend(libraries.map(|path| (platform::LIBRARY_PATH.into(), path)));
+    variables.push(("PYTHONPATH".into(), driver.into()));
+    variables
 }
 
 /// Runs one of the driver's install-time modules on a folder.
 pub fn module(interpreter: &Interpreter, name: &str, folder: &Path) -> Expression {
-    cmd!(
-        &interpreter.python,
-        "-m",
-        format!("zae_driver.{name}"),
-        folder
-    )
-    .full_env(interpreter.variables.clone())
+    let module = format!("zae_driver.{name}");
+    cmd!(&interpreter.python, "-m", module, folder).full_env(interpreter.variables.clone())
 }
 
 fn unpack_driver() -> Result<PathBuf> {
     let modules = embedded::files(&DRIVER, "py");
-    let key = files::sha256(
-        modules
-            .iter()
-            .map(|file| file.contents())
-            .collect::<Vec<_>>()
-            .concat(),
-    );
+    let key = files::sha256(Vec::from_iter(modules.iter().map(|file| file.contents())).concat());
     cache::ensure("driver", &key[..16], Retention::Kept, |folder| {
-        modules
-            .iter()
-            .try_for_each(|file| files::write_whole(&folder.join(file.path()), file.contents()))
+        let mut modules = modules.iter();
+        modules.try_for_each(|file| files::write_whole(&folder.join(file.path()), file.contents()))
     })
 }

@@ -29,6 +29,12 @@ pub(super) fn run(folder: &Path, arguments: &[&str], purpose: &str) -> Result<St
 /// A commit's whole hash.
 pub type Commit = String;
 
+pub(super) fn commit(folder: &Path, reference: &str, purpose: &str) -> Result<Commit> {
+    let commit = format!("{reference}^{{commit}}");
+    let arguments = ["rev-parse", "--verify", "--end-of-options", &commit];
+    run(folder, &arguments, purpose)
+}
+
 pub struct Repository {
     /// What `git clone` takes.
     root: PathBuf,
@@ -52,10 +58,7 @@ impl Repository {
 
     /// A branch, a tag or a hash. A release's version stands for its tag.
     pub fn resolve(&self, reference: &str) -> Result<Commit> {
-        let find = |name: &str| {
-            let commit = format!("{name}^{{commit}}");
-            self.git(&["rev-parse", "--verify", "--end-of-options", &commit])
-        };
+        let find = |name: &str| commit(&self.root, name, "find a commit");
         let found = find(reference).or_else(|_| find(&format!("v{reference}")));
         found.map_err(|_| {
             let message = format!("{} has no commit `{reference}`", self.root.display());
@@ -94,8 +97,8 @@ impl Repository {
         let parents: HashMap<&str, &str> = lines.collect();
         let (mut path, mut reached) = (vec![newer.clone()], newer.as_str());
         while reached != older {
-            let mut own = parents.get(reached).into_iter().flat_map(|l| l.split(' '));
-            match own.find(|parent| parent == older || parents.contains_key(parent)) {
+            let mut earlier = parents.get(reached).into_iter().flat_map(|l| l.split(' '));
+            match earlier.find(|parent| parent == older || parents.contains_key(parent)) {
                 Some(parent) => reached = parent,
                 None => return Ok(None),
             }

@@ -2,20 +2,18 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::environment;
-use crate::environment::Lock;
+use crate::environment::{self, Lock};
 use crate::tools::Python;
 use crate::wheel::Wheel;
 use crate::{Releases, cache};
 use base::error::{Context, Result};
-use domain::build::Build;
-use domain::build::Interpreter;
+use domain::build::{Build, Interpreter};
 use domain::release::Release;
 use domain::spec::Spec;
 use domain::version::Version;
@@ -102,9 +100,7 @@ impl Installer {
             spec: spec.clone(),
             is_published: spec.is_release() || self.is_published(&wheel)?,
             label: wheel.version.to_string(),
-            own_version: facts
-                .own_version
-                .unwrap_or_else(|| wheel.version.to_string()),
+            own_version: facts.own_version.unwrap_or(wheel.version.to_string()),
             version: wheel.version,
             is_restated: false,
             sha256: wheel.sha256,
@@ -131,46 +127,27 @@ impl Installer {
         is_locked: bool,
     ) -> Result<PathBuf> {
         let key = files::sha256(format!("{} {interpreter:?}", wheel.sha256));
-        cache::ensure(
-            "builds",
-            &format!("{}-{}", wheel.version, &key[..16]),
-            wheel.retention,
-            |folder| {
-                (self.announce)(&format!("Installing zae-limiter {spec}"));
-                let site = folder.join("site");
-                let install = [
-                    "pip",
-                    "install",
-                    "--no-deps",
-                    "--compile-bytecode",
-                    "--python",
-                ]
-                .map(Path::new)
-                .into_iter();
-                let install = install.chain([
-                    &interpreter.python,
-                    Path::new("--target"),
-                    &site,
-                    &wheel.path,
-                ]);
-                process::run(self.python.uv(install)?, "install its wheel")?;
-                let unmet = process::run(
-                    environment::module(interpreter, "requirements", &site),
-                    "read its requirements",
-                )?;
-                if is_locked && !unmet.is_empty() {
-                    (self.announce)(&format!(
-                        "It needs {unmet}, which the lock lacks: resolving its dependencies afresh"
-                    ));
-                    return files::write_whole(&folder.join(UNMET), unmet);
-                }
-                process::run_within(
-                    self.patience,
-                    environment::module(interpreter, "package", folder),
-                    "import it",
-                )
-                .map(drop)
-            },
-        )
+        let name = format!("{}-{}", wheel.version, &key[..16]);
+        cache::ensure("builds", &name, wheel.retention, |folder| {
+            (self.announce)(&format!("Installing zae-limiter {spec}"));
+            let (python, site) = (&*interpreter.python, &*folder.join("site"));
+            let words = "pip install --no-deps --compile-bytecode";
+            let paths = [
+                ("--python", python),
+                ("--target", site),
+                ("--", &wheel.path),
+            ];
+            process::run(self.python.uv(words, &paths)?, "install its wheel")?;
+            let requirements = environment::module(interpreter, "requirements", site);
+            let unmet = process::run(requirements, "read its requirements")?;
+            if is_locked && !unmet.is_empty() {
+                (self.announce)(&format!(
+                    "It needs {unmet}, which the lock lacks: resolving its dependencies afresh"
+                ));
+                return files::write_whole(&folder.join(UNMET), unmet);
+            }
+            let package = environment::module(interpreter, "package", folder);
+            process::run_within(self.patience, package, "import it").map(drop)
+        })
     }
 }

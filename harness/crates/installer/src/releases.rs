@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::env;
 use std::time::Duration;
 
-use duct::cmd;
 use serde::Deserialize;
 
-use crate::wheel;
+use crate::{tools, wheel};
 use base::error::{Context, Error, Result};
 use base::text;
 use domain::build::{Build, Interpreter};
@@ -127,7 +126,7 @@ impl Releases {
 fn ask(with: &Interpreter) -> Result<Listing> {
     let words = "-B -P -m pip index versions --json --no-input --retries=1 --timeout=10 \
         --ignore-requires-python --only-binary=:all: zae-limiter";
-    let pip = cmd(&with.python, words.split(' ')).env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
+    let pip = tools::command(&with.python, words, &[]);
     let printed = process::run_within(PATIENCE, pip, "list the releases")?;
     serde_json::from_str(&printed).or_unchecked("cannot read pip's answer")
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use duct::{Expression, cmd};
 
@@ -35,77 +35,58 @@ impl Python {
     pub fn find() -> Result<Self> {
         let chosen = env::var_os("ZAE_COMPAT_PYTHON").filter(|name| !name.is_empty());
         // The script that pip writes cannot start if its environment's path has a space in it.
-        let own = wheel_scripts().map(|folder| [OWN_PYTHON, "python3"].map(|n| folder.join(n)));
-        let own = own.into_iter().flatten().map(OsString::from);
-        let usual = own.chain(PYTHON_NAMES.map(OsString::from));
+        let beside = wheel_scripts().map(|folder| [OWN_PYTHON, "python3"].map(|n| folder.join(n)));
+        let beside = beside.into_iter().flatten().map(OsString::from);
+        let usual = beside.chain(PYTHON_NAMES.map(OsString::from));
         let names = chosen.map_or_else(|| usual.collect(), |name| vec![name]);
         let mut causes = Vec::new();
         for name in names {
-            match process::run(
-                cmd!(&name, "-I", "-S", "-c", DESCRIBE),
-                &format!("use {}", name.display()),
-            ) {
+            let describe = cmd!(&name, "-I", "-S", "-c", DESCRIBE);
+            match process::run(describe, &format!("use {}", name.display())) {
                 Ok(identity) => {
-                    return Ok(Self {
-                        path: identity.lines().next().unwrap_or_default().into(),
-                        identity,
-                    });
+                    let path = identity.lines().next().unwrap_or_default().into();
+                    return Ok(Self { path, identity });
                 }
                 Err(cause) => causes.push(cause.message.replace('\n', ": ")),
             }
         }
-        Err(Error::unchecked(format!(
-            "no usable Python 3.11 or later was found\n{}",
-            causes.join("\n")
-        ))
-        .hint("install one, or set ZAE_COMPAT_PYTHON to its path"))
+        let causes = causes.join("\n");
+        let message = format!("no usable Python 3.11 or later was found\n{causes}");
+        Err(Error::unchecked(message).hint("install one, or set ZAE_COMPAT_PYTHON to its path"))
     }
 
     /// A uv command. uv comes with the wheel or from PATH, or else is installed into the cache.
-    pub fn uv(
-        &self,
-        arguments: impl IntoIterator<Item = impl Into<OsString>>,
-    ) -> Result<Expression> {
-        let program = match installed_uv() {
-            Some(program) => program,
-            None => self.install_uv()?,
-        };
-        let settings = [
-            ("UV_NO_CACHE", "1"),
-            ("UV_LINK_MODE", "copy"),
-            ("UV_PYTHON_DOWNLOADS", "never"),
-            ("NO_COLOR", "1"),
-        ];
+    pub fn uv(&self, words: &str, paths: &[(&str, &Path)]) -> Result<Expression> {
+        let program = installed_uv().map_or_else(|| self.install_uv(), Ok)?;
         // Run from the root, so that the settings of a project in the user's folder do not apply.
-        Ok(settings.iter().fold(
-            cmd(program, arguments).dir("/"),
-            |command, (name, value)| command.env(name, value),
-        ))
+        Ok(command(&program, words, paths)
+            .dir("/")
+            .env("UV_NO_CACHE", "1")
+            .env("UV_LINK_MODE", "copy")
+            .env("UV_PYTHON_DOWNLOADS", "never")
+            .env("NO_COLOR", "1"))
     }
 
     fn install_uv(&self) -> Result<PathBuf> {
         let folder = cache::ensure("tools", "uv", Retention::Kept, |folder| {
-            process::run(
-                cmd!(&self.path, "-P", "-m", "venv", folder),
-                "make an environment for uv",
-            )
-            .map_err(|error| {
-                error.hint("install uv, or Python's venv module (python3-venv on Debian)")
-            })?;
-            let pip = cmd!(
-                folder.join("bin/python"),
-                "-P",
-                "-m",
-                "pip",
-                "install",
-                "--no-input",
-                "--only-binary=uv",
-                "uv"
-            );
+            let hint = "install uv, or Python's venv module (python3-venv on Debian)";
+            let venv = cmd!(&self.path, "-P", "-m", "venv", folder);
+            process::run(venv, "make an environment for uv").map_err(|error| error.hint(hint))?;
+            let words = "-P -m pip install --no-input --only-binary=uv uv";
+            let pip = command(&folder.join("bin/python"), words, &[]);
             process::run(pip, "install uv from the package index").map(drop)
         })?;
         Ok(folder.join("bin/uv"))
     }
+}
+
+/// A program with fixed words, and then options that each take a path.
+pub fn command(program: &Path, words: &str, paths: &[(&str, &Path)]) -> Expression {
+    let options = paths
+        .iter()
+        .flat_map(|(option, path)| [Path::new(option), path]);
+    cmd(program, words.split(' ').map(Path::new).chain(options))
+        .env("PIP_DISABLE_PIP_VERSION_CHECK", "1")
 }
 
 /// The binary's folder, if it came from a wheel. pipx and `uv tool` put only a link to it on PATH.

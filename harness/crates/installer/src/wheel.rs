@@ -6,14 +6,13 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use duct::cmd;
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::cache::{self, Retention};
 use crate::environment::Lock;
 use crate::git;
-use crate::tools::Python;
+use crate::tools::{self, Python};
 use base::error::{Context, Error, Result};
 use domain::build::Interpreter;
 use domain::version::Version;
@@ -35,34 +34,11 @@ impl Wheel {
     pub fn download(version: &Version, with: &Interpreter) -> Result<Self> {
         Self::cached(&format!("{RELEASE}{version}"), Retention::Kept, |folder| {
             let list = folder.join("requirement.txt");
-            files::write_whole(
-                &list,
-                Lock::of(version)
-                    .own
-                    .map_or(format!("zae-limiter=={version}"), str::to_owned),
-            )?;
-            let options = [
-                "-B",
-                "-P",
-                "-m",
-                "pip",
-                "download",
-                "--no-input",
-                "--no-deps",
-                "--only-binary=:all:",
-            ]
-            .map(Path::new);
-            let pip = cmd(
-                &with.python,
-                options
-                    .into_iter()
-                    .chain([Path::new("-d"), folder, Path::new("-r"), &list]),
-            );
-            process::run(
-                pip.env("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
-                "download it from the package index",
-            )
-            .map(drop)
+            let unpinned = format!("zae-limiter=={version}");
+            files::write_whole(&list, Lock::of(version).pin.unwrap_or(&unpinned))?;
+            let words = "-B -P -m pip download --no-input --no-deps --only-binary=:all:";
+            let pip = tools::command(&with.python, words, &[("-d", folder), ("-r", &list)]);
+            process::run(pip, "download it from the package index").map(drop)
         })
     }
 
@@ -71,11 +47,10 @@ impl Wheel {
         let content =
             fs::read(path).or_bad_input(format_args!("cannot read {}", path.display()))?;
         let name = format!("zae_limiter-{}-py3-none-any.whl", declared_version(path)?);
-        Self::cached(
-            &format!("file-{}", &files::sha256(&content)[..16]),
-            Retention::Candidate,
-            |folder| files::write_whole(&folder.join(name), &content),
-        )
+        let entry = format!("file-{}", &files::sha256(&content)[..16]);
+        Self::cached(&entry, Retention::Candidate, |folder| {
+            files::write_whole(&folder.join(name), &content)
+        })
     }
 
     /// Builds a source distribution.
@@ -103,24 +78,18 @@ impl Wheel {
     pub fn from_source(source: &Path, python: &Python) -> Result<Self> {
         let attempt = format!("cannot read {}", source.display());
         let source = source.canonicalize().or_bad_input(&attempt)?;
-        let walk = WalkDir::new(&source)
-            .min_depth(1)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_source);
+        let walk = WalkDir::new(&source).min_depth(1).sort_by_file_name();
+        let walk = walk.into_iter().filter_entry(is_source);
         let entries: Vec<DirEntry> = walk.collect::<Result<_, _>>().or_bad_input(&attempt)?;
         let key = content_key(&source, &entries).or_bad_input(&attempt)?;
-        Self::cached(
-            &format!("source-{}", &key[..16]),
-            Retention::Candidate,
-            |folder| {
-                let copy = folder.join("source");
-                copy_tree(&source, &entries, &copy)
-                    .or_unchecked("cannot copy the source into the cache")?;
-                build(&copy, folder, python)?;
-                fs::remove_dir_all(&copy).or_unchecked("cannot clean the cache")
-            },
-        )
+        let name = format!("source-{}", &key[..16]);
+        Self::cached(&name, Retention::Candidate, |folder| {
+            let copy = folder.join("source");
+            copy_tree(&source, &entries, &copy)
+                .or_unchecked("cannot copy the source into the cache")?;
+            build(&copy, folder, python)?;
+            fs::remove_dir_all(&copy).or_unchecked("cannot clean the cache")
+        })
     }
 
     pub fn from_git(url: &str, reference: Option<&str>, python: &Python) -> Result<Self> {
@@ -130,27 +99,15 @@ impl Wheel {
         let local = Path::new(url).canonicalize().ok();
         let url = local.as_deref().and_then(Path::to_str).unwrap_or(url);
         let git = |arguments: &[&str], purpose| git::run(checkout.path(), arguments, purpose);
-        git(
-            &["clone", "--quiet", "--no-checkout", "--", url, "."],
-            "clone it",
-        )?;
+        let clone = ["clone", "--quiet", "--no-checkout", "--", url, "."];
+        git(&clone, "clone it")?;
         let reference = reference.unwrap_or("HEAD");
         // A branch, a tag or a pull request's ref can be fetched. A shortened hash is in the clone.
         let fetched = git(&["fetch", "--quiet", "--", "origin", reference], "fetch")
             .map_or(reference, |_| "FETCH_HEAD");
-        let commit = git(
-            &[
-                "rev-parse",
-                "--verify",
-                "--end-of-options",
-                &format!("{fetched}^{{commit}}"),
-            ],
-            "find that ref",
-        )?;
-        git(
-            &["checkout", "--quiet", "--detach", &commit],
-            "check out that ref",
-        )?;
+        let commit = git::commit(checkout.path(), fetched, "find that ref")?;
+        let detach = ["checkout", "--quiet", "--detach", &commit];
+        git(&detach, "check out that ref")?;
         Self::from_source(checkout.path(), python)
     }
 
@@ -185,8 +142,12 @@ pub fn cached_releases() -> Result<Vec<Version>> {
 }
 
 fn build(source: &Path, into: &Path, python: &Python) -> Result<()> {
-    let options = ["build", "--wheel", "--python"].map(Path::new).into_iter();
-    let uv = python.uv(options.chain([&python.path, Path::new("--out-dir"), into, source]))?;
+    let paths = [
+        ("--python", &*python.path),
+        ("--out-dir", into),
+        ("--", source),
+    ];
+    let uv = python.uv("build --wheel", &paths)?;
     process::run(uv.env("GIT_OPTIONAL_LOCKS", "0"), "build a wheel from it").map(drop)
 }
 
@@ -205,17 +166,13 @@ fn declared_version(wheel: &Path) -> Result<Version> {
     let metadata =
         read().or_bad_input(format_args!("{} is not a readable wheel", wheel.display()))?;
     let field = |name: &str| {
-        metadata
-            .lines()
-            .find_map(|line| line.strip_prefix(name))
-            .unwrap_or_default()
-            .trim()
+        let value = metadata.lines().find_map(|line| line.strip_prefix(name));
+        value.unwrap_or_default().trim()
     };
-    if field("Name:").replace('_', "-") != "zae-limiter" {
-        return Err(Error::bad_input(format!(
-            "this is a build of `{}`, not of zae-limiter",
-            field("Name:")
-        )));
+    let name = field("Name:");
+    if name.replace('_', "-") != "zae-limiter" {
+        let message = format!("this is a build of `{name}`, not of zae-limiter");
+        return Err(Error::bad_input(message));
     }
     field("Version:").parse().map_err(Error::bad_input)
 }
@@ -232,21 +189,14 @@ fn is_source(entry: &DirEntry) -> bool {
 /// Covers what decides the wheel: the files, and the tags that give it its version.
 fn content_key(source: &Path, entries: &[DirEntry]) -> io::Result<String> {
     let describe = ["describe", "--tags", "--long", "--always"];
-    let position = source
-        .join(".git")
-        .exists()
-        .then(|| git::run(source, &describe, "describe").unwrap_or_default());
-    let mut listing = format!(
-        "{position:?} {:?}",
-        env::var_os("SETUPTOOLS_SCM_PRETEND_VERSION")
-    );
+    let describe = || git::run(source, &describe, "describe").unwrap_or_default();
+    let position = source.join(".git").exists().then(describe);
+    let pretended = env::var_os("SETUPTOOLS_SCM_PRETEND_VERSION");
+    let mut listing = format!("{position:?} {pretended:?}");
     for entry in entries.iter().filter(|entry| entry.path().is_file()) {
         let name = entry.path().strip_prefix(source).unwrap_or(entry.path());
-        listing += &format!(
-            "\n{} {}",
-            files::sha256(fs::read(entry.path())?),
-            name.display()
-        );
+        let hash = files::sha256(fs::read(entry.path())?);
+        listing += &format!("\n{hash} {}", name.display());
     }
     Ok(files::sha256(listing))
 }
@@ -263,10 +213,9 @@ fn copy_tree(source: &Path, entries: &[DirEntry], copy: &Path) -> io::Result<()>
         }
     }
     if takes_its_version_from_git(source) {
-        symlink(source.join(".git"), copy.join(".git"))
-    } else {
-        Ok(())
+        symlink(source.join(".git"), copy.join(".git"))?;
     }
+    Ok(())
 }
 
 /// A source distribution that was put under git, with no tag, keeps the version in its PKG-INFO.

@@ -23,10 +23,8 @@ const WAITS_BEFORE_A_NOTE: u64 = 10;
 static IN_USE: Mutex<BTreeMap<PathBuf, Lock>> = Mutex::new(BTreeMap::new());
 
 pub fn root() -> Result<PathBuf> {
-    let chosen = env::var_os("ZAE_COMPAT_CACHE")
-        .filter(|path| !path.is_empty())
-        .map(PathBuf::from);
-    let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("zae-compat")));
+    let chosen = env::var_os("ZAE_COMPAT_CACHE").filter(|path| !path.is_empty());
+    let root = (chosen.map(PathBuf::from)).or_else(|| Some(dirs::cache_dir()?.join("zae-compat")));
     let root = root
         .ok_or_else(|| Error::unchecked("there is no cache folder").hint("set ZAE_COMPAT_CACHE"))?;
     std::path::absolute(root).or_unchecked("cannot find the cache folder")
@@ -54,21 +52,17 @@ pub(super) fn ensure(
     let (named_root, limit) = (root()?, limit()?);
     // A fingerprint covers its entry's path, so all ways to name a cache must lead to one.
     let root = fs::create_dir_all(&named_root).and_then(|()| named_root.canonicalize());
-    let root = root.or_unchecked(format_args!(
-        "cannot write to the cache at {}",
-        named_root.display()
-    ))?;
+    let cannot_write = |path: &Path| format!("cannot write to the cache at {}", path.display());
+    let root = root.or_unchecked(cannot_write(&named_root))?;
     let entry = Entry::new(&root, section, name);
     let in_use = || IN_USE.lock().expect("no holder panics");
     in_use().remove(&entry.folder);
-    let attempt = format!("cannot write to the cache at {}", entry.folder.display());
+    let attempt = cannot_write(&entry.folder);
     let (mut make, mut waits) = (Some(make), 0);
     let lock = loop {
         if let Some(path) = entry.foreign_path() {
-            let message = format!(
-                "{} was not made by zae-compat, and is in its cache's way",
-                path.display()
-            );
+            let path = path.display();
+            let message = format!("{path} was not made by zae-compat, and is in its cache's way");
             return Err(Error::bad_input(message).hint("set ZAE_COMPAT_CACHE to another folder"));
         }
         match entry.share() {
