@@ -68,18 +68,6 @@ fn each_sample_of_a_typo_is_refused_with_its_line_and_cause() {
 }
 
 #[test]
-fn a_catalogue_with_a_cut_statement_opens_with_a_warning() {
-    let claim =
-        "id: ours\n    record: Ours\n    kind: guarantee\n    statement: It holds (see #587).";
-    Desk::new()
-        .write("team/claims.yaml", format!("claims:\n  - {claim}\n"))
-        .write("team/small.yaml", format!("claims: [ours]\n{SMALL}"))
-        .run("list --scenarios team")
-        .exits(0)
-        .says("warning: team/claims.yaml:5:");
-}
-
-#[test]
 fn what_matches_nothing_is_refused() {
     let desk = Desk::new();
     desk.write("empty/notes.txt", "");

@@ -54,9 +54,7 @@ impl Build {
             package_failures: Value::Null,
         }
     }
-}
 
-impl Build {
     pub fn site(&self) -> PathBuf {
         self.folder.join("site")
     }

@@ -66,21 +66,17 @@ fn conditions(write: &Value) -> Vec<Guard> {
         .filter(|word| {
             !word.is_empty() && !word.starts_with(':') && !KEYWORDS.contains(&&*word.to_uppercase())
         });
-    let names = names.map(|own| {
-        write["ExpressionAttributeNames"][own]
-            .as_str()
-            .unwrap_or(own)
-    });
-    let attributes = names
-        .filter(|own| !["PK", "SK"].contains(own))
-        .chain([EXISTENCE]);
-    attributes
-        .map(|own| Guard::Condition(own.to_owned()))
-        .collect()
+    let placeholders = &write["ExpressionAttributeNames"];
+    let names = names.map(|name| placeholders[name].as_str().unwrap_or(name));
+    let attributes = names.filter(|name| !["PK", "SK"].contains(name));
+    let guard = |name: &str| Guard::Condition(name.to_owned());
+    attributes.chain([EXISTENCE]).map(guard).collect()
 }
 
 fn fields(map: &Value) -> impl Iterator<Item = &Value> {
-    map.as_object().into_iter().flat_map(|own| own.values())
+    map.as_object()
+        .into_iter()
+        .flat_map(serde_json::Map::values)
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -96,8 +92,9 @@ mod tests {
     #[test]
     fn a_condition_names_its_attributes_and_a_read_its_consistency() {
         let key = json!({"PK": {"S": "p"}, "SK": {"S": "s"}});
-        let guards =
-            |operation, body| Vec::from_iter(of(operation, &body).into_iter().map(|own| own.1));
+        let guards = |operation, body| {
+            Vec::from_iter(of(operation, &body).into_iter().map(|(_, guard)| guard))
+        };
         let update = json!({
             "Key": key,
             "ConditionExpression": "attribute_exists(PK) and (#t>=:n OR size(rf) = :z)",
@@ -108,7 +105,7 @@ mod tests {
                 "TransactWriteItems",
                 json!({"TransactItems": [{"Update": update}, {"Put": {"Item": key}}]})
             ),
-            ["b_x_tk", "rf", EXISTENCE].map(|own| Guard::Condition(own.to_owned()))
+            ["b_x_tk", "rf", EXISTENCE].map(|name| Guard::Condition(name.to_owned()))
         );
         let batch = json!({"RequestItems": {"t": {"Keys": [key], "ConsistentRead": true}}});
         assert_eq!(guards("BatchGetItem", batch), [Guard::ConsistentRead]);

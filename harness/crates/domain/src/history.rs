@@ -8,19 +8,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use crate::action::Observed;
 use crate::action::{Acquire, Manifest, Open};
 use crate::build::Player;
 use crate::guard::Guard;
 use crate::kept::Kept;
-use crate::message::{Ending, Raised};
+pub use crate::outcome::{Outcome, OutcomeKind};
 use crate::reach::Reach;
 use crate::release::{Capability, Release};
 use crate::script::Injection;
-pub use crate::steps::observation::Observed;
 use crate::table::bucket::{Balance, Bucket};
 use crate::table::registry::{self, Listing};
 use crate::table::{Item, Key, Place, Table};
-use crate::tenant::Tenant;
 use crate::transcript::Transcript;
 use crate::version::Version;
 use base::error::Error;
@@ -112,6 +111,13 @@ pub struct Operation {
     pub span: Range<usize>,
 }
 
+/// A namespace. Its name can be given up, and registered again with another id.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tenant {
+    pub name: String,
+    pub id: String,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Intent {
     /// In a process of its own, so the role's caches stay as they are.
@@ -174,30 +180,6 @@ pub enum Part {
 }
 
 #[derive(Debug, Clone)]
-pub enum Outcome {
-    Ended(Ending),
-    /// Its process died, so nobody knows how much of it took effect.
-    Killed,
-}
-
-/// How a call ended, as its caller would sort it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OutcomeKind {
-    /// Any call but an acquire returned.
-    Ok,
-    Admitted,
-    Limited,
-    /// Let through unlimited, under `on_unavailable: allow`.
-    Degraded,
-    Unavailable,
-    /// Any other exception.
-    Refused,
-    /// The build has no such method or parameter.
-    Unsupported,
-    Killed,
-}
-
-#[derive(Debug, Clone)]
 pub enum Entry {
     Began(usize),
     Exchange(Exchange),
@@ -213,7 +195,7 @@ pub enum Entry {
 }
 
 /// One request, and what it did to the table.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Exchange {
     pub operation: usize,
     pub at_ms: i64,
@@ -284,7 +266,7 @@ pub struct Denial {
 impl History {
     pub fn start_ms(&self) -> i64 {
         let first = self.began_ms.values().min();
-        first.copied().unwrap_or(super::time::START_MS)
+        first.copied().unwrap_or(crate::time::START_MS)
     }
 
     pub fn exchanges(&self, operation: usize) -> impl Iterator<Item = &Exchange> {
@@ -309,16 +291,15 @@ impl History {
     pub fn net_changes(&self, operation: usize) -> Vec<Change> {
         let mut net: BTreeMap<&Key, Change> = BTreeMap::new();
         for change in self.changes(operation) {
-            let own = net.entry(&change.key).or_insert_with(|| change.clone());
-            own.after.clone_from(&change.after);
+            let whole = net.entry(&change.key).or_insert_with(|| change.clone());
+            whole.after.clone_from(&change.after);
         }
         net.into_values().collect()
     }
 
     /// Whether a namespace ever had this id.
     pub fn has_registered(&self, namespace: &str) -> bool {
-        let mut changes = (0..self.operations.len()).flat_map(|id| self.changes(id));
-        changes.any(|change| {
+        self.all_changes().any(|change| {
             let listed =
                 (change.after.as_ref()).and_then(|item| registry::listing(&change.key, item));
             matches!(listed, Some((id, Listing::Namespace { .. })) if id == namespace)
@@ -333,36 +314,35 @@ impl History {
 
     /// Whether the caller of an acquire entered its lease, however that ended.
     pub fn was_admitted(&self, operation: usize) -> bool {
-        let own = &self.operations[operation];
+        let call = &self.operations[operation];
         let is_entry = |entry: &Entry| matches!(entry, Entry::Admitted(id) if *id == operation);
-        own.outcome.is_admitted() || self.log[own.span.clone()].iter().any(is_entry)
+        call.outcome.is_admitted() || self.log[call.span.clone()].iter().any(is_entry)
     }
 
     /// Whether the shards passed the count at which a case is stopped. They broke their invariant long before.
     pub fn has_run_away(&self) -> bool {
-        let mut changes = (0..self.operations.len()).flat_map(|id| self.changes(id));
-        changes.any(Change::passes_the_shard_limit)
+        self.all_changes().any(Change::passes_the_shard_limit)
     }
 
     /// Whether a recovery probe was not tried again.
     pub fn is_last_probe(&self, operation: usize) -> bool {
-        let own = &self.operations[operation];
+        let call = &self.operations[operation];
         let is_repeat = |later: &Operation| {
-            (&later.role, &later.intent, &later.tenant) == (&own.role, &own.intent, &own.tenant)
+            (&later.role, &later.intent, &later.tenant) == (&call.role, &call.intent, &call.tenant)
         };
         self.stopped.is_none() && !self.operations[operation + 1..].iter().any(is_repeat)
     }
 
     /// The operations of other steps that ran while this one did.
     pub fn overlapping(&self, operation: usize) -> impl Iterator<Item = usize> {
-        let own = &self.operations[operation];
-        let others = self.log[own.span.clone()]
+        let call = &self.operations[operation];
+        let others = self.log[call.span.clone()]
             .iter()
             .filter_map(|entry| match entry {
                 Entry::Exchange(exchange) => Some(exchange.operation),
                 _ => None,
             });
-        others.filter(|other| self.operations[*other].step != own.step)
+        others.filter(|other| self.operations[*other].step != call.step)
     }
 
     /// Visits each entry with the table as that entry left it.
@@ -423,71 +403,5 @@ impl Operation {
             || "the harness".to_owned(),
             |player| player.introduce(&self.role),
         )
-    }
-}
-
-impl Outcome {
-    pub fn value(&self) -> Option<&Value> {
-        match self {
-            Self::Ended(Ending::Value(value)) => Some(value),
-            _ => None,
-        }
-    }
-
-    /// The errors that a Lambda's handler returned.
-    pub fn handler_errors(&self) -> &[Value] {
-        let result = self.value().map(|value| value.get("body").unwrap_or(value));
-        let errors = result.and_then(|result| result["errors"].as_array());
-        errors.map_or(&[], Vec::as_slice)
-    }
-
-    pub fn raised(&self) -> Option<&Raised> {
-        match self {
-            Self::Ended(Ending::Error(raised)) => Some(raised),
-            _ => None,
-        }
-    }
-
-    pub fn kind(&self) -> OutcomeKind {
-        match self {
-            Self::Ended(Ending::Value(value)) => match value["degraded"].as_bool() {
-                Some(true) => OutcomeKind::Degraded,
-                Some(false) => OutcomeKind::Admitted,
-                None => OutcomeKind::Ok,
-            },
-            Self::Ended(Ending::Error(raised)) if raised.is("RateLimitExceeded") => {
-                OutcomeKind::Limited
-            }
-            Self::Ended(Ending::Error(raised)) if raised.is("RateLimiterUnavailable") => {
-                OutcomeKind::Unavailable
-            }
-            Self::Ended(Ending::Error(_)) => OutcomeKind::Refused,
-            Self::Ended(Ending::Unsupported(_)) => OutcomeKind::Unsupported,
-            Self::Killed => OutcomeKind::Killed,
-        }
-    }
-
-    pub fn word(&self) -> &'static str {
-        self.kind().word()
-    }
-
-    pub fn is_admitted(&self) -> bool {
-        self.kind() == OutcomeKind::Admitted
-    }
-}
-
-impl OutcomeKind {
-    /// Its name in scenarios.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Admitted => "admitted",
-            Self::Limited => "limited",
-            Self::Degraded => "degraded",
-            Self::Unavailable => "unavailable",
-            Self::Refused => "refused",
-            Self::Unsupported => "unsupported",
-            Self::Killed => "killed",
-        }
     }
 }

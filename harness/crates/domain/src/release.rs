@@ -129,8 +129,7 @@ impl Release {
 
     /// Whether a version belongs to a minor release after the newest one.
     pub fn is_newer_than_all(version: &Version) -> bool {
-        let (own, newest) = (version.release(), Self::NEWEST.version().release());
-        (own.major, own.minor) > (newest.major, newest.minor)
+        version.minor() > Self::NEWEST.version().minor()
     }
 
     /// The release that brought a capability.

@@ -7,19 +7,20 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::build::{AGGREGATOR, PROVISIONER};
 use crate::message;
 use crate::table::{Key, Place};
 use base::text;
 
-pub const PAGED: [&str; 2] = ["Query", "Scan"];
-pub const READS: [&str; 5] = [
+pub(crate) const PAGED: [&str; 2] = ["Query", "Scan"];
+pub(crate) const READS: [&str; 5] = [
     "GetItem",
     "BatchGetItem",
     "Query",
     "Scan",
     "TransactGetItems",
 ];
-pub const WRITES: [&str; 5] = [
+pub(crate) const WRITES: [&str; 5] = [
     "PutItem",
     "UpdateItem",
     "DeleteItem",
@@ -108,17 +109,15 @@ impl Request {
             .and_then(|(_, rest)| rest.split('/').next())
             .map(str::to_owned);
         let keys = keys_in(&body);
-        let access = [("read", READS), ("write", WRITES)]
-            .into_iter()
-            .filter(|(_, names)| names.contains(&operation.as_str()));
-        let lambda = ["aggregator", "provisioner"]
-            .into_iter()
-            .filter(|kind| function.as_ref().is_some_and(|f| f.ends_with(kind)));
-        let mut traits: Vec<_> = access
-            .map(|(word, _)| word)
-            .chain(lambda)
-            .chain(keys.iter().filter_map(subject))
-            .collect();
+        let is_of = |lambda| function.as_ref().is_some_and(|name| name.ends_with(lambda));
+        let mut traits = Vec::from_iter(keys.iter().filter_map(subject));
+        traits.extend(READS.contains(&&*operation).then_some("read"));
+        traits.extend(WRITES.contains(&&*operation).then_some("write"));
+        traits.extend(
+            [AGGREGATOR, PROVISIONER]
+                .into_iter()
+                .filter(|lambda| is_of(*lambda)),
+        );
         traits.sort_unstable();
         traits.dedup();
         Self {
@@ -214,7 +213,7 @@ impl Pattern {
 
     /// Whether some request of this operation can fit.
     pub fn may_fit(&self, operation: &str) -> bool {
-        let has = |word: &&str| self.0.split_whitespace().any(|own| own == *word);
+        let has = |word: &&str| self.0.split_whitespace().any(|given| given == *word);
         let kinds_of_item = ["version", "config", "bucket", "entity"]
             .into_iter()
             .filter(has);
@@ -225,8 +224,8 @@ impl Pattern {
             _ => 0,
         };
         let names_a_function = (LAMBDA_ROUTES.iter())
-            .any(|(_, route, own)| *own == operation && route.contains("functions"));
-        self.operations().all(|own| own == operation)
+            .any(|(_, route, name)| *name == operation && route.contains("functions"));
+        self.operations().all(|name| name == operation)
             && (!has(&"read") || READS.contains(&operation))
             && (!has(&"write") || WRITES.contains(&operation))
             && kinds_of_item.count() <= most_keys
@@ -242,10 +241,9 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(words: String) -> Result<Self, String> {
-        match words
-            .split_whitespace()
-            .find(|word| !word.starts_with(char::is_uppercase) && !SUBJECTS.contains(word))
-        {
+        let is_wrong =
+            |word: &&str| !word.starts_with(char::is_uppercase) && !SUBJECTS.contains(word);
+        match words.split_whitespace().find(is_wrong) {
             Some(wrong) => Err(format!(
                 "`{wrong}` names no request: use an operation such as UpdateItem, or {}",
                 SUBJECTS.join(", ")

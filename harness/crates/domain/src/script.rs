@@ -72,6 +72,20 @@ pub struct Step {
     pub keep: BTreeMap<String, String>,
 }
 
+impl Step {
+    /// The one that it names, itself or in its manifest or arguments.
+    pub fn named_namespace(&self) -> Option<&str> {
+        let of_manifest = || self.action.manifest()?.get("namespace")?.as_str();
+        let of_command = || match &self.action {
+            Action::Cli(cli) if cli.manifest.is_none() => cli.namespace(),
+            _ => None,
+        };
+        (self.namespace.as_deref())
+            .or_else(of_manifest)
+            .or_else(of_command)
+    }
+}
+
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fault {

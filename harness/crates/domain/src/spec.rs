@@ -90,15 +90,11 @@ fn git(address: &str) -> Spec {
     let path_start = address[host_start..]
         .find('/')
         .map_or(address.len(), |slash| host_start + slash);
-    match address[path_start..].rsplit_once('@') {
-        Some((path, reference)) => Spec::Git {
-            url: format!("{}{path}", &address[..path_start]),
-            reference: Some(reference.to_owned()),
-        },
-        None => Spec::Git {
-            url: address.to_owned(),
-            reference: None,
-        },
+    let (host, path) = address.split_at(path_start);
+    let (repository, reference) = path.rsplit_once('@').unzip();
+    Spec::Git {
+        url: format!("{host}{}", repository.unwrap_or(path)),
+        reference: reference.map(str::to_owned),
     }
 }
 
@@ -119,14 +115,10 @@ impl Display for Spec {
         match self {
             Self::Release(version) => version.fmt(out),
             Self::Wheel(path) | Self::Archive(path) | Self::Source(path) => path.display().fmt(out),
-            Self::Git {
-                url,
-                reference: None,
-            } => write!(out, "git+{}", without_secret(url)),
-            Self::Git {
-                url,
-                reference: Some(reference),
-            } => write!(out, "git+{}@{reference}", without_secret(url)),
+            Self::Git { url, reference } => {
+                write!(out, "git+{}", without_secret(url))?;
+                reference.iter().try_for_each(|name| write!(out, "@{name}"))
+            }
         }
     }
 }

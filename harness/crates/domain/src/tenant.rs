@@ -1,50 +1,17 @@
-//! Which namespace a call acts in, and a history as one namespace saw it.
+//! A history as one namespace saw it.
 
 use std::sync::Arc;
 
-use crate::action::{Action, Verb};
-use crate::history::{Entry, History, Intent, Operation};
-use crate::script::Step;
+use crate::history::{Entry, History, Intent, Operation, Tenant};
 use crate::table::{Key, Table, registry};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
-
-/// A namespace. Its name can be given up, and registered again with another id.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tenant {
-    pub name: String,
-    pub id: String,
-}
-
-impl Step {
-    /// The one that it names, itself or in its manifest or arguments.
-    pub fn named_namespace(&self) -> Option<&str> {
-        let of_manifest = || self.action.manifest()?.get("namespace")?.as_str();
-        let of_command = || match &self.action {
-            Action::Cli(cli) if cli.manifest.is_none() => cli.namespace(),
-            _ => None,
-        };
-        (self.namespace.as_deref())
-            .or_else(of_manifest)
-            .or_else(of_command)
-    }
-}
-
-impl Verb {
-    /// Whether a step of this kind acts in one namespace.
-    pub fn takes_a_namespace(self) -> bool {
-        use Verb::*;
-        let of_the_stack = [Deploy, Upgrade, CreateTable, Aggregate, SetVersion, Stack];
-        let others = [Restart, Stop, Wait, Skew, Sweep, LoadFixture, Load, Inspect];
-        !of_the_stack.contains(&self) && !others.contains(&self)
-    }
-}
 
 impl History {
     /// Those that its calls acted in. Empty if the default namespace alone tells the whole story.
     pub fn tenants(&self) -> Vec<&Tenant> {
         let mut tenants: Vec<&Tenant> = Vec::new();
-        for tenant in self.operations.iter().flat_map(|own| &own.tenant) {
+        for tenant in self.operations.iter().flat_map(|call| &call.tenant) {
             if !tenants.contains(&tenant) {
                 tenants.push(tenant);
             }
@@ -53,9 +20,9 @@ impl History {
         let gives_up_the_default = |(id, operation): (usize, &Operation)| {
             let mut changes = self.changes(id);
             operation.player.is_some()
-                && changes.any(|own| own.after.is_none() && own.key == default)
+                && changes.any(|change| change.after.is_none() && change.key == default)
         };
-        let is_plain = tenants.iter().all(|own| own.name == DEFAULT_NAMESPACE)
+        let is_plain = tenants.iter().all(|used| used.name == DEFAULT_NAMESPACE)
             && !self.operations.iter().enumerate().any(gives_up_the_default);
         if is_plain { Vec::new() } else { tenants }
     }
@@ -75,7 +42,7 @@ impl History {
         let (mut operations, mut log) = (self.operations.clone(), self.log.clone());
         for operation in &mut operations {
             // An open empties the caches of every namespace in its process.
-            if operation.tenant.as_ref().is_some_and(|own| own != tenant)
+            if operation.tenant.as_ref().is_some_and(|used| used != tenant)
                 && !matches!(operation.intent, Intent::Open(_))
             {
                 operation.intent = Intent::CreateTable;

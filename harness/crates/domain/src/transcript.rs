@@ -9,7 +9,7 @@ use crate::table::Key;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How closely a play is watched. Watching changes no request.
+/// How closely a run is watched. Watching changes no request.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Scrutiny {
     #[default]

@@ -9,16 +9,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::mistakes::Doubts;
+use crate::mistakes::{Doubts, Mistake};
 use crate::range;
 pub use crate::range::Versions;
 use base::error::{Error, Result};
 use base::source::{Mark, Source};
 use base::text;
 use base::yaml::{Entry, Node, Shape};
-use domain::action::Mistake;
-use domain::build::Build;
-use domain::build::Player;
+use domain::build::{Build, Player};
 use domain::iam::{Attachment, Identity};
 use domain::release::Release;
 use domain::spec::Spec;
@@ -27,6 +25,7 @@ use domain::version::Version;
 const MAX_ROLES: usize = 16;
 const MAX_CASES: usize = 10_000;
 
+/// A version combination: the build in each role.
 pub type Cast = Vec<(String, Player)>;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -77,10 +76,8 @@ pub struct Role {
 
 pub fn read_roles(actors: &Node, source: &Arc<Source>) -> Result<Vec<Role>> {
     if !(1..=MAX_ROLES).contains(&actors.entries().len()) {
-        return Err(source.error(
-            actors.at,
-            format!("a scenario needs from 1 to {MAX_ROLES} actors"),
-        ));
+        let message = format!("a scenario needs from 1 to {MAX_ROLES} actors");
+        return Err(source.error(actors.at, message));
     }
     let mut roles: Vec<Role> = Vec::new();
     for Entry { key, at, value } in actors.entries() {
@@ -93,14 +90,10 @@ pub fn read_roles(actors: &Node, source: &Arc<Source>) -> Result<Vec<Role>> {
             }])),
         };
         let demands: Demands = long_form.typed(source)?;
-        for other in ["same_as", "older_than", "just_before"]
-            .into_iter()
-            .filter_map(|key| value.get(key))
-        {
-            other
-                .text()
-                .map(|name| find_role(&roles, name, other, source))
-                .transpose()?;
+        for other in ["same_as", "older_than", "just_before"].map(|key| value.get(key)) {
+            if let Some((other, name)) = other.zip(other.and_then(Node::text)) {
+                find_role(&roles, name, other, source)?;
+            }
         }
         if matches!(&demands.version, Some(Versions::Release(release)) if !Release::OLDEST.is_reached_by(release))
         {
@@ -108,20 +101,14 @@ pub fn read_roles(actors: &Node, source: &Arc<Source>) -> Result<Vec<Role>> {
         }
         if demands.older_than.is_some() && demands.just_before.is_some() {
             let message = "a role is either `older_than` another or `just_before` it";
-            return Err(source
-                .error(value.at, message)
-                .hint("remove one of the two"));
+            let error = source.error(value.at, message);
+            return Err(error.hint("remove one of the two"));
         }
-        if demands.namespace_tag.is_some()
-            && !demands
-                .policy
-                .as_ref()
-                .is_some_and(Attachment::may_read_tags)
-        {
+        let reads_tags = demands.policy.iter().any(Attachment::may_read_tags);
+        if demands.namespace_tag.is_some() && !reads_tags {
             let message = "`namespace_tag` has no effect: only a namespace's policy reads it";
-            return Err(source
-                .error(value.key_at("namespace_tag"), message)
-                .hint("add such as `policy: ns-acq`, or remove it"));
+            let error = source.error(value.key_at("namespace_tag"), message);
+            return Err(error.hint("add such as `policy: ns-acq`, or remove it"));
         }
         let build = value.get("build").filter(|named| !named.is_null());
         roles.push(Role {
@@ -150,15 +137,11 @@ fn read_build(named: &Node, demands: &Demands, source: &Arc<Source>) -> Result<S
 }
 
 fn find_role(roles: &[Role], name: &str, node: &Node, source: &Arc<Source>) -> Result<usize> {
-    let hint = || text::suggest(name, roles.iter().map(|role| role.name.as_str()));
-    roles
-        .iter()
-        .position(|role| role.name == name)
-        .ok_or_else(|| {
-            source
-                .error(node.at, format!("unknown actor `{name}`"))
-                .hint(hint())
-        })
+    let names = || roles.iter().map(|role| role.name.as_str());
+    names().position(|role| role == name).ok_or_else(|| {
+        let error = source.error(node.at, format!("unknown actor `{name}`"));
+        error.hint(text::suggest(name, names()))
+    })
 }
 
 impl Role {
@@ -195,20 +178,18 @@ impl Role {
         pinned: &'a [Arc<Build>],
     ) -> Vec<&'a Arc<Build>> {
         let of = |role: &Option<String>| {
-            earlier
-                .iter()
-                .find(|(name, _)| Some(name) == role.as_ref())
-                .map(|(_, p)| &p.build)
+            let found = earlier.iter().find(|(name, _)| Some(name) == role.as_ref());
+            found.map(|(_, player)| &player.build)
         };
         let minor = |build: &Build| build.version.minor();
         let mut fit: Vec<_> = match (of(&self.demands.same_as), self.pinned()) {
             (Some(shared), _) => vec![shared],
             (_, Some(_)) => {
-                let releases = pinned.iter().filter(|own| own.spec.is_release());
+                let releases = pinned.iter().filter(|build| build.spec.is_release());
                 builds.iter().chain(releases).collect()
             }
             _ if let Some(spec) = &self.build => {
-                Vec::from_iter(builds.iter().chain(pinned).find(|own| own.spec == *spec))
+                Vec::from_iter(builds.iter().chain(pinned).find(|one| one.spec == *spec))
             }
             _ => builds.iter().collect(),
         };
@@ -219,12 +200,9 @@ impl Role {
             let latest = fit.iter().map(|build| minor(build)).max();
             fit.retain(|build| Some(minor(build)) == latest);
         }
-        fit.retain(|build| {
-            self.demands
-                .version
-                .as_ref()
-                .is_none_or(|versions| versions.admits(&build.version))
-        });
+        if let Some(versions) = self.versions() {
+            fit.retain(|build| versions.admits(&build.version));
+        }
         fit
     }
 }
@@ -235,22 +213,15 @@ impl Display for Role {
         if let Some(versions) = &self.demands.version {
             write!(out, " {versions}")?;
         }
-        let Demands {
-            same_as,
-            older_than,
-            just_before,
-            ..
-        } = &self.demands;
         let relations = [
-            ("as", same_as),
-            ("older than", older_than),
-            ("just before", just_before),
+            ("as", &self.demands.same_as),
+            ("older than", &self.demands.older_than),
+            ("just before", &self.demands.just_before),
         ];
-        relations.iter().try_for_each(|(word, other)| {
-            other
-                .iter()
-                .try_for_each(|other| write!(out, " {word} {other}"))
-        })
+        for (word, other) in relations {
+            (other.iter()).try_for_each(|other| write!(out, " {word} {other}"))?;
+        }
+        Ok(())
     }
 }
 
@@ -263,41 +234,26 @@ pub fn assignments(
 ) -> Result<Vec<Cast>> {
     let mut casts = vec![Cast::new()];
     for role in roles {
-        let with = |cast: &Cast, build: &Arc<Build>| {
-            let Demands {
-                calls_itself, api, ..
-            } = role.demands.clone();
-            let player = Player {
-                build: build.clone(),
-                calls_itself,
-                is_sync: api == Some(Api::Sync),
-            };
-            cast.iter()
-                .cloned()
-                .chain([(role.name.clone(), player)])
-                .collect()
-        };
-        casts = casts
-            .iter()
-            .flat_map(|cast| {
-                role.candidates(cast, builds, pinned)
-                    .into_iter()
-                    .map(|build| with(cast, build))
-            })
-            .collect();
+        for cast in std::mem::take(&mut casts) {
+            for build in role.candidates(&cast, builds, pinned) {
+                let player = Player {
+                    build: build.clone(),
+                    calls_itself: role.demands.calls_itself.clone(),
+                    is_sync: role.demands.api == Some(Api::Sync),
+                };
+                casts.push([&cast[..], &[(role.name.clone(), player)]].concat());
+            }
+        }
         if taken + casts.len() > MAX_CASES {
-            let error = Error::bad_input(format!(
-                "its actors and matrix pass the limit of {MAX_CASES} cases"
-            ));
-            return Err(
-                error.hint("narrow the version ranges, or tie roles together with `same_as`")
-            );
+            let message = format!("its actors and matrix pass the limit of {MAX_CASES} cases");
+            let hint = "narrow the version ranges, or tie roles together with `same_as`";
+            return Err(Error::bad_input(message).hint(hint));
         }
     }
     Ok(casts)
 }
 
-/// Evaluates what depends on who is cast.
+/// Evaluates what depends on the version combination.
 pub struct Condition<'a> {
     pub roles: &'a [Role],
     pub cast: &'a Cast,
@@ -310,13 +266,18 @@ impl Condition<'_> {
         find_role(self.roles, &name, node, self.source).map(|_| name)
     }
 
+    /// While no role has a build, any version stands in.
+    pub fn version_of(&self, name: &str) -> Option<String> {
+        let index = self.roles.iter().position(|role| role.name == name)?;
+        let version = self.cast.get(index).map(|(_, player)| player.own_version());
+        Some(version.unwrap_or_else(|| Release::NEWEST.name().to_owned()))
+    }
+
     /// Doubts each role that no builds can fill, and if `must_act`, each that is never used.
     pub fn examine_roles(&self, must_act: bool, doubts: &mut Doubts) {
         let possible = self.possible_releases(None);
         for (index, (role, releases)) in self.roles.iter().zip(&possible).enumerate() {
-            let Role {
-                name, at, demands, ..
-            } = role;
+            let (name, at, demands) = (&role.name, &role.at, &role.demands);
             // A role that follows an empty one is not to blame.
             let is_empty = releases.is_empty() && !possible[..index].iter().any(Vec::is_empty);
             let doubt = is_empty.then(|| {
@@ -349,19 +310,15 @@ impl Condition<'_> {
         !possible.iter().any(is_later)
     }
 
-    /// Why a `when` can hold for no cast.
+    /// Why a `when` can hold for no version combination.
     pub fn doubt_on(&self, when: &Node) -> Result<Option<Mistake>> {
         for (name, versions) in when.typed::<BTreeMap<String, Versions>>(self.source)? {
             let index = find_role(self.roles, &name, when, self.source)?;
             let possible = self.possible_releases(Some(&versions));
-            if !possible[index]
-                .iter()
-                .any(|own| versions.admits_release(own))
-            {
-                return Ok(Some(Mistake::new(
-                    format!("this step never runs: no build of `{name}` is {versions}"),
-                    format!("the actor is `{}`", self.roles[index]),
-                )));
+            if !(possible[index].iter()).any(|release| versions.admits_release(release)) {
+                let message = format!("this step never runs: no build of `{name}` is {versions}");
+                let hint = format!("the actor is `{}`", self.roles[index]);
+                return Ok(Some(Mistake::new(message, hint)));
             }
         }
         Ok(None)
@@ -377,14 +334,14 @@ impl Condition<'_> {
                 let index = self.roles.iter().position(|role| role.name == *name);
                 &possible[index.expect("it follows an earlier role")]
             };
-            let mut own = demands.same_as.as_ref().map_or(&samples, of).clone();
-            own.retain(|release| demands.version.iter().all(|v| v.admits_release(release)));
+            let mut fit = demands.same_as.as_ref().map_or(&samples, of).clone();
+            fit.retain(|release| demands.version.iter().all(|v| v.admits_release(release)));
             if let Some(later) = demands.later() {
                 let latest = of(later).last().map(|last| (last.major, last.minor));
                 let is_itself = demands.same_as.as_ref() == Some(later);
-                own.retain(|release| !is_itself && Some((release.major, release.minor)) < latest);
+                fit.retain(|release| !is_itself && Some((release.major, release.minor)) < latest);
             }
-            possible.push(own);
+            possible.push(fit);
         }
         possible
     }
@@ -396,9 +353,8 @@ impl Condition<'_> {
         }
         let mut holds = true;
         for (name, versions) in when.typed::<BTreeMap<String, Versions>>(self.source)? {
-            let player = self
-                .cast
-                .get(find_role(self.roles, &name, when, self.source)?);
+            let index = find_role(self.roles, &name, when, self.source)?;
+            let player = self.cast.get(index);
             holds &= player.is_none_or(|(_, player)| versions.admits(&player.build.version));
         }
         Ok(holds)

@@ -27,7 +27,7 @@ pub struct Claim {
     pub id: String,
     /// The design record that makes it.
     pub record: String,
-    pub kind: Kind,
+    pub kind: ClaimKind,
     pub statement: String,
     /// How far an accepted risk may go.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -39,7 +39,7 @@ pub struct Claim {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ClaimKind {
     Guarantee,
     Risk,
 }
@@ -52,7 +52,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Claim>> {
         if claims[..index].iter().any(|earlier| earlier.id == claim.id) {
             return Err(source.error(node.at, format!("the id `{}` is used twice", claim.id)));
         }
-        if (claim.kind == Kind::Risk) != claim.bound.is_some() {
+        if (claim.kind == ClaimKind::Risk) != claim.bound.is_some() {
             return Err(source.error(node.at, "a risk has a `bound`, and a guarantee has none"));
         }
     }

@@ -42,7 +42,7 @@ impl<'a> Entry<'a> {
         let mut cases = Vec::new();
         for listing in &defect.cases {
             let mut scenarios = suite.scenarios.iter();
-            let scenario = scenarios.find(|own| own.id == listing.scenario);
+            let scenario = scenarios.find(|scenario| scenario.id == listing.scenario);
             let scenario = scenario.expect("a defect lists built-in scenarios");
             let pinned: BTreeSet<_> = scenario.pinned_releases().cloned().collect();
             let pinned: Vec<_> = pinned.into_iter().map(named).collect();
@@ -103,7 +103,7 @@ impl<'a> Entry<'a> {
             labelled("Example", &defect.example),
             labelled("What to do", &defect.remedy),
         ];
-        let paragraphs = text::join(paragraphs.iter().flatten().map(|own| wrap(own)), "\n\n");
+        let paragraphs = text::join(paragraphs.iter().flatten().map(|text| wrap(text)), "\n\n");
         format!("## {}\n\n{paragraphs}\n\n    {}", defect.id, self.command())
     }
 }
@@ -125,7 +125,7 @@ fn wrap(paragraph: &str) -> String {
 }
 
 fn render(suite: &Suite) -> String {
-    let entries = Vec::from_iter(suite.defects.iter().map(|own| Entry::of(own, suite)));
+    let entries = Vec::from_iter(suite.defects.iter().map(|defect| Entry::of(defect, suite)));
     let releases = text::join(Release::all().map(Release::name), " | ");
     let rule = ":-:|".repeat(Release::COUNT);
     let rows = text::join(entries.iter().map(Entry::row), "\n");
@@ -158,7 +158,14 @@ fn a_release_at_fault_is_told_from_one_that_shares_its_table() {
         let defect = suite.defects.iter().find(|defect| defect.id == id);
         Entry::of(defect.unwrap(), &suite)
     };
-    let marks = |id| text::join(Release::all().take(5).map(|own| entry(id).mark(own)), "");
+    let marks = |id| {
+        text::join(
+            Release::all()
+                .take(5)
+                .map(|release| entry(id).mark(release)),
+            "",
+        )
+    };
     assert_eq!(marks("old-clients-locked-out"), " ●○○○");
     assert_eq!(marks("late-refund"), " ●●● ");
     assert_eq!(marks("unsynced-manifest"), "●    ");

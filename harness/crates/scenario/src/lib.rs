@@ -9,6 +9,7 @@ pub mod invariants;
 mod matcher;
 mod migration;
 mod mistakes;
+mod note;
 mod range;
 pub mod schema;
 mod size;
@@ -33,17 +34,15 @@ use base::yaml::{self, Node};
 pub use cast::Versions;
 use cast::{Cast, Role};
 use domain::build::Build;
-use domain::build::Player;
 use domain::script::{Rules, Script};
 use domain::spec::Spec;
 use domain::time::{Instant, START_MS};
 use domain::version::Version;
-use host::output::tell;
 use invariants::Break;
 pub use matcher::Matcher;
 pub use mistakes::vocabulary::is_known_attribute;
 use mistakes::{Doubts, spelling};
-pub use steps::{Expectation, Note};
+pub use note::{Expectation, Note};
 pub use suite::Suite;
 use thorough::Thorough;
 pub use variant::Variant;
@@ -176,13 +175,7 @@ impl Scenario {
         let header: Header = document.typed(&source)?;
         let variants = read_variants(&document, &header, &source)?;
         let thorough = Thorough::read(document.get("thorough"), &variants, &source)?;
-        let claims_at = document
-            .get("claims")
-            .map(Node::items)
-            .unwrap_or_default()
-            .iter()
-            .map(|claim| claim.at)
-            .collect();
+        let claims = document.get("claims").into_iter().flat_map(Node::items);
         let texts = document.descendants().filter_map(Node::text);
         let lower_bounds = texts.filter(|text| text.starts_with('>'));
         Ok(Self {
@@ -194,34 +187,33 @@ impl Scenario {
             header,
             variants,
             snapshot: None,
-            claims_at,
+            claims_at: claims.map(|claim| claim.at).collect(),
             thorough,
         })
     }
 
+    fn roles(&self) -> impl Iterator<Item = &Role> {
+        self.variants.iter().flat_map(|variant| &variant.roles)
+    }
+
     /// The releases that its roles name exactly.
     pub fn pinned_releases(&self) -> impl Iterator<Item = &Version> {
-        self.variants
-            .iter()
-            .flat_map(|variant| &variant.roles)
-            .filter_map(Role::pinned)
+        self.roles().filter_map(Role::pinned)
     }
 
     /// Whether a role or a step is for the `next` release, and not for a build's `present` version.
     pub fn looks_ahead(&self, present: &Version, next: &Version) -> bool {
-        let roles = self.variants.iter().flat_map(|variant| &variant.roles);
-        let mut ranges = roles.filter_map(Role::versions).chain(&self.lower_bounds);
+        let mut ranges = (self.roles().filter_map(Role::versions)).chain(&self.lower_bounds);
         ranges.any(|range| range.admits(next) && !range.admits(present))
     }
 
     /// The builds that its roles name with `build`.
     pub fn named_builds(&self) -> impl Iterator<Item = &Spec> {
-        let roles = self.variants.iter().flat_map(|variant| &variant.roles);
-        roles.filter_map(|role| role.build.as_ref())
+        self.roles().filter_map(|role| role.build.as_ref())
     }
 
-    /// Every way to cast each variant from `builds`, with `needed` in some role if one is given.
-    /// A variant with no way gives one case with an empty cast.
+    /// Each variant with each version combination of `builds` that has `needed` in some role, if given.
+    /// A variant with no such combination gives one case without builds.
     pub fn cases(
         self: &Arc<Self>,
         builds: &[Arc<Build>],
@@ -232,34 +224,23 @@ impl Scenario {
         for (index, variant) in self.variants.iter().enumerate() {
             let mut casts = cast::assignments(&variant.roles, builds, pinned, cases.len())
                 .map_err(|e| e.during(&self.source.name))?;
-            casts.retain(|cast| {
-                needed.is_none_or(|needed| {
-                    cast.iter()
-                        .any(|(_, player)| Arc::ptr_eq(&player.build, needed))
-                })
-            });
+            if let Some(needed) = needed {
+                casts.retain(|cast| cast.iter().any(|(_, one)| Arc::ptr_eq(&one.build, needed)));
+            }
             if casts.is_empty() {
                 casts.push(Cast::new());
             }
-            cases.extend(casts.into_iter().map(|cast| {
-                let players = text::join(
-                    cast.iter()
-                        .map(|(role, player)| format!("{role}={}", player.build.label)),
-                    ",",
-                );
-                let id = text::join(
-                    [&self.id, &players, &variant.label]
-                        .into_iter()
-                        .filter(|part| !part.is_empty()),
-                    "/",
-                );
-                Case {
-                    id,
+            for cast in casts {
+                let players =
+                    (cast.iter()).map(|(role, one)| format!("{role}={}", one.build.label));
+                let parts = [&self.id, &text::join(players, ","), &variant.label];
+                cases.push(Case {
+                    id: text::join(parts.iter().filter(|part| !part.is_empty()), "/"),
                     scenario: self.clone(),
                     variant: index,
                     cast,
-                }
-            }));
+                });
+            }
         }
         Ok(cases)
     }
@@ -284,34 +265,28 @@ impl Case {
     }
 
     pub fn plan(&self, seed: u64) -> Result<Plan> {
-        let header = &self.scenario.header;
-        let source = &self.scenario.source;
-        // These were settled when the file was read.
-        let doubts = &mut Doubts::new(source);
-        let (groups, notes, breaks) =
-            (self.variant()).read(&self.cast, header.tolerant, source, doubts)?;
-        let cast: BTreeMap<String, Player> = self.cast.iter().cloned().collect();
+        let (header, variant) = (&self.scenario.header, self.variant());
+        let condition = variant.condition(&self.cast, &self.scenario.source);
+        // Any doubts were settled when the file was read.
+        let steps = variant.read(&condition, header.tolerant, &mut Doubts::default())?;
+        let breaks =
+            (variant.breaks.as_ref()).map(|list| invariants::read_breaks(list, &condition));
         Ok(Plan {
             script: Script {
                 scrutiny: Default::default(),
-                cast,
-                identities: self
-                    .variant()
-                    .roles
-                    .iter()
-                    .filter_map(Role::identity)
-                    .collect(),
+                cast: self.cast.iter().cloned().collect(),
+                identities: variant.roles.iter().filter_map(Role::identity).collect(),
                 rules: Rules {
                     has_short_pages: header.short_pages,
                     is_compared: header.behaviour_diff.is_some(),
                     repeats_draws: false,
                 },
-                groups,
+                groups: steps.groups,
                 seed: header.seed.unwrap_or(seed),
                 start_ms: header.starts.map_or(START_MS, |start| start.ms),
             },
-            notes,
-            breaks,
+            notes: steps.notes,
+            breaks: breaks.transpose()?.unwrap_or_default(),
         })
     }
 }
@@ -320,27 +295,19 @@ impl Case {
 fn parse_document(source: &Arc<Source>) -> Result<Node> {
     let document = yaml::parse(source)?;
     spelling::check(&document, source)?;
-    match spelling::cut_text(&document, source) {
-        Some(cut) if document.get("steps").is_some() => return Err(cut),
-        // The catalogue of zae-compat 0.1.0 has two such statements, and a copy of it must open.
-        Some(cut) => tell(&format!("warning: {cut}")),
-        None => {}
+    if document.is_null() {
+        let error = source.error(Mark { line: 1, column: 1 }, "the file is empty");
+        return Err(error.hint("see docs/scenarios.md"));
     }
-    match document.get("format") {
-        _ if document.is_null() => Err(source
-            .error(Mark { line: 1, column: 1 }, "the file is empty")
-            .hint("see docs/scenarios.md")),
-        Some(format) if !(1..=FORMAT).any(|known| format.to_json() == known) => Err(source
-            .error(
-                format.at,
-                format!(
-                    "this zae-compat reads formats 1 to {FORMAT}, not {}",
-                    format.to_json()
-                ),
-            )
-            .hint("a higher format needs a later zae-compat")),
-        _ => Ok(migration::to_current(document, source)),
+    if let Some(format) = document.get("format")
+        && let number = format.to_json()
+        && !(1..=FORMAT).any(|known| number == known)
+    {
+        let message = format!("this zae-compat reads formats 1 to {FORMAT}, not {number}");
+        let error = source.error(format.at, message);
+        return Err(error.hint("write a number; a higher format needs a later zae-compat"));
     }
+    Ok(migration::to_current(document, source))
 }
 
 #[cfg(test)]

@@ -1,21 +1,20 @@
 //! Reads a list of steps into what the world plays and what the checks need.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::cast::Condition;
-use crate::mistakes::{self, Doubts, Written};
-use crate::size;
-use crate::variables::Variables;
+use crate::mistakes::{Doubts, Mistake, Written, keys, matcher};
+use crate::note::{Expectation, Note};
+use crate::schema::{Common, Concurrently, Repeat};
+use crate::{size, variables};
 use base::error::{Error, Result};
 use base::source::Mark;
 use base::text;
 use base::yaml::{Entry, Node, Shape};
-use domain::action::{Action, Doubt, Drain, Mistake, Performer, Verb, schema_of_shown};
-use domain::script::{Fault, Group, Hold, Pick, Step};
+use domain::action::{Action, Performer};
+use domain::script::{Group, Step};
 
 const MAX_STEPS: usize = 10_000;
 const MAX_CALLS: u64 = 100_000;
@@ -34,112 +33,19 @@ const COMMON_KEYS: [&str; 11] = [
     "keep",
 ];
 
-/// The keys that every step takes.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct Common {
-    /// The actor that does it.
-    #[serde(rename = "by")]
-    _by: Option<String>,
-    /// What it must observe.
-    #[serde(rename = "expect")]
-    _expect: Option<serde_json::Map<String, Value>>,
-    /// Shown in reports, and how a known-defects file refers to it.
-    name: Option<String>,
-    /// True, false, or a version range for each of some roles.
-    #[serde(rename = "when")]
-    _when: Option<Value>,
-    /// Let it fail without saying so in `expect`.
-    tolerant: Option<bool>,
-    /// Set to false if what it observes depends on the seed.
-    snapshot: Option<bool>,
-    #[serde(default)]
-    faults: Vec<Fault>,
-    hold: Option<Hold>,
-    /// The namespace to act in. That of an `open` stays the actor's own.
-    namespace: Option<String>,
-    /// Parts of what it observes, such as `value.0.event_id`, to use later as `{ kept: NAME }`.
-    #[serde(default)]
-    keep: BTreeMap<String, String>,
-    /// A map, or a list of maps, of further keys for this step.
-    #[serde(rename = "use")]
-    _use: Option<Value>,
+#[derive(Default)]
+pub struct Steps {
+    pub groups: Vec<Group>,
+    pub notes: Vec<Note>,
+    /// Kept only while no role has a build, which is when a file is first read.
+    pub written: Vec<Written>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Repeat {
-    times: u32,
-    #[serde(rename = "steps")]
-    #[schemars(with = "Vec<super::schema::Step>")]
-    _steps: Vec<Value>,
-}
-
-/// Runs lanes of steps side by side, one request at a time.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Concurrently {
-    /// Each a step, or a list of steps. No two may share an actor.
-    #[serde(rename = "lanes")]
-    _lanes: Vec<Value>,
-    /// The lane, from 0, that sends each of the first requests.
-    #[serde(default)]
-    order: Vec<usize>,
-    #[serde(default)]
-    pick: Pick,
-}
-
-/// What a step says about itself, for checks and reports.
-#[derive(Debug, Clone)]
-pub struct Note {
-    pub verb: Verb,
-    pub by: Option<String>,
-    pub name: Option<String>,
-    pub at: Mark,
-    pub arguments: Value,
-    pub expect: Vec<Expectation>,
-    pub is_tolerant: bool,
-    pub is_in_snapshot: bool,
-    /// Its lane, if it runs concurrently.
-    pub lane: Option<usize>,
-}
-
-impl Note {
-    pub fn may_fail(&self) -> bool {
-        self.is_tolerant || self.expects_to_fail()
-    }
-
-    pub fn expects_to_fail(&self) -> bool {
-        let is_of_a_failure = |Expectation { key, matcher, .. }: &Expectation| {
-            let success = self.verb.fields().get(key).map(|field| &field.success);
-            match (key.as_str(), success) {
-                ("error", Some(_)) => !matcher.is_null(),
-                ("status", Some(_)) => (matcher.as_str())
-                    .is_some_and(|word| word.contains("FAILED") || word.contains("ROLLBACK")),
-                (_, Some(Some(success))) => matcher != success,
-                _ => false,
-            }
-        };
-        self.expect.iter().any(is_of_a_failure)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Expectation {
-    pub key: String,
-    pub matcher: Value,
-    /// With `$role` in place of versions, so that it reads the same for every build.
-    pub written: Value,
-    pub at: Mark,
-}
-
-struct Reader<'a, 'b> {
-    versions: &'a Variables<'a>,
+struct Reader<'a> {
     condition: &'a Condition<'a>,
     is_tolerant: bool,
-    doubts: &'a mut Doubts<'b>,
-    notes: Vec<Note>,
-    /// Kept only when no builds are cast, which is when a file is first read.
-    written: Vec<Written>,
+    doubts: &'a mut Doubts,
+    steps: Steps,
     visited: usize,
     /// Those that `when` leaves out included.
     steps_read: usize,
@@ -148,37 +54,30 @@ struct Reader<'a, 'b> {
 
 pub fn read(
     steps: &Node,
-    versions: &Variables,
     condition: &Condition,
     is_tolerant: bool,
     doubts: &mut Doubts,
-) -> Result<(Vec<Group>, Vec<Note>)> {
+) -> Result<Steps> {
     let mut reader = Reader {
-        versions,
         condition,
         is_tolerant,
         doubts,
-        notes: Vec::new(),
-        written: Vec::new(),
+        steps: Steps::default(),
         visited: 0,
         steps_read: 0,
         calls: 0,
     };
     size::check_repeats(steps, condition.source)?;
     steps.typed::<Vec<Value>>(condition.source)?;
-    let groups = reader.list(steps, None)?;
-    if groups.is_empty() && condition.cast.is_empty() {
-        return Err(reader
-            .error(steps, "there are no steps")
-            .hint("a scenario that does nothing would always pass"));
+    reader.steps.groups = reader.list(steps, None)?;
+    if reader.steps.groups.is_empty() && condition.cast.is_empty() {
+        let hint = "a scenario that does nothing would always pass";
+        return Err(reader.error(steps, "there are no steps").hint(hint));
     }
-    if condition.cast.is_empty() {
-        (reader.doubts).examine(&reader.written, condition.builds_are_known());
-    }
-    Ok((groups, reader.notes))
+    Ok(reader.steps)
 }
 
-impl Reader<'_, '_> {
+impl Reader<'_> {
     fn error(&self, node: &Node, message: impl Into<String>) -> Error {
         self.condition.source.error(node.at, message)
     }
@@ -186,34 +85,27 @@ impl Reader<'_, '_> {
     /// A list inside a list is spliced in, so that a variable can hold steps.
     fn list(&mut self, node: &Node, lane: Option<usize>) -> Result<Vec<Group>> {
         self.visited += 1;
-        if self.visited > 4 * MAX_STEPS || self.notes.len() > MAX_STEPS {
-            return Err(self.error(
-                node,
-                format!("with its repeats the scenario passes the limit of {MAX_STEPS} steps"),
-            ));
+        if self.visited > 4 * MAX_STEPS || self.steps.notes.len() > MAX_STEPS {
+            let message =
+                format!("with its repeats the scenario passes the limit of {MAX_STEPS} steps");
+            return Err(self.error(node, message));
         }
+        let alone = |step| Group {
+            lanes: vec![vec![step]],
+            ..Group::default()
+        };
         match (&node.shape, node.entries()) {
             (Shape::Scalar(Value::Null), _) => Ok(Vec::new()),
-            (Shape::List(items), _) => Ok(items
-                .iter()
-                .map(|item| self.list(item, lane))
-                .collect::<Result<Vec<_>>>()?
-                .concat()),
+            (Shape::List(items), _) => {
+                let lists = items.iter().map(|item| self.list(item, lane));
+                Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+            }
             (_, [entry]) if entry.key == "repeat" => self.repeat(entry, lane),
-            (_, [entry]) if entry.key == "concurrently" && lane.is_none() => {
-                Ok(vec![self.concurrently(&entry.value)?])
-            }
-            (_, [entry]) if entry.key == "concurrently" => {
-                Err(self.error(node, "`concurrently` cannot be nested"))
-            }
-            (_, [entry]) => Ok(self
-                .step(entry, lane)?
-                .map(|step| Group {
-                    lanes: vec![vec![step]],
-                    ..Group::default()
-                })
-                .into_iter()
-                .collect()),
+            (_, [entry]) if entry.key == "concurrently" => match lane {
+                None => Ok(vec![self.concurrently(&entry.value)?]),
+                Some(_) => Err(self.error(node, "`concurrently` cannot be nested")),
+            },
+            (_, [entry]) => Ok(Vec::from_iter(self.step(entry, lane)?.map(alone))),
             _ => Err(self
                 .error(node, "a step is one verb with its keys under it")
                 .hint("write `- acquire: {by: new, ...}`, and indent its keys")),
@@ -238,26 +130,15 @@ impl Reader<'_, '_> {
         let Concurrently { order, pick, .. } = node.typed(self.condition.source)?;
         let (mut lanes, mut busy) = (Vec::new(), BTreeSet::new());
         let mut has_an_empty_lane = false;
-        for (index, lane) in node
-            .get("lanes")
-            .expect("it has lanes")
-            .items()
-            .iter()
-            .enumerate()
-        {
+        let written = node.get("lanes").expect("it has lanes");
+        for (index, lane) in written.items().iter().enumerate() {
             let read_before = self.steps_read;
-            let steps: Vec<Step> = self
-                .list(lane, Some(index))?
-                .into_iter()
-                .flat_map(|group| group.lanes)
-                .flatten()
-                .collect();
-            let actors: BTreeSet<String> =
-                steps.iter().filter_map(|step| step.by.clone()).collect();
+            let groups = self.list(lane, Some(index))?.into_iter();
+            let steps: Vec<Step> = groups.flat_map(|group| group.lanes).flatten().collect();
+            let actors = BTreeSet::from_iter(steps.iter().filter_map(|step| step.by.clone()));
             if let Some(shared) = actors.intersection(&busy).next() {
-                return Err(self
-                    .error(lane, format!("`{shared}` acts in two lanes"))
-                    .hint(format!("add an actor with `same_as: {shared}`")));
+                let error = self.error(lane, format!("`{shared}` acts in two lanes"));
+                return Err(error.hint(format!("add an actor with `same_as: {shared}`")));
             }
             if index == MAX_LANES {
                 return Err(self.error(lane, format!("this passes the limit of {MAX_LANES} lanes")));
@@ -268,9 +149,8 @@ impl Reader<'_, '_> {
         }
         if let Some(missing) = order.iter().find(|lane| **lane >= lanes.len()) {
             let at = node.get("order").expect("it has an order");
-            return Err(self
-                .error(at, format!("there is no lane {missing}"))
-                .hint("lanes are counted from 0"));
+            let error = self.error(at, format!("there is no lane {missing}"));
+            return Err(error.hint("lanes are counted from 0"));
         }
         let doubt = (has_an_empty_lane || lanes.len() < 2).then(|| {
             let message = "a race needs two or more lanes, each with a step";
@@ -283,7 +163,7 @@ impl Reader<'_, '_> {
     fn step(&mut self, entry: &Entry, lane: Option<usize>) -> Result<Option<Step>> {
         let source = self.condition.source;
         let written = self.all_keys(entry)?;
-        let mut keys = self.versions.substitute(&written)?;
+        let mut keys = variables::with_versions(&written, &|role| self.condition.version_of(role))?;
         let common: Common = keys.typed(source)?;
         let all_keys = self.condition.cast.is_empty().then(|| keys.clone());
         self.steps_read += 1;
@@ -301,10 +181,8 @@ impl Reader<'_, '_> {
             .map_err(|error| with_common_hint(error, &written))?;
         let by = by.map(|node| self.condition.role(&node)).transpose()?;
         self.check(&verb, &action, by.is_some())?;
-        let expect = expect
-            .iter()
-            .flat_map(Node::entries)
-            .map(|wanted| self.expectation(wanted, &written, &mut action));
+        let expect = expect.iter().flat_map(Node::entries);
+        let expect = expect.map(|entry| self.expectation(entry, &written, &mut action));
         let expect = expect.collect::<Result<_>>()?;
         let conditioned = when.iter().flat_map(Node::entries).map(|entry| &entry.key);
         for role in conditioned.chain(&by) {
@@ -328,7 +206,7 @@ impl Reader<'_, '_> {
             lane,
         };
         let step = Step {
-            id: self.notes.len(),
+            id: self.steps.notes.len(),
             by,
             action,
             faults: common.faults,
@@ -336,12 +214,12 @@ impl Reader<'_, '_> {
             namespace: common.namespace,
             keep: common.keep,
         };
-        self.written.extend(all_keys.map(|keys| Written {
+        self.steps.written.extend(all_keys.map(|keys| Written {
             step: step.clone(),
             note: note.clone(),
             keys,
         }));
-        self.notes.push(note);
+        self.steps.notes.push(note);
         Ok(Some(step))
     }
 
@@ -349,7 +227,7 @@ impl Reader<'_, '_> {
         let holds = self.condition.holds(when)?;
         let doubt = match &when.shape {
             Shape::Map(roles) if roles.is_empty() => {
-                Some(Doubt::idle("when", "it is empty").mistake)
+                Some(Mistake::new("`when` has no effect", "name a role"))
             }
             Shape::Map(_) if self.condition.cast.is_empty() => self.condition.doubt_on(when)?,
             _ => None,
@@ -369,13 +247,16 @@ impl Reader<'_, '_> {
                 value: value.clone(),
             }],
             _ => {
-                return Err(self
-                    .error(value, format!("`{key}` takes a map of keys"))
-                    .hint(format!("write `{key}: {{by: ...}}`")));
+                let error = self.error(value, format!("`{key}` takes a map of keys"));
+                return Err(error.hint(format!("write `{key}: {{by: ...}}`")));
             }
         };
         self.add_used(value, &mut entries)?;
         entries.retain(|entry| !entry.value.is_null());
+        // What it uses is among its keys by now, unless it was overridden.
+        if let Some(used) = entries.iter_mut().find(|entry| entry.key == "use") {
+            used.value.shape = Shape::Scalar(Value::Null);
+        }
         Ok(Node {
             at: *at,
             ..value.with_shape(Shape::Map(entries))
@@ -391,7 +272,7 @@ impl Reader<'_, '_> {
         for map in maps.unwrap_or_default().iter().rev() {
             map.typed::<Option<serde_json::Map<_, _>>>(self.condition.source)?;
             for new in map.entries() {
-                if entries.iter().all(|own| own.key != new.key) {
+                if entries.iter().all(|entry| entry.key != new.key) {
                     entries.push(new.clone());
                 }
             }
@@ -401,67 +282,56 @@ impl Reader<'_, '_> {
     }
 
     fn check(&mut self, verb: &Node, action: &Action, has_actor: bool) -> Result<()> {
-        self.calls += u64::from(action.calls());
-        let mistake = match action.verb().performer() {
-            _ if self.calls > MAX_CALLS => Mistake::new(
-                format!("the scenario passes the limit of {MAX_CALLS} calls"),
+        self.calls += u64::from(match action {
+            Action::Acquire(keys) | Action::Drain(keys) => keys.times.unwrap_or(1),
+            Action::Aggregate(keys) => keys.batches.unwrap_or(1),
+            _ => 1,
+        });
+        let (message, hint) = match action.verb().performer() {
+            _ if self.calls > MAX_CALLS => (
+                &*format!("the scenario passes the limit of {MAX_CALLS} calls"),
                 "lower `times`",
             ),
-            Performer::Actor if !has_actor => Mistake::new(
-                "this step needs an actor",
-                "add `by:` and one of the actors",
-            ),
-            Performer::Harness if has_actor => {
-                Mistake::new("no actor takes this step", "remove `by`")
+            Performer::Actor if !has_actor => ("this step needs an actor", "name one with `by:`"),
+            Performer::Harness if has_actor => ("no actor takes this step", "remove `by`"),
+            _ if let Some(flaw) = keys::flaw(action) => {
+                return Err(flaw.at(verb.at, self.condition.source));
             }
-            _ => match action.validate() {
-                Ok(()) => return Ok(()),
-                Err(mistake) => mistake,
-            },
+            _ => return Ok(()),
         };
-        Err(self.error(verb, mistake.message).hint(mistake.hint))
+        Err(self.error(verb, message).hint(hint))
     }
 
     fn expectation(
         &mut self,
-        Entry { key, at, value }: &Entry,
+        entry: &Entry,
         step: &Node,
         action: &mut Action,
     ) -> Result<Expectation> {
-        let source = self.condition.source;
+        let (Entry { key, at, value }, source) = (entry, self.condition.source);
+        let unobserved = || source.error(*at, format!("this step observes no `{key}`"));
         let fields = action.verb().fields();
         match action {
             _ if key != "lease" && key != "raised" => {}
-            Action::Acquire(own) | Action::Drain(Drain(own)) => own.is_described = true,
-            Action::Call(own) => own.is_described = true,
-            _ if fields.contains_key(key) => {
-                let error = source.error(*at, format!("this step observes no `{key}`"));
-                return Err(error.hint("write it as a `call`"));
-            }
+            Action::Acquire(keys) | Action::Drain(keys) => keys.is_described = true,
+            Action::Call(keys) => keys.is_described = true,
+            _ if fields.contains_key(key) => return Err(unobserved().hint("write it as a `call`")),
             _ => {}
         }
         let schema = match (action, fields.get(key)) {
             (Action::Show(show), _) => {
                 show.attributes.push(key.clone());
-                &schema_of_shown(key)
+                &matcher::schema_of_shown(key)
             }
             (_, Some(field)) => &field.schema,
-            (_, None) => {
-                return Err(source
-                    .error(*at, format!("this step observes no `{key}`"))
-                    .hint(text::suggest(key, fields.keys().cloned())));
-            }
+            (_, None) => return Err(unobserved().hint(text::suggest(key, fields.keys().cloned()))),
         };
-        mistakes::matcher::check(value, schema, self.doubts)?;
-        let written = step
-            .get("expect")
-            .and_then(|expect| expect.get(key))
-            .unwrap_or(value)
-            .to_json();
+        matcher::check(value, schema, source, self.doubts)?;
+        let written = step.get("expect").and_then(|expect| expect.get(key));
         Ok(Expectation {
             key: key.clone(),
             matcher: value.to_json(),
-            written,
+            written: written.unwrap_or(value).to_json(),
             at: *at,
         })
     }
@@ -469,20 +339,11 @@ impl Reader<'_, '_> {
 
 /// The action's own type knows nothing of the common keys, so it cannot suggest one.
 fn with_common_hint(error: Error, step: &Node) -> Error {
-    let wrong = step
-        .entries()
-        .iter()
-        .find(|entry| error.message == format!("unknown key `{}`", entry.key));
-    match wrong.map(|entry| text::suggest(&entry.key, COMMON_KEYS)) {
-        Some(hint)
-            if hint.starts_with("did you")
-                && !error
-                    .hint
-                    .as_ref()
-                    .is_some_and(|own| own.starts_with("did you")) =>
-        {
-            error.hint(hint)
-        }
+    let is_a_guess = |hint: &String| hint.starts_with("did you");
+    let mut keys = step.entries().iter().map(|entry| &entry.key);
+    let wrong = keys.find(|key| error.message == format!("unknown key `{key}`"));
+    match wrong.map(|key| text::suggest(key, COMMON_KEYS)) {
+        Some(hint) if is_a_guess(&hint) && !error.hint.iter().any(is_a_guess) => error.hint(hint),
         _ => error,
     }
 }

@@ -12,7 +12,7 @@ use base::error::{Context, Error, Result};
 use base::source::Source;
 use base::{text, yaml};
 use host::files;
-use include_dir::Dir;
+use include_dir::{Dir, File};
 
 #[derive(Default)]
 pub struct Suite {
@@ -36,13 +36,10 @@ impl Suite {
     }
 
     pub fn add_built_in(&mut self, folder: &'static Dir) -> Result<()> {
-        for path in embedded::files(folder, "yaml")
-            .into_iter()
-            .map(|file| file.path())
-            .filter(|path| is_scenario(path))
-        {
-            let scenario =
-                Scenario::built_in(id_of(path), built_in(folder, path).expect("it was listed"))?;
+        let paths = embedded::files(folder, "yaml").into_iter().map(File::path);
+        for path in paths.filter(|path| is_scenario(path)) {
+            let source = built_in(folder, path).expect("it was listed");
+            let scenario = Scenario::built_in(id_of(path), source)?;
             self.add(Scenario {
                 snapshot: built_in(folder, &snapshot_path(path)),
                 ..scenario
@@ -68,15 +65,11 @@ impl Suite {
                 .hint("end its name in .yaml to play it, or start it with a dot to leave it out"));
         }
         if found.is_empty() {
-            return Err(
-                Error::bad_input(format!("{} holds no scenario", path.display()))
-                    .hint("scenario files end in .yaml or .yml"),
-            );
+            let error = Error::bad_input(format!("{} holds no scenario", path.display()));
+            return Err(error.hint("scenario files end in .yaml or .yml"));
         }
-        let sources = found
-            .iter()
-            .map(|file| files::read_source(file))
-            .collect::<Result<Vec<_>>>()?;
+        let sources = found.iter().map(|file| files::read_source(file));
+        let sources = sources.collect::<Result<Vec<_>>>()?;
         let beside = found.iter().filter_map(|file| file.parent());
         let folders: BTreeSet<PathBuf> = beside
             .flat_map(|folder| [folder.to_owned(), parent_of(folder)])
@@ -94,12 +87,8 @@ impl Suite {
             let real = file
                 .canonicalize()
                 .or_bad_input(format_args!("cannot read {}", file.display()))?;
-            if !self.scenarios.iter().any(|known| {
-                known
-                    .path
-                    .as_ref()
-                    .is_some_and(|own| own.canonicalize().is_ok_and(|own| own == real))
-            }) {
+            let mut known = self.scenarios.iter().flat_map(|known| &known.path);
+            if !known.any(|path| path.canonicalize().is_ok_and(|path| path == real)) {
                 let scenario = Scenario::parse(id_of(&real), source)?;
                 self.add(Scenario {
                     snapshot: read_if_there(&snapshot_path(&file))?,
@@ -123,33 +112,21 @@ impl Suite {
 
     /// Whether a scenario shows the claim or the known defect with this id.
     pub fn concerns(&self, scenario: &Scenario, id: &str) -> bool {
-        let listings = self
-            .defects
-            .iter()
-            .filter(|defect| defect.id == id)
-            .flat_map(|defect| &defect.cases);
+        let defects = self.defects.iter().filter(|defect| defect.id == id);
+        let mut listings = defects.flat_map(|defect| &defect.cases);
         scenario.header.claims.iter().any(|claim| claim == id)
-            || listings
-                .into_iter()
-                .any(|listing| listing.scenario == scenario.id)
+            || listings.any(|listing| listing.scenario == scenario.id)
     }
 
     /// Changes with anything here that can change a result.
     pub fn fingerprint(&self) -> String {
         let texts = self.scenarios.iter().map(|scenario| {
-            (
-                &scenario.id,
-                &scenario.source.text,
-                scenario.snapshot.as_ref().map(|file| &file.text),
-            )
+            let snapshot = scenario.snapshot.as_ref().map(|file| &file.text);
+            (&scenario.id, &scenario.source.text, snapshot)
         });
-        files::sha256(format!(
-            "{:?} {:?} {:?} {:?}",
-            texts.collect::<Vec<_>>(),
-            self.claims,
-            self.defects,
-            self.waivers
-        ))
+        let (texts, claims) = (Vec::from_iter(texts), &self.claims);
+        let (defects, waivers) = (&self.defects, &self.waivers);
+        files::sha256(format!("{texts:?} {claims:?} {defects:?} {waivers:?}"))
     }
 
     pub fn add(&mut self, scenario: Scenario) -> Result<()> {
@@ -164,14 +141,11 @@ impl Suite {
         for (id, at) in scenario.header.claims.iter().zip(&scenario.claims_at) {
             if !self.claims.iter().any(|claim| claim.id == *id) {
                 let nearest = text::suggest(id, self.claims.iter().map(|claim| claim.id.as_str()));
-                let hint = format!(
-                    "{nearest} Claims of your own go in a {} beside the scenario",
-                    claims::FILE
-                );
-                return Err(scenario
-                    .source
-                    .error(*at, format!("unknown claim `{id}`"))
-                    .hint(hint));
+                let file = claims::FILE;
+                let hint =
+                    format!("{nearest} Claims of your own go in a {file} beside the scenario");
+                let error = scenario.source.error(*at, format!("unknown claim `{id}`"));
+                return Err(error.hint(hint));
             }
         }
         self.scenarios.push(Arc::new(scenario));
@@ -196,10 +170,8 @@ fn parent_of(folder: &Path) -> PathBuf {
 }
 
 fn built_in(folder: &'static Dir, path: &Path) -> Option<Arc<Source>> {
-    Some(Source::new(
-        format!("scenarios/{}", path.display()),
-        embedded::text(folder, path.to_str()?)?,
-    ))
+    let text = embedded::text(folder, path.to_str()?)?;
+    Some(Source::new(format!("scenarios/{}", path.display()), text))
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Arc<Source>>> {
@@ -213,10 +185,8 @@ fn is_there(path: &Path) -> bool {
 
 fn is_scenario(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    (extension == "yaml" || extension == "yml")
-        && ![claims::FILE, defects::FILE]
-            .iter()
-            .any(|name| path.ends_with(name))
+    let is_catalogue = path.ends_with(claims::FILE) || path.ends_with(defects::FILE);
+    (extension == "yaml" || extension == "yml") && !is_catalogue
 }
 
 /// Whether a file that would be passed over holds a scenario. A backup, such as `a.yaml~` beside

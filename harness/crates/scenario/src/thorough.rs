@@ -58,18 +58,18 @@ impl Thorough {
         let is_other = |build: &Arc<Build>| !build.is(candidate);
         let holds = |demand: &Demand| match demand {
             Demand::Cell(values) => {
-                cell_of(case.variant()).any(|own| values.iter().any(|v| v == own))
+                cell_of(case.variant()).any(|cell| values.iter().any(|v| v == cell))
             }
-            Demand::Role(role, builds) => build_of(case, role).is_some_and(|own| match builds {
-                Builds::Other => is_other(own),
-                Builds::Within(versions) => versions.admits(&own.version),
+            Demand::Role(role, builds) => build_of(case, role).is_some_and(|build| match builds {
+                Builds::Other => is_other(build),
+                Builds::Within(versions) => versions.admits(&build.version),
                 Builds::Middle => {
                     let peers = cases.iter().filter(|peer| peer.variant == case.variant);
                     let peers = peers.filter_map(|peer| build_of(peer, role));
                     let mut versions = peers.filter(|b| is_other(b)).map(|b| &b.version);
-                    is_other(own)
-                        && versions.clone().any(|version| *version < own.version)
-                        && versions.any(|version| *version > own.version)
+                    is_other(build)
+                        && versions.clone().any(|version| *version < build.version)
+                        && versions.any(|version| *version > build.version)
                 }
             }),
         };
@@ -96,13 +96,8 @@ fn demand(
         return Ok(Demand::Role(key.clone(), builds));
     }
     let cells = all.iter().flat_map(cell_of);
-    let cells: BTreeSet<_> = cells.filter_map(|own| own.split_once('=')).collect();
-    let choices = || {
-        cells
-            .iter()
-            .filter(|(axis, _)| axis == key)
-            .map(|(_, own)| *own)
-    };
+    let cells: BTreeSet<_> = cells.filter_map(|cell| cell.split_once('=')).collect();
+    let choices = || (cells.iter()).filter_map(|(axis, value)| (axis == key).then_some(*value));
     if choices().next().is_none() {
         let names = roles().chain(cells.iter().map(|(axis, _)| *axis));
         let error = source.error(*at, format!("`{key}` is neither an actor nor an axis"));
@@ -110,7 +105,7 @@ fn demand(
     }
     let choice = |node: &Node| {
         let name = text::inline(&node.typed::<Value>(source)?);
-        if choices().any(|own| own == name) {
+        if choices().any(|choice| choice == name) {
             return Ok(format!("{key}={name}"));
         }
         let error = source.error(node.at, format!("the axis `{key}` has no value `{name}`"));

@@ -1,39 +1,22 @@
-//! `$name`: the matrix, `let`, `each`, and each role's version.
+//! `$name`: the matrix, `let` and `each`. `$role` and `$$` stay as they are until the builds are known.
 
-use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::cast::{Cast, Role};
-use crate::mistakes::{Doubts, Readings};
+use crate::mistakes::{Doubts, Mistake};
+use crate::schema::Each;
 use crate::size::Budget;
-use base::error::Result;
+use base::error::{Error, Result};
 use base::source::{Mark, Source};
 use base::text;
 use base::yaml::{Entry, Node, Shape};
-use domain::action::Mistake;
-use domain::release::Release;
 
 const MAX_VARIANTS: usize = 1000;
 const MAX_DEPTH: usize = 64;
 const MULTIPLIERS: &str = "matrix and variables";
-
-/// Plays its steps once for each combination of values, one round after another in the same case.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Each {
-    /// Axes, as in a matrix. The last changes fastest.
-    #[serde(rename = "of")]
-    _of: Map<String, Value>,
-    #[serde(rename = "steps")]
-    #[schemars(with = "Vec<super::schema::Step>")]
-    _steps: Vec<Value>,
-}
 
 /// A value for each of some axes, and the label of each choice.
 type Combination<'a> = (Vec<String>, BTreeMap<&'a str, Binding<'a>>);
@@ -49,17 +32,14 @@ struct Binding<'a> {
 
 pub struct Variables<'a> {
     source: &'a Arc<Source>,
+    actors: &'a [Entry],
     bound: BTreeMap<&'a str, Binding<'a>>,
-    /// Each role's version. None leaves `$role` as it is, until the builds are known.
-    roles: BTreeMap<&'a str, Option<String>>,
-    /// None once the first pass has paid.
-    budget: Cell<Option<Budget>>,
+    budget: Budget,
     /// Each `name` and `name.key` that has been replaced.
-    read: RefCell<BTreeSet<String>>,
-    /// What was found of the axes of each `each`.
-    of_rounds: RefCell<Vec<Readings>>,
+    read: BTreeSet<String>,
+    doubts: Doubts,
     /// While an `each`'s axes are read, a name may belong to an axis that has no value yet.
-    is_in_axes: Cell<bool>,
+    is_in_axes: bool,
 }
 
 /// One set of variables for each cell of the matrix, with the cell's label.
@@ -71,39 +51,37 @@ pub fn cross<'a>(
     let mut names = ["actors", "let", "matrix"].into_iter().flat_map(section);
     let mut seen = BTreeSet::new();
     if let Some(twice) = names.find(|entry| !seen.insert(&entry.key)) {
-        return Err(source
-            .error(twice.at, format!("`{}` is defined twice", twice.key))
-            .hint("actors, let and matrix share their names"));
+        return Err(defined_twice(twice, source));
     }
-    let constants = section("let").iter().map(|entry| {
+    let constants = section("let").iter().map(|Entry { key, at, value }| {
+        let (at, siblings) = (*at, Rc::default());
         (
-            entry.key.as_str(),
+            key.as_str(),
             Binding {
-                at: entry.at,
-                value: &entry.value,
-                siblings: Rc::default(),
+                at,
+                value,
+                siblings,
             },
         )
     });
     let cells = combinations(section("matrix"), constants.collect(), source)?;
-    let roles: BTreeMap<_, _> = section("actors")
-        .iter()
-        .map(|entry| (entry.key.as_str(), None))
-        .collect();
-    let share = Budget::share(cells.len(), MULTIPLIERS);
+    let budget = Budget::share(cells.len(), MULTIPLIERS);
     let variables = |bound| Variables {
         source,
+        actors: section("actors"),
         bound,
-        roles: roles.clone(),
-        budget: Cell::new(Some(share)),
-        read: RefCell::default(),
-        of_rounds: RefCell::default(),
-        is_in_axes: Cell::new(false),
+        budget,
+        read: BTreeSet::new(),
+        doubts: Doubts::default(),
+        is_in_axes: false,
     };
-    Ok(cells
-        .into_iter()
-        .map(|(labels, bound)| (labels.join(","), variables(bound)))
-        .collect())
+    let labelled = |(labels, bound): Combination<'a>| (labels.join(","), variables(bound));
+    Ok(cells.into_iter().map(labelled).collect())
+}
+
+fn defined_twice(name: &Entry, source: &Arc<Source>) -> Error {
+    let error = source.error(name.at, format!("`{}` is defined twice", name.key));
+    error.hint("actors, let, matrix and each share their names")
 }
 
 fn combinations<'a>(
@@ -116,10 +94,8 @@ fn combinations<'a>(
         let choices = choices(axis, source)?;
         count *= choices.len();
         if count > MAX_VARIANTS {
-            return Err(source.error(
-                axis.at,
-                format!("the matrix passes the limit of {MAX_VARIANTS} variants"),
-            ));
+            let message = format!("the matrix passes the limit of {MAX_VARIANTS} variants");
+            return Err(source.error(axis.at, message));
         }
         let siblings: Rc<[&Node]> = choices.iter().map(|(_, value)| *value).collect();
         read_axes.push((axis, choices, siblings));
@@ -154,98 +130,51 @@ pub fn anchors(document: &Node) -> BTreeSet<Mark> {
 }
 
 fn choices<'a>(axis: &'a Entry, source: &Arc<Source>) -> Result<Vec<(String, &'a Node)>> {
-    let listed = axis
-        .value
-        .items()
-        .iter()
-        .zip(1..)
-        .map(|(value, number)| match &value.shape {
-            Shape::Scalar(scalar) => (text::inline(scalar), value),
-            _ => (format!("{number}"), value),
-        });
-    let choices: Vec<_> = listed
-        .chain(
-            axis.value
-                .entries()
-                .iter()
-                .map(|entry| (entry.key.clone(), &entry.value)),
-        )
-        .collect();
+    let listed = (axis.value.items().iter().zip(1..)).map(|(value, number)| match &value.shape {
+        Shape::Scalar(scalar) => (text::inline(scalar), value),
+        _ => (format!("{number}"), value),
+    });
+    let named = (axis.value.entries().iter()).map(|entry| (entry.key.clone(), &entry.value));
+    let choices: Vec<_> = listed.chain(named).collect();
     let distinct: BTreeSet<_> = choices.iter().map(|(name, _)| name).collect();
     if choices.is_empty() || distinct.len() < choices.len() {
-        let error = source.error(
-            axis.at,
-            format!("the axis `{}` needs one or more distinct values", axis.key),
-        );
-        return Err(error.hint("write a list, such as [block, allow], or a map of named values"));
+        let message = format!("the axis `{}` needs one or more distinct values", axis.key);
+        let hint = "write a list, such as [block, allow], or a map of named values";
+        return Err(source.error(axis.at, message).hint(hint));
     }
     Ok(choices)
 }
 
-impl<'a> Variables<'a> {
-    /// For the second pass. With an empty cast, any version stands in.
-    pub fn of_roles(roles: &'a [Role], cast: &Cast, source: &'a Arc<Source>) -> Self {
-        let version = |index: usize| {
-            cast.get(index).map_or_else(
-                || Release::NEWEST.name().to_owned(),
-                |(_, player)| player.own_version(),
-            )
-        };
-        let roles = roles
-            .iter()
-            .enumerate()
-            .map(|(index, role)| (role.name.as_str(), Some(version(index))))
-            .collect();
-        Self {
-            source,
-            bound: BTreeMap::new(),
-            roles,
-            budget: Cell::new(None),
-            read: RefCell::default(),
-            of_rounds: RefCell::default(),
-            is_in_axes: Cell::new(false),
-        }
-    }
-
-    pub fn substitute(&self, node: &Node) -> Result<Node> {
+impl Variables<'_> {
+    pub fn substitute(&mut self, node: &Node) -> Result<Node> {
         self.expand(node, 0)
     }
 
     pub fn has_read(&self, path: &str) -> bool {
-        self.read.borrow().contains(path)
+        self.read.contains(path)
     }
 
     /// Doubts what was defined and has not been read. If `is_lenient`, a `let` may be spare.
-    pub fn examine(&self, anchors: &BTreeSet<Mark>, is_lenient: bool, doubts: &mut Doubts) {
-        for readings in self.of_rounds.take() {
-            doubts.note_all(readings);
-        }
-        let read = self.read.borrow();
+    pub fn into_doubts(self, anchors: &BTreeSet<Mark>, is_lenient: bool) -> Doubts {
+        let mut doubts = self.doubts;
         let is_number = |node: &&Node| matches!(node.shape, Shape::Scalar(Value::Number(_)));
         // An alias can only follow its anchor, so an anchor lies after the name that holds it.
         let holds_an_anchor = |name_at: Mark, value: &Node| {
             (value.descendants()).any(|node| node.at > name_at && anchors.contains(&node.at))
         };
-        for (
-            name,
-            Binding {
-                at,
-                value,
-                siblings,
-            },
-        ) in &self.bound
-        {
+        for (name, binding @ Binding { at, value, .. }) in &self.bound {
             let prefix = format!("{name}.");
-            let keys: Vec<&str> = read
-                .iter()
-                .filter_map(|path| path.strip_prefix(&prefix))
-                .collect();
+            let keys = Vec::from_iter(
+                self.read
+                    .iter()
+                    .filter_map(|path| path.strip_prefix(&prefix)),
+            );
             // An axis of numbers may serve only to play each case several times.
-            let may_be_spare = match &**siblings {
+            let may_be_spare = match &*binding.siblings {
                 [] => is_lenient,
                 values => keys.is_empty() && values.iter().all(is_number),
             };
-            let is_whole = read.contains(*name) || may_be_spare;
+            let is_whole = self.read.contains(*name) || may_be_spare;
             let is_spare = !is_whole && keys.is_empty() && !holds_an_anchor(*at, value);
             let doubt = is_spare
                 .then(|| Mistake::new(format!("nothing reads `${name}`"), "use it, or remove it"));
@@ -271,161 +200,145 @@ impl<'a> Variables<'a> {
                 doubts.note("variable's key", *at, doubt);
             }
         }
+        doubts
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let roles = self.actors.iter().map(|role| role.key.as_str());
+        self.bound.keys().copied().chain(roles)
+    }
+
+    fn is_role(&self, name: &str) -> bool {
+        self.actors.iter().any(|role| role.key == name)
+    }
+
+    fn is_defined(&self, name: &str) -> bool {
+        self.bound.contains_key(name) || self.is_role(name)
     }
 
     /// Only a whole value is replaced, so a variable in a key or inside a text would stay as it is.
     fn refuse_inside(&self, text: &str, at: Mark) -> Result<()> {
-        let is_in_a_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
-        let mut names = (text.split('$').skip(1)).filter_map(|rest| {
-            rest.trim_start_matches('{')
-                .split(|c| !is_in_a_name(c))
-                .next()
-        });
-        match names.find(|name| self.bound.contains_key(name) || self.roles.contains_key(name)) {
-            Some(name) => {
-                let error = self
-                    .source
-                    .error(at, format!("`${name}` is not replaced here"));
-                Err(error
-                    .hint("a variable stands for a whole value, never a key or a part of a text"))
-            }
-            None => Ok(()),
-        }
+        let ends_a_name = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
+        let rests = text.split('$').skip(1);
+        let mut names =
+            rests.filter_map(|rest| rest.trim_start_matches('{').split(ends_a_name).next());
+        let Some(name) = names.find(|name| self.is_defined(name)) else {
+            return Ok(());
+        };
+        let message = format!("`${name}` is not replaced here");
+        let hint = "a variable stands for a whole value, never a key or a part of a text";
+        Err(self.source.error(at, message).hint(hint))
     }
 
-    fn expand(&self, node: &Node, depth: usize) -> Result<Node> {
+    fn expand(&mut self, node: &Node, depth: usize) -> Result<Node> {
         if depth > MAX_DEPTH {
-            return Err(self
-                .source
-                .error(
-                    node.at,
-                    format!("variables nest past the limit of {MAX_DEPTH} levels"),
-                )
-                .hint("does one refer to itself?"));
+            let message = format!("variables nest past the limit of {MAX_DEPTH} levels");
+            let error = self.source.error(node.at, message);
+            return Err(error.hint("does one refer to itself?"));
         }
-        if let Some(mut budget) = self.budget.get() {
-            budget.spend_on(node, 1, self.source)?;
-            self.budget.set(Some(budget));
+        self.budget.spend_on(node, 1, self.source)?;
+        if let Some(path) = node.text().and_then(|text| text.strip_prefix('$')) {
+            return self.look_up(node, path, depth);
         }
-        let entry = |entry: &Entry| {
+        if let [Entry { key, value, .. }] = node.entries()
+            && key == "each"
+            && (value.get("of").is_some() || value.get("steps").is_some())
+        {
+            return Ok(node.with_shape(Shape::List(self.rounds(value, depth)?)));
+        }
+        self.refuse_inside(node.text().unwrap_or_default(), node.at)?;
+        for entry in node.entries() {
             self.refuse_inside(&entry.key, entry.at)?;
-            Ok(Entry {
-                key: entry.key.clone(),
-                at: entry.at,
-                value: self.expand(&entry.value, depth + 1)?,
-            })
-        };
-        Ok(node.with_shape(match &node.shape {
-            Shape::Scalar(Value::String(text)) if let Some(path) = text.strip_prefix('$') => {
-                return self.look_up(node, path, depth);
-            }
-            Shape::Map(entries)
-                if let [Entry { key, value, .. }] = entries.as_slice()
-                    && key == "each"
-                    && (value.get("of").is_some() || value.get("steps").is_some()) =>
-            {
-                Shape::List(self.rounds(value, depth)?)
-            }
-            Shape::Scalar(value) => {
-                self.refuse_inside(value.as_str().unwrap_or_default(), node.at)?;
-                Shape::Scalar(value.clone())
-            }
-            Shape::List(items) => Shape::List(
-                items
-                    .iter()
-                    .map(|item| self.expand(item, depth + 1))
-                    .collect::<Result<_>>()?,
-            ),
-            Shape::Map(entries) => Shape::Map(entries.iter().map(entry).collect::<Result<_>>()?),
-        }))
+        }
+        map_inner(node, |inner| self.expand(inner, depth + 1))
     }
 
     /// The steps of an `each`, once for each round.
-    fn rounds(&self, each: &Node, depth: usize) -> Result<Vec<Node>> {
+    fn rounds(&mut self, each: &Node, depth: usize) -> Result<Vec<Node>> {
         each.typed::<Each>(self.source)?;
         let [axes, steps] = ["of", "steps"].map(|key| each.get(key).expect("it has both"));
         if axes.entries().is_empty() || steps.items().is_empty() {
             let error = self.source.error(each.at, "this `each` plays nothing");
             return Err(error.hint("give it an axis in `of`, and some `steps`"));
         }
-        let is_taken = |name: &str| self.bound.contains_key(name) || self.roles.contains_key(name);
-        if let Some(twice) = axes.entries().iter().find(|axis| is_taken(&axis.key)) {
-            let message = format!("`{}` is defined twice", twice.key);
-            let error = self.source.error(twice.at, message);
-            return Err(error.hint("actors, let, matrix and each share their names"));
+        if let Some(twice) = (axes.entries().iter()).find(|axis| self.is_defined(&axis.key)) {
+            return Err(defined_twice(twice, self.source));
         }
-        let was_in_axes = self.is_in_axes.replace(true);
+        let was_in_axes = std::mem::replace(&mut self.is_in_axes, true);
         let axes = self.expand(axes, depth + 1)?;
-        self.is_in_axes.set(was_in_axes);
-        let (mut rounds, mut doubts) = (Vec::new(), Doubts::new(self.source));
-        for (_, own) in combinations(axes.entries(), BTreeMap::new(), self.source)? {
+        self.is_in_axes = was_in_axes;
+        let mut rounds = Vec::new();
+        for (_, values) in combinations(axes.entries(), BTreeMap::new(), self.source)? {
             let mut round = Variables {
-                source: self.source,
                 bound: self.bound.clone(),
-                roles: self.roles.clone(),
-                budget: self.budget.clone(),
-                read: RefCell::default(),
-                of_rounds: RefCell::default(),
-                is_in_axes: self.is_in_axes.clone(),
+                read: BTreeSet::new(),
+                doubts: Doubts::default(),
+                ..*self
             };
-            round.bound.extend(own.clone());
+            round.bound.extend(values.clone());
             rounds.push(round.expand(steps, depth + 1)?);
-            round.bound = own;
-            round.examine(&BTreeSet::new(), false, &mut doubts);
-            self.budget.set(round.budget.get());
-            self.read.borrow_mut().extend(round.read.into_inner());
+            self.budget = round.budget;
+            self.read.extend(round.read.iter().cloned());
+            round.bound = values;
+            (self.doubts).absorb(round.into_doubts(&BTreeSet::new(), false));
         }
-        self.of_rounds.borrow_mut().push(doubts.into_readings());
         Ok(rounds)
     }
 
-    fn look_up(&self, node: &Node, path: &str, depth: usize) -> Result<Node> {
-        let scalar = |value: Value| Ok(node.with_shape(Shape::Scalar(value)));
-        let is_last_pass = self.roles.values().any(Option::is_some);
-        let (name, key) = path
-            .split_once('.')
-            .map_or((path, None), |(name, key)| (name, Some(key)));
-        if !self.has_read(path) {
-            self.read.borrow_mut().insert(path.to_owned());
+    fn look_up(&mut self, node: &Node, path: &str, depth: usize) -> Result<Node> {
+        self.read.insert(path.to_owned());
+        if path.starts_with('$') || self.is_role(path) {
+            return Ok(node.clone());
         }
-        match (self.bound.get(name), key) {
-            _ if path.starts_with('$') && is_last_pass => scalar(path.into()),
-            _ if path.starts_with('$') => Ok(node.clone()),
-            _ if let Some(version) = self.roles.get(path) => version
-                .clone()
-                .map_or_else(|| Ok(node.clone()), |v| scalar(v.into())),
-            (Some(binding), None) => self.expand(binding.value, depth + 1),
-            (Some(binding), Some(key)) if let Some(value) = binding.value.get(key) => {
-                self.expand(value, depth + 1)
+        let (name, key) = path.split_once('.').unzip();
+        let name = name.unwrap_or(path);
+        let Some(Binding {
+            value, siblings, ..
+        }) = self.bound.get(name).cloned()
+        else {
+            if self.is_in_axes {
+                return Ok(node.clone());
             }
+            let hint = text::suggest(name, self.names()) + " (write `$$` for a dollar sign)";
+            let message = format!("unknown variable `${name}`");
+            return Err(self.source.error(node.at, message).hint(hint));
+        };
+        match key {
+            None => self.expand(value, depth + 1),
+            Some(key) if let Some(value) = value.get(key) => self.expand(value, depth + 1),
             // Another value of the axis has this key, so it is left out here and not misspelt.
-            (Some(binding), Some(key))
-                if binding
-                    .siblings
-                    .iter()
-                    .any(|sibling| sibling.get(key).is_some()) =>
-            {
-                scalar(Value::Null)
+            Some(key) if siblings.iter().any(|sibling| sibling.get(key).is_some()) => {
+                Ok(node.with_shape(Shape::Scalar(Value::Null)))
             }
-            (Some(binding), Some(key)) => {
-                let keys = binding
-                    .value
-                    .entries()
-                    .iter()
-                    .map(|entry| entry.key.as_str());
-                Err(self
-                    .source
-                    .error(node.at, format!("`{name}` has no key `{key}`"))
-                    .hint(text::suggest(key, keys)))
-            }
-            (None, _) if self.is_in_axes.get() => Ok(node.clone()),
-            (None, _) => {
-                let hint = text::suggest(name, self.bound.keys().chain(self.roles.keys()).copied());
-                Err(self
-                    .source
-                    .error(node.at, format!("unknown variable `${name}`"))
-                    .hint(format!("{hint} (write `$$` for a dollar sign)")))
+            Some(key) => {
+                let hint = text::suggest(key, value.entries().iter().map(|entry| &*entry.key));
+                let message = format!("`{name}` has no key `{key}`");
+                Err(self.source.error(node.at, message).hint(hint))
             }
         }
     }
+}
+
+/// The same node, with each of its items or values replaced.
+fn map_inner(node: &Node, mut replace: impl FnMut(&Node) -> Result<Node>) -> Result<Node> {
+    Ok(node.with_shape(match &node.shape {
+        Shape::Scalar(_) => node.shape.clone(),
+        Shape::List(items) => Shape::List(items.iter().map(replace).collect::<Result<_>>()?),
+        Shape::Map(entries) => {
+            let entries = entries.iter().map(|Entry { key, at, value }| {
+                let (key, at) = (key.clone(), *at);
+                replace(value).map(|value| Entry { key, at, value })
+            });
+            Shape::Map(entries.collect::<Result<_>>()?)
+        }
+    }))
+}
+
+/// The second pass: `$role` becomes its version, and `$$` a dollar sign.
+pub fn with_versions(node: &Node, version_of: &impl Fn(&str) -> Option<String>) -> Result<Node> {
+    let Some(name) = node.text().and_then(|text| text.strip_prefix('$')) else {
+        return map_inner(node, |inner| with_versions(inner, version_of));
+    };
+    let text = version_of(name).unwrap_or_else(|| name.to_owned());
+    Ok(node.with_shape(Shape::Scalar(text.into())))
 }

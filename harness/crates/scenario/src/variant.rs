@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use crate::Header;
 use crate::cast::{self, Cast, Condition, Role, Versions};
-use crate::invariants::{self, Break};
-use crate::mistakes::{self, Doubts, spelling};
+use crate::mistakes::{Doubts, matcher, spelling};
 use crate::variables::{self, Variables};
-use crate::{Header, Note, steps};
+use crate::{invariants, steps};
 use base::error::Result;
 use base::source::Source;
 use base::yaml::Node;
-use domain::script::Group;
 
 /// One cell of the matrix.
 #[derive(Debug)]
@@ -22,7 +21,7 @@ pub struct Variant {
     pub label: String,
     pub(super) roles: Vec<Role>,
     steps: Steps,
-    breaks: Option<Node>,
+    pub(super) breaks: Option<Node>,
 }
 
 #[derive(Debug)]
@@ -36,19 +35,19 @@ enum Steps {
 pub fn skim(document: &Node, _: &Header, source: &Arc<Source>) -> Result<Vec<Variant>> {
     let shared = Arc::new(document.clone());
     let cells = variables::cross(document, source)?.into_iter().enumerate();
-    let variant = |(cell, (label, variables))| {
+    let variant = |(cell, (label, mut variables))| {
         let steps = Steps::Unread(shared.clone(), cell);
-        Variant::new(label, steps, document, &variables, source)
+        Variant::new(label, steps, document, &mut variables, source)
     };
     cells.map(variant).collect()
 }
 
-fn part(document: &Node, key: &str, variables: &Variables) -> Result<Option<Node>> {
+fn part(document: &Node, key: &str, variables: &mut Variables) -> Result<Option<Node>> {
     let node = document.get(key);
     node.map(|node| variables.substitute(node)).transpose()
 }
 
-fn steps_in(document: &Node, variables: &Variables) -> Result<Node> {
+fn steps_in(document: &Node, variables: &mut Variables) -> Result<Node> {
     Ok(part(document, "steps", variables)?.expect("the header has steps"))
 }
 
@@ -56,37 +55,33 @@ fn steps_in(document: &Node, variables: &Variables) -> Result<Node> {
 pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result<Vec<Variant>> {
     spelling::refuse_blanks(document, source)?;
     let anchors = variables::anchors(document);
-    let (mut variants, mut doubts) = (Vec::new(), Doubts::new(source));
-    for (label, variables) in variables::cross(document, source)? {
-        let steps = Steps::Expanded(steps_in(document, &variables)?);
-        let variant = Variant::new(label, steps, document, &variables, source)?;
-        let cast = Cast::new();
-        let (_, notes, _) = variant.read(&cast, header.tolerant, source, &mut doubts)?;
-        let declared = variant.breaks.iter().flat_map(Node::items);
-        for size in declared.filter_map(|one| one.get("by")) {
+    let (mut variants, mut doubts) = (Vec::new(), Doubts::default());
+    for (label, mut variables) in variables::cross(document, source)? {
+        let steps = Steps::Expanded(steps_in(document, &mut variables)?);
+        let variant = Variant::new(label, steps, document, &mut variables, source)?;
+        let condition = variant.condition(const { &Cast::new() }, source);
+        let read = variant.read(&condition, header.tolerant, &mut doubts)?;
+        if let Some(breaks) = &variant.breaks {
+            invariants::read_breaks(breaks, &condition)?;
             let count = json!({"type": "integer", "minimum": 0, "success": 0});
-            mistakes::matcher::check(size, &count, &mut doubts)?;
+            for size in breaks.items().iter().filter_map(|one| one.get("by")) {
+                matcher::check(size, &count, source, &mut doubts)?;
+            }
         }
-        let condition = Condition {
-            roles: &variant.roles,
-            cast: &cast,
-            source,
-        };
+        if !header.generated {
+            doubts.examine(&read.written, condition.builds_are_known());
+        }
         // A scenario must name an actor even if only the harness takes steps.
-        let some_act = notes.iter().any(|note| note.by.is_some());
+        let some_act = read.notes.iter().any(|note| note.by.is_some());
         condition.examine_roles(some_act && !header.tolerant, &mut doubts);
-        for role in variant
-            .roles
-            .iter()
-            .filter(|role| variables.has_read(&role.name))
-        {
+        for role in (variant.roles.iter()).filter(|role| variables.has_read(&role.name)) {
             condition.note_use_of(&role.name, &mut doubts);
         }
-        variables.examine(&anchors, header.tolerant, &mut doubts);
+        doubts.absorb(variables.into_doubts(&anchors, header.tolerant));
         variants.push(variant);
     }
     if !header.generated {
-        doubts.conclude()?;
+        doubts.conclude(source)?;
     }
     Ok(variants)
 }
@@ -96,7 +91,7 @@ impl Variant {
         label: String,
         steps: Steps,
         document: &Node,
-        variables: &Variables,
+        variables: &mut Variables,
         source: &Arc<Source>,
     ) -> Result<Self> {
         let actors = part(document, "actors", variables)?.expect("the header has actors");
@@ -108,7 +103,7 @@ impl Variant {
         })
     }
 
-    /// The places in a cast of the roles that name one release.
+    /// The places in a version combination of the roles that name one release.
     pub fn pinned_roles(&self) -> impl Iterator<Item = usize> {
         (0..self.roles.len()).filter(|index| self.roles[*index].pinned().is_some())
     }
@@ -123,37 +118,32 @@ impl Variant {
         self.roles.iter().any(Role::is_open)
     }
 
-    pub(super) fn read(
-        &self,
-        cast: &Cast,
-        tolerant: bool,
-        source: &Arc<Source>,
-        doubts: &mut Doubts,
-    ) -> Result<(Vec<Group>, Vec<Note>, Vec<Break>)> {
-        let condition = Condition {
-            roles: &self.roles,
+    pub(super) fn condition<'a>(
+        &'a self,
+        cast: &'a Cast,
+        source: &'a Arc<Source>,
+    ) -> Condition<'a> {
+        let roles = &self.roles;
+        Condition {
+            roles,
             cast,
             source,
-        };
+        }
+    }
+
+    pub(super) fn read(
+        &self,
+        condition: &Condition,
+        is_tolerant: bool,
+        doubts: &mut Doubts,
+    ) -> Result<steps::Steps> {
         let steps = match &self.steps {
             Steps::Expanded(steps) => Cow::Borrowed(steps),
             Steps::Unread(document, cell) => {
-                let (_, variables) = &variables::cross(document, source)?[*cell];
+                let (_, variables) = &mut variables::cross(document, condition.source)?[*cell];
                 Cow::Owned(steps_in(document, variables)?)
             }
         };
-        let (groups, notes) = steps::read(
-            &steps,
-            &Variables::of_roles(&self.roles, cast, source),
-            &condition,
-            tolerant,
-            doubts,
-        )?;
-        let breaks = self
-            .breaks
-            .as_ref()
-            .map(|node| invariants::read_breaks(node, &condition))
-            .transpose()?;
-        Ok((groups, notes, breaks.unwrap_or_default()))
+        steps::read(&steps, condition, is_tolerant, doubts)
     }
 }

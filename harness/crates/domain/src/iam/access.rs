@@ -119,9 +119,6 @@ fn queried_partition(query: &Value, table: &Value) -> Option<String> {
         [name, "=", value] | [value, "=", name] if is_key(name) => Some(value),
         _ => None,
     })?;
-    Some(
-        query["ExpressionAttributeValues"][value]["S"]
-            .as_str()?
-            .to_owned(),
-    )
+    let partition = query["ExpressionAttributeValues"][value]["S"].as_str()?;
+    Some(partition.to_owned())
 }

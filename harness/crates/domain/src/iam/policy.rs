@@ -132,8 +132,8 @@ impl Statement {
             return Err(format!("the `Sid` {sid} has more than letters and digits"));
         }
         let resources = Patterns::parse(fields, "Resource")?;
-        let is_arn = |own: &&String| own.starts_with('*') || own.starts_with("arn:");
-        if let Some(name) = resources.patterns.iter().find(|own| !is_arn(own)) {
+        let is_arn = |name: &&String| name.starts_with('*') || name.starts_with("arn:");
+        if let Some(name) = resources.patterns.iter().find(|name| !is_arn(name)) {
             return Err(format!("the resource `{name}` is not an ARN"));
         }
         let mut actions = Patterns::parse(fields, "Action")?;
@@ -203,7 +203,7 @@ impl Condition {
         let plain = test.strip_suffix("IfExists");
         let is_negated = test.contains("Not");
         let compare: fn(&str, &str) -> bool = match plain.unwrap_or(test) {
-            "StringEquals" | "StringNotEquals" => |own, other| own == other,
+            "StringEquals" | "StringNotEquals" => str::eq,
             "StringEqualsIgnoreCase" | "StringNotEqualsIgnoreCase" => str::eq_ignore_ascii_case,
             "StringLike" | "StringNotLike" => is_like,
             _ => return Err(unknown()),
@@ -247,7 +247,9 @@ impl<'a> Context<'a> {
     ) -> Result<bool> {
         for pattern in patterns {
             let fits = match self.has_variables && pattern.contains("${") {
-                true => self.fill(pattern)?.is_some_and(|own| compare(&own, value)),
+                true => self
+                    .fill(pattern)?
+                    .is_some_and(|filled| compare(&filled, value)),
                 false => compare(pattern, value),
             };
             if fits {
@@ -287,7 +289,7 @@ pub fn is_like(pattern: &str, value: &str) -> bool {
                 given = before;
                 retry = Some((wanted.clone(), given.clone()));
             }
-            (Some(own), Some(other)) if own == other || own == '?' => {}
+            (Some(sign), Some(letter)) if sign == letter || sign == '?' => {}
             _ => {
                 let Some((after_star, rest)) = &mut retry else {
                     return false;

@@ -54,16 +54,17 @@ fn an_explicit_deny_wins_in_any_order() {
 
 #[test]
 fn every_leading_key_must_be_in_the_tagged_namespace() {
-    let own = json!({"dynamodb:LeadingKeys": "${aws:PrincipalTag/zael_namespace_id}/*"});
-    let all = json!({"ForAllValues:StringLike": own});
+    let tagged = json!({"dynamodb:LeadingKeys": "${aws:PrincipalTag/zael_namespace_id}/*"});
+    let all = json!({"ForAllValues:StringLike": tagged});
     assert!(holds(&all, &["a/1", "a/2"], Some("a")).unwrap());
     assert!(!holds(&all, &["a/1", "b/2"], Some("a")).unwrap());
     assert!(!holds(&all, &["/1"], None).unwrap());
-    let any = json!({"ForAnyValue:StringLike": own});
+    let any = json!({"ForAnyValue:StringLike": tagged});
     assert!(holds(&any, &["a/1", "b/2"], Some("a")).unwrap());
     // With no key at all, only a `Null` test stops `ForAllValues`.
-    let guarded = json!({"ForAllValues:StringLike": own, "Null": {"dynamodb:LeadingKeys": false}});
-    let results = [all, any, guarded].map(|own| holds(&own, &[], Some("a")).unwrap());
+    let guarded =
+        json!({"ForAllValues:StringLike": tagged, "Null": {"dynamodb:LeadingKeys": false}});
+    let results = [all, any, guarded].map(|test| holds(&test, &[], Some("a")).unwrap());
     assert_eq!(results, [true, false, false]);
 }
 
@@ -99,9 +100,9 @@ fn accesses(operation: &str, body: Value) -> Vec<String> {
     let indexes = json!([{"IndexName": "I", "KeySchema": schema("IPK")}]);
     let table = json!({"KeySchema": schema("PK"), "GlobalSecondaryIndexes": indexes});
     let all = Access::all_of(&Request::to_dynamodb(operation, &body), &table);
-    let describe = |own: &Access| {
-        let keys = own.leading_keys.join(",");
-        format!("{} {} {keys}", own.action, own.short_resource())
+    let describe = |access: &Access| {
+        let keys = access.leading_keys.join(",");
+        format!("{} {} {keys}", access.action, access.short_resource())
     };
     all.iter().map(describe).collect()
 }

@@ -1,10 +1,11 @@
 //! Faults and holds that can never fire.
+//!
+//! A run notices most of these too, but not under `optional_faults`, and never for a `stale_read`.
 
 use super::vocabulary::OPERATIONS;
-use super::{Doubts, Written};
+use super::{Doubts, Mistake, Written};
 use base::text;
 use base::yaml::Node;
-use domain::action::Mistake;
 use domain::script::{Fault, Injection, Pattern};
 
 pub fn examine(Written { step, keys, .. }: &Written, builds_are_known: bool, doubts: &mut Doubts) {
@@ -18,14 +19,9 @@ pub fn examine(Written { step, keys, .. }: &Written, builds_are_known: bool, dou
     }
     if let Some(hold) = &step.hold {
         let is_too_soon = hold.again.is_some_and(|again| again <= hold.first());
-        let too_soon = || {
-            Mistake::new(
-                "`again` never fires",
-                "make it greater than `nth`, which is 1 by default",
-            )
-        };
+        let hint = "make it greater than `nth`, which is 1 by default";
         let doubt = never_met(&hold.before, hold.nth, builds_are_known)
-            .or_else(|| is_too_soon.then(too_soon));
+            .or_else(|| is_too_soon.then(|| Mistake::new("`again` never fires", hint)));
         doubts.note("fault", keys.key_at("hold"), doubt);
     }
 }
@@ -42,7 +38,7 @@ fn targets(fault: &Fault) -> impl Iterator<Item = &str> {
 
 fn never_met(pattern: &Pattern, nth: Option<u32>, builds_are_known: bool) -> Option<Mistake> {
     let known = || OPERATIONS.split(' ');
-    let mut unknown = (pattern.operations()).filter(|name| known().all(|own| own != *name));
+    let mut unknown = (pattern.operations()).filter(|name| !known().any(|known| known == *name));
     if nth == Some(0) {
         let message = "`nth: 0` never fires";
         Some(Mistake::new(message, "requests are counted from 1"))
@@ -51,10 +47,7 @@ fn never_met(pattern: &Pattern, nth: Option<u32>, builds_are_known: bool) -> Opt
         Some(Mistake::new(message, text::suggest(name, known())))
     } else if operations(pattern).next().is_none() {
         let message = format!("no request fits `{pattern}`");
-        Some(Mistake::new(
-            message,
-            "every word must fit the same request",
-        ))
+        Some(Mistake::new(message, "all words must fit one request"))
     } else {
         None
     }
@@ -62,18 +55,17 @@ fn never_met(pattern: &Pattern, nth: Option<u32>, builds_are_known: bool) -> Opt
 
 fn never_struck(fault: &Fault) -> Option<Mistake> {
     targets(fault).next().is_none().then(|| {
-        let open_to_it = OPERATIONS
-            .split(' ')
-            .filter(|own| fault.inject.applies_to(own));
+        let open_to_it = (OPERATIONS.split(' ')).filter(|name| fault.inject.applies_to(name));
+        let hint = format!("it strikes only {}", text::join(open_to_it, ", "));
         Mistake::new(
             format!("this fault cannot strike `{}`", fault.request),
-            format!("it strikes only {}", text::join(open_to_it, ", ")),
+            hint,
         )
     })
 }
 
 fn wrong_item(fault: &Fault) -> Option<Mistake> {
-    let may_be_a_transaction = targets(fault).any(|own| own.starts_with("Transact"));
+    let may_be_a_transaction = targets(fault).any(|name| name.starts_with("Transact"));
     let (message, hint) = match fault.item? {
         0 => ("`item: 0` never fires", "items are counted from 1"),
         _ if fault.inject.blames_an_item() && may_be_a_transaction => return None,
@@ -88,7 +80,7 @@ fn wrong_item(fault: &Fault) -> Option<Mistake> {
 /// A request meets only the first fault that fits it.
 fn hidden(fault: &Fault, earlier: &[Fault]) -> Option<Mistake> {
     let is_choosy =
-        |own: &Fault| matches!(own.inject, Injection::Unprocessed | Injection::StaleRead);
+        |one: &Fault| matches!(one.inject, Injection::Unprocessed | Injection::StaleRead);
     let hides_it = |other: &Fault| {
         other.request == fault.request
             && targets(other).eq(targets(fault))

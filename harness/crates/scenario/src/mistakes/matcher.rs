@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Doubts, error, vocabulary};
-use base::error::{Error, Result};
-use base::source::{Mark, Source};
+use super::{Doubts, Mistake};
+use base::error::Result;
+use base::source::Source;
 use base::text;
-use base::yaml::{self, Entry, Node, Shape};
-use domain::action::Mistake;
+use base::yaml::{Entry, Node, Shape};
 use domain::kept;
-use domain::version::Version;
 
 pub const OPERATORS: [&str; 7] = [
     "at_most",
@@ -23,145 +21,101 @@ pub const OPERATORS: [&str; 7] = [
     "release",
 ];
 
-/// Refuses a matcher that no value can meet, and doubts one that every value meets.
-pub fn check(matcher: &Node, schema: &Value, doubts: &mut Doubts) -> Result<()> {
-    let source = doubts.source;
-    let entries = matcher.entries();
+/// Refuses a key or a word that is never seen, since its absence would always hold.
+/// Doubts an operator that every value meets.
+pub fn check(
+    matcher: &Node,
+    schema: &Value,
+    source: &Arc<Source>,
+    doubts: &mut Doubts,
+) -> Result<()> {
     if kept::name_in(&matcher.to_json()).is_some() {
         return Ok(());
     }
-    if let Some(list) = form_of(schema, "array").filter(|_| !matcher.items().is_empty()) {
-        return (matcher.items().iter()).try_for_each(|item| check(item, &list["items"], doubts));
+    if matcher.entries().is_empty() {
+        let form = literal(matcher, schema, source)?;
+        let mut items = matcher.items().iter();
+        return items.try_for_each(|item| check(item, &form["items"], source, doubts));
     }
-    if entries.is_empty() {
-        return literal(matcher, schema, source);
-    }
-    for entry in entries {
-        if OPERATORS.contains(&entry.key.as_str()) {
-            operator(entry, schema, doubts)?;
-        } else {
-            check(&entry.value, field(entry, schema, source)?, doubts)?;
+    for entry @ Entry { key, at, value } in matcher.entries() {
+        if OPERATORS.contains(&key.as_str()) {
+            let doubt = is_always_met(entry, schema, source, doubts)?.then(|| {
+                let written = text::inline(&value.to_json());
+                let message = format!("`{key}: {written}` holds for every value");
+                Mistake::new(message, "say what must be seen, or remove it")
+            });
+            doubts.note("matcher", *at, doubt);
+            continue;
+        }
+        let field = field(key, schema).map_err(|hint| {
+            Mistake::new(format!("unknown key `{key}` in an expectation"), hint).at(*at, source)
+        })?;
+        // Any key may be absent.
+        if !value.is_null() {
+            check(value, field, source, doubts)?;
         }
     }
-    let bound = |word| matcher.get(word)?.to_json().as_f64();
-    match (bound("at_least"), bound("at_most")) {
-        (Some(least), Some(most)) if least > most => {
-            let message = format!("no number is at least {least} and at most {most}");
-            Err(source.error(matcher.at, message).hint("swap the two"))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn operator(entry: &Entry, schema: &Value, doubts: &mut Doubts) -> Result<()> {
-    let (Entry { key, at, value }, source) = (entry, doubts.source);
-    let kind = match key.as_str() {
-        "at_most" | "at_least" => "number",
-        "contains" | "lacks" if is_free_text(schema) => return parts_of_a_text(entry, doubts),
-        "contains" | "lacks" | "in_any_order" | "length" => "array",
-        _ => "string",
-    };
-    let Some(form) = form_of(schema, kind) else {
-        let message = format!("`{key}` does not apply to {}", describe(schema));
-        let hint = "`at_most` and `at_least` are for numbers, `contains` and `lacks` for lists, \
-                    and `release` for versions";
-        return Err(source.error(*at, message).hint(hint));
-    };
-    let is_always_met = match kind {
-        "number" => {
-            let bound: f64 = value.typed(source)?;
-            // Where a count must be 0 unless it is expected, `at_least: 0` lifts that.
-            key == "at_least"
-                && form["minimum"].as_f64().is_some_and(|least| bound <= least)
-                && form["type"] == "integer"
-                && form["success"].is_null()
-        }
-        "array" if key == "length" => {
-            return check(value, &json!({"type": "integer", "minimum": 0}), doubts);
-        }
-        "array" if key == "in_any_order" => {
-            value.typed::<Vec<Value>>(source)?;
-            return check(value, form, doubts);
-        }
-        "array" => {
-            let items = match &value.shape {
-                Shape::List(items) => items,
-                _ => std::slice::from_ref(value),
-            };
-            (items.iter()).try_for_each(|item| literal(item, &form["items"], source))?;
-            items.iter().all(Node::is_null)
-        }
-        _ => {
-            let version: String = value.typed(source)?;
-            let parsed = version.parse::<Version>();
-            parsed.map_err(|why| source.error(value.at, why))?;
-            false
-        }
-    };
-    let doubt = is_always_met.then(|| {
-        let written = text::inline(&value.to_json());
-        let message = format!("`{key}: {written}` holds for every value");
-        Mistake::new(message, "say what must be seen, or remove it")
-    });
-    doubts.note("matcher", *at, doubt);
     Ok(())
 }
 
-/// Whether it is what a command printed, and no name or version.
-fn is_free_text(schema: &Value) -> bool {
-    schema["free_text"] == true
-}
-
-fn parts_of_a_text(Entry { key, at, value }: &Entry, doubts: &mut Doubts) -> Result<()> {
+/// Also checks the operator's argument.
+fn is_always_met(
+    Entry { key, at, value }: &Entry,
+    schema: &Value,
+    source: &Arc<Source>,
+    doubts: &mut Doubts,
+) -> Result<bool> {
+    let form = |kind| {
+        let message = || format!("`{key}` does not apply to {}", describe(schema));
+        let hint = "`at_most` and `at_least` are for numbers, and `contains` and `lacks` for lists";
+        form_of(schema, kind).ok_or_else(|| source.error(*at, message()).hint(hint))
+    };
     let parts = match &value.shape {
         Shape::List(parts) => parts,
         _ => std::slice::from_ref(value),
     };
-    for part in parts
-        .iter()
-        .filter(|part| kept::name_in(&part.to_json()).is_none())
-    {
-        literal(part, &json!({"type": "string"}), doubts.source)?;
-    }
-    let doubt = parts.iter().all(|part| part.text() == Some("")).then(|| {
-        Mistake::new(
-            format!("`{key}` names no text"),
-            "say what must be seen, or remove it",
-        )
-    });
-    doubts.note("matcher", *at, doubt);
-    Ok(())
-}
-
-/// The schema of one key of an observed map.
-fn field<'a>(entry: &Entry, schema: &'a Value, source: &Arc<Source>) -> Result<&'a Value> {
-    let key = entry.key.as_str();
-    let unknown = |hint: String| -> Error {
-        let mistake = Mistake::new(format!("unknown key `{key}` in an expectation"), hint);
-        error(source, entry.at, mistake)
+    let mut each = |schema: &Value| {
+        parts
+            .iter()
+            .try_for_each(|part| check(part, schema, source, doubts))
     };
-    let Some(form) = form_of(schema, "object") else {
-        return Err(unknown(text::suggest(key, OPERATORS)));
-    };
-    let schema = match form["properties"].as_object() {
-        Some(fields) => (fields.get(key))
-            .ok_or_else(|| unknown(text::suggest(key, fields.keys().map(String::as_str))))?,
-        None => match vocabulary::near_miss(key, OPERATORS) {
-            Some(meant) if is_open(form) => {
-                return Err(unknown(format!("did you mean `{meant}`?")));
-            }
-            _ => &form["additionalProperties"],
-        },
-    };
-    // Any key may be absent.
-    Ok(if entry.value.is_null() {
-        &Value::Null
-    } else {
-        schema
+    Ok(match key.as_str() {
+        "at_least" | "at_most" => {
+            let (form, bound) = (form("number")?, value.typed::<f64>(source)?);
+            let is_least = form["minimum"].as_f64().is_some_and(|least| bound <= least);
+            // Where a count must be 0 unless it is expected, `at_least: 0` lifts that.
+            key == "at_least" && is_least && form["type"] == "integer" && form["success"].is_null()
+        }
+        // What a command printed, and no name or version.
+        "contains" | "lacks" if schema["free_text"] == true => {
+            each(&json!({"type": "string"}))?;
+            parts.iter().all(|part| part.text() == Some(""))
+        }
+        "contains" | "lacks" => {
+            let items = &form("array")?["items"];
+            // These are compared whole, so a map among them holds no matcher.
+            parts
+                .iter()
+                .try_for_each(|part| literal(part, items, source).map(drop))?;
+            parts.iter().all(Node::is_null)
+        }
+        "in_any_order" => each(&form("array")?["items"]).map(|()| false)?,
+        "length" => each(&json!({"type": "integer", "minimum": 0})).map(|()| false)?,
+        _ => false,
     })
 }
 
-fn literal(node: &Node, schema: &Value, source: &Arc<Source>) -> Result<()> {
+/// The schema of one key of an observed map, or else a hint.
+fn field<'a>(key: &str, schema: &'a Value) -> Result<&'a Value, String> {
+    let form = form_of(schema, "object").ok_or_else(|| text::suggest(key, OPERATORS))?;
+    match form["properties"].as_object() {
+        Some(fields) => (fields.get(key)).ok_or_else(|| text::suggest(key, fields.keys().cloned())),
+        None => Ok(&form["additionalProperties"]),
+    }
+}
+
+/// The form of the schema that the value has.
+fn literal<'a>(node: &Node, schema: &'a Value, source: &Arc<Source>) -> Result<&'a Value> {
     let value = node.to_json();
     let kind = match &value {
         Value::Null => "null",
@@ -171,37 +125,33 @@ fn literal(node: &Node, schema: &Value, source: &Arc<Source>) -> Result<()> {
         Value::Array(_) => "array",
         Value::Object(_) => "object",
     };
-    let Some(form) = form_of(schema, kind).filter(|form| is_in_range(&value, form)) else {
-        let is_text = form_of(schema, "string").is_some();
-        return Err(if kind == "number" && is_text {
-            yaml::unquoted_number(source, node)
-        } else {
-            mismatch(node.at, &value, schema, source)
-        });
-    };
     let words = words_of(schema);
-    if let Some(word) = value.as_str()
-        && !words.is_empty()
-        && !words.contains(&word)
-    {
-        let error = source.error(node.at, format!("unknown name `{word}`"));
-        return Err(error.hint(text::suggest(word, words)));
+    let mistake = match (form_of(schema, kind), value.as_str()) {
+        (Some(_), Some(word)) if !words.is_empty() && !words.contains(&word) => {
+            Mistake::new(format!("unknown name `{word}`"), text::suggest(word, words))
+        }
+        (Some(form), _) => return Ok(form),
+        (None, _) if value.is_number() && form_of(schema, "string").is_some() => {
+            return Err(base::yaml::unquoted_number(source, node));
+        }
+        (None, _) => {
+            let message = format!("this is {}, so it is never {value}", describe(schema));
+            Mistake::new(message, "docs/scenarios.md lists what each step observes")
+        }
+    };
+    Err(mistake.at(node.at, source))
+}
+
+/// The JSON Schema of what `show` sees under a name.
+pub fn schema_of_shown(name: &str) -> Value {
+    match name {
+        "exists" => json!({"type": "boolean"}),
+        "ttl_seconds" => json!({"type": ["integer", "null"]}),
+        "shards" => json!({"type": "integer", "minimum": 0}),
+        "tokens" => json!({"type": "object", "additionalProperties": {"type": "integer"}}),
+        _ if name.contains('*') => json!({"type": "array", "items": {"type": "string"}}),
+        _ => json!({}),
     }
-    let mut items = node.items().iter();
-    items.try_for_each(|item| literal(item, &form["items"], source))
-}
-
-fn mismatch(at: Mark, value: &Value, schema: &Value, source: &Arc<Source>) -> Error {
-    let message = format!("this is {}, so it is never {value}", describe(schema));
-    let hint = "docs/scenarios.md lists what each step observes";
-    source.error(at, message).hint(hint)
-}
-
-fn is_in_range(value: &Value, form: &Value) -> bool {
-    value.as_f64().is_none_or(|number| {
-        let is_whole = number.fract() == 0.0 || !types_of(form).contains(&"integer");
-        is_whole && form["minimum"].as_f64().is_none_or(|least| number >= least)
-    })
 }
 
 fn alternatives(schema: &Value) -> Vec<&Value> {
@@ -216,16 +166,11 @@ fn types_of(form: &Value) -> Vec<&str> {
     (listed.chain([&form["type"]]).filter_map(Value::as_str)).collect()
 }
 
-/// Whether it may be any value.
-fn is_open(form: &Value) -> bool {
-    form["type"].is_null()
-}
-
-/// The alternative that describes values of one JSON type.
+/// The alternative that describes values of one JSON type. One without a type describes all.
 fn form_of<'a>(schema: &'a Value, kind: &str) -> Option<&'a Value> {
-    let is_kind = |own: &&str| *own == kind || *own == "integer" && kind == "number";
+    let is_kind = |name: &&str| *name == kind || *name == "integer" && kind == "number";
     let mut forms = alternatives(schema).into_iter();
-    forms.find(|form| is_open(form) || types_of(form).iter().any(is_kind))
+    forms.find(|form| form["type"].is_null() || types_of(form).iter().any(is_kind))
 }
 
 /// Empty if it may be any text.

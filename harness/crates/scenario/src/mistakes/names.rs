@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::matcher::OPERATORS;
-use super::vocabulary::{self, ATTRIBUTES, EXCEPTIONS, FLAGS, METHODS};
-use super::{Doubts, Written};
+use super::vocabulary::{self, ATTRIBUTES, FLAGS, METHODS};
+use super::{Doubts, Mistake, Name, Written, names_at};
+use Named::{Entity, Limit, Resource};
 use base::source::Mark;
 use base::text;
-use base::yaml::{Node, Shape};
-use domain::action::{Action, Mistake, Verb};
+use base::yaml::Node;
+use domain::action::{Action, Verb};
 use domain::table::bucket::WRITE_CAPACITY;
 use domain::table::key::ANY_RESOURCE;
 use domain::table::{Item, Place, fixture};
@@ -17,161 +18,185 @@ use domain::table::{Item, Place, fixture};
 const MAX_COMPARED: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum Named {
     Entity,
     Resource,
     Limit,
 }
 
-/// A name, where it is written.
-#[derive(Clone, Copy)]
-struct Name<'a> {
-    text: &'a str,
-    at: Mark,
+/// Where a step has names of each sort.
+type Paths = &'static [(Named, &'static str)];
+
+const TARGETS: Paths = &[(Entity, "entity"), (Resource, "resource")];
+const CONFIGURED: Paths = &[
+    (Entity, "manifest|properties|with.**.entities|Entities.@"),
+    (
+        Resource,
+        "manifest|properties|with.**.resources|Resources.@",
+    ),
+    (Limit, "manifest|properties|with.**.limits|Limits.@"),
+    (Limit, "limits.@"),
+];
+const MADE_ALONG_THE_WAY: Paths = &[(Resource, "also.@"), (Entity, "set.parent_id")];
+const TAKEN_FOR_GRANTED: Paths = &[
+    (Entity, "parent"),
+    (Limit, "consume|adjust|amounts.@"),
+    (Limit, "also.*.@"),
+    (Limit, "within.[].amounts.@"),
+    (Limit, "expect.limits|tokens.@"),
+];
+/// Each a `limit` or a `parent/limit`.
+const LISTED_LIMITS: [&str; 3] = [
+    "limits.[]",
+    "expect.limited_by|names.[]",
+    "expect.limited_by|names.contains|lacks.**",
+];
+
+fn find(keys: &Node, paths: Paths) -> impl Iterator<Item = (Named, Name<'_>)> {
+    let found = |&(sort, path)| {
+        names_at(keys, path)
+            .into_iter()
+            .map(move |name| (sort, name))
+    };
+    paths.iter().flat_map(found)
 }
 
 /// What the steps of one variant can bring about.
 #[derive(Default)]
 struct Known {
     /// Each with the places that bring it about.
-    names: BTreeMap<Kind, BTreeMap<String, BTreeSet<Mark>>>,
+    names: BTreeMap<Named, BTreeMap<String, BTreeSet<Mark>>>,
     /// Those of zae-limiter, and those that are seeded.
     attributes: BTreeSet<String>,
 }
 
 pub fn examine(steps: &[Written], builds_are_known: bool, doubts: &mut Doubts) {
-    let known = Known::of(steps);
+    let mut known = Known::default();
+    steps.iter().for_each(|written| known.add_step(written));
+    let limits = known.all(Limit).chain([WRITE_CAPACITY]);
+    let of_limits: Vec<String> = limits.flat_map(vocabulary::attributes_of).collect();
+    known.attributes.extend(of_limits);
+    (known.attributes).extend(ATTRIBUTES.split(' ').map(str::to_owned));
     for written in steps {
         known.examine_references(written, doubts);
+        known.examine_slips(&written.keys, doubts);
         if builds_are_known {
             known.examine_attributes(written, doubts);
-            examine_library_names(written, doubts);
+            examine_library_names(&written.keys, doubts);
         }
     }
 }
 
 impl Known {
-    fn of(steps: &[Written]) -> Self {
-        let mut known = Self::default();
-        for written in steps {
-            for (kind, name) in introductions(written) {
-                known.add(kind, name);
-            }
-            match &written.step.action {
-                Action::LoadFixture(load) => {
-                    known.add_items(fixture::items(&load.from).expect("the step was validated"));
-                }
-                Action::Load(load) => known.add_items(load.items()),
-                Action::Seed(seed) => {
-                    let set = seed.set.keys().filter(|name| !is_misspelt(name));
-                    known.attributes.extend(set.cloned());
-                }
-                _ => {}
-            }
-        }
-        let limits = known.all(Kind::Limit).chain([WRITE_CAPACITY]);
-        let of_limits: Vec<String> = limits.flat_map(vocabulary::attributes_of).collect();
-        known.attributes.extend(of_limits);
-        (known.attributes).extend(ATTRIBUTES.split(' ').map(str::to_owned));
-        known
-    }
-
-    fn add(&mut self, kind: Kind, Name { text, at }: Name) {
-        let names = self.names.entry(kind).or_default();
+    fn add(&mut self, sort: Named, text: &str, at: Mark) {
+        let names = self.names.entry(sort).or_default();
         names.entry(text.to_owned()).or_default().insert(at);
     }
 
-    fn add_items(&mut self, items: impl IntoIterator<Item = Item>) {
-        let at = Mark::default();
-        for item in items {
-            let key = item.key().unwrap_or_default();
-            let owner = match key.place() {
-                Place::Entity { entity, .. } | Place::Bucket { entity, .. } => Some(entity),
-                _ => item.text("entity_id"),
-            };
-            let limits = item.0.keys().filter_map(|own| vocabulary::limit_in(own));
-            let names = (limits.map(|limit| (Kind::Limit, limit)))
-                .chain(owner.map(|entity| (Kind::Entity, entity)))
-                .chain(item.text("resource").map(|own| (Kind::Resource, own)));
-            names.for_each(|(kind, text)| self.add(kind, Name { text, at }));
+    fn add_step(&mut self, Written { step, note, keys }: &Written) {
+        let makes_its_target = !needs_its_target(&step.action) && note.verb != Verb::Read;
+        let targets = find(keys, TARGETS).filter(|_| makes_its_target);
+        let others = find(keys, CONFIGURED).chain(find(keys, MADE_ALONG_THE_WAY));
+        (targets.chain(others)).for_each(|(sort, name)| self.add(sort, name.text, name.at));
+        // Any argument of a `call` or a `cli` may be any sort of name.
+        for Name { text, at } in names_at(keys, "with|arguments.**") {
+            self.add(Entity, text, at);
+            self.add(Resource, text, at);
+            self.add(Limit, text.split(':').next().unwrap_or(text), at);
+        }
+        for Name { text, at } in names_at(keys, "set.@") {
+            vocabulary::limit_in(text).inspect(|limit| self.add(Limit, limit, at));
+            if vocabulary::near_miss(text, ATTRIBUTES.split(' ')).is_none() {
+                self.attributes.insert(text.to_owned());
+            }
+        }
+        let items = match &step.action {
+            Action::LoadFixture(load) => fixture::items(&load.from).expect("it has no flaw"),
+            Action::Load(load) => load.items().collect(),
+            _ => Vec::new(),
+        };
+        items.iter().for_each(|item| self.add_item(item));
+    }
+
+    fn add_item(&mut self, item: &Item) {
+        let key = item.key().unwrap_or_default();
+        let owner = match key.place() {
+            Place::Entity { entity, .. } | Place::Bucket { entity, .. } => Some(entity),
+            _ => item.text("entity_id"),
+        };
+        let limits = (item.0.keys()).map(|name| (Limit, vocabulary::limit_in(name)));
+        for (sort, name) in limits.chain([(Entity, owner), (Resource, item.text("resource"))]) {
+            name.inspect(|name| self.add(sort, name, Mark::default()));
         }
     }
 
-    fn all(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        let names = self.names.get(&kind).into_iter().flatten();
+    fn all(&self, sort: Named) -> impl Iterator<Item = &str> {
+        let names = self.names.get(&sort).into_iter().flatten();
         names.map(|(name, _)| name.as_str())
     }
 
-    fn places(&self, kind: Kind, name: &str) -> usize {
-        let places = self.names.get(&kind).and_then(|names| names.get(name));
+    fn places(&self, sort: Named, name: &str) -> usize {
+        let places = self.names.get(&sort).and_then(|names| names.get(name));
         places.map_or(0, BTreeSet::len)
     }
 
-    fn examine_references(&self, written: &Written, doubts: &mut Doubts) {
-        let note = &written.note;
-        for (kind, name) in references(written) {
-            let what = match kind {
-                Kind::Entity => "makes or uses an entity",
-                Kind::Resource => "configures or uses a resource",
-                Kind::Limit => "sets a limit",
+    fn examine_references(&self, written @ Written { note, .. }: &Written, doubts: &mut Doubts) {
+        for (sort, Name { text, at }) in references(written) {
+            let what = match sort {
+                Entity => "makes or uses an entity",
+                Resource => "configures or uses a resource",
+                Limit => "sets a limit",
             };
-            let is_reserved = [ANY_RESOURCE, WRITE_CAPACITY].contains(&name.text);
-            let is_missing = self.places(kind, name.text) == 0 && !is_reserved;
+            let is_reserved = [ANY_RESOURCE, WRITE_CAPACITY].contains(&text);
+            let is_missing = self.places(sort, text) == 0 && !is_reserved;
             // A step that may fail may ask for a limit that is not set, unless that looks like a slip.
-            let is_slip = || vocabulary::near_miss(name.text, self.all(kind)).is_some();
+            let is_slip = || vocabulary::near_miss(text, self.all(sort)).is_some();
             let is_meant =
-                || note.expects_to_fail() || note.may_fail() && kind == Kind::Limit && !is_slip();
+                || note.expects_to_fail() || note.may_fail() && sort == Limit && !is_slip();
             let doubt = (is_missing && !is_meant()).then(|| {
-                Mistake::new(
-                    format!("no step {what} named `{}`", name.text),
-                    text::suggest(name.text, self.all(kind)),
-                )
+                let hint = text::suggest(text, self.all(sort));
+                Mistake::new(format!("no step {what} named `{text}`"), hint)
             });
-            doubts.note(what, name.at, doubt);
+            doubts.note(what, at, doubt);
         }
-        for (kind, name) in own_names(&written.keys).chain(configured_names(&written.keys)) {
-            let is_rare = self.places(kind, name.text) <= 1;
-            let are_few = self.all(kind).nth(MAX_COMPARED).is_none();
-            let mut others = self.all(kind).take_while(|_| is_rare && are_few);
-            let meant = others.find(|other| vocabulary::is_slip(name.text, other));
+    }
+
+    fn examine_slips(&self, keys: &Node, doubts: &mut Doubts) {
+        for (sort, Name { text, at }) in find(keys, TARGETS).chain(find(keys, CONFIGURED)) {
+            let is_rare = self.places(sort, text) <= 1;
+            let are_few = self.all(sort).nth(MAX_COMPARED).is_none();
+            let mut others = self.all(sort).take_while(|_| is_rare && are_few);
+            let meant = others.find(|other| vocabulary::is_slip(text, other));
             let doubt = meant.map(|meant| {
-                Mistake::new(
-                    format!(
-                        "`{}` is named only here, and looks like `{meant}`",
-                        name.text
-                    ),
-                    "correct one of them, or choose names that differ more",
-                )
+                let message = format!("`{text}` is named only here, and looks like `{meant}`");
+                Mistake::new(message, "correct one, or choose names that differ more")
             });
-            doubts.note("slip", name.at, doubt);
+            doubts.note("slip", at, doubt);
         }
     }
 
     fn examine_attributes(&self, Written { note, keys, .. }: &Written, doubts: &mut Doubts) {
-        let names = match note.verb {
-            Verb::Show => {
-                let expected = keys.get("expect").into_iter().flat_map(Node::entries);
-                let globs = expected.filter(|entry| entry.key.contains('*'));
-                let listed = globs
-                    .map(|entry| Some(&entry.value))
-                    .chain([keys.get("attributes")]);
-                [
-                    keys_of(keys.get("expect")),
-                    listed.flat_map(texts).collect(),
-                ]
-            }
-            Verb::Seed => [keys_of(keys.get("set")), texts(keys.get("remove"))],
+        let paths = match note.verb {
+            Verb::Show => ["expect.@", "attributes.[]"],
+            Verb::Seed => ["set.@", "remove.[]"],
             _ => return,
         };
-        for Name { text, at } in names.concat() {
+        let expected = keys.get("expect").into_iter().flat_map(Node::entries);
+        let globs = expected.filter(|entry| entry.key.contains('*'));
+        let listed = globs.flat_map(|entry| names_at(&entry.value, "**"));
+        for Name { text, at } in paths
+            .iter()
+            .flat_map(|path| names_at(keys, path))
+            .chain(listed)
+        {
             let known = || self.attributes.iter().map(String::as_str);
-            let is_missing = if text.contains('*') {
-                !known().any(|own| text::fits_glob(text, own))
-            } else {
-                !self.attributes.contains(text)
-                    && (vocabulary::limit_in(text).is_some()
-                        || vocabulary::near_miss(text, known()).is_some())
+            // A later release may store a name that is unlike any of ours.
+            let is_ours = || {
+                text.contains('*')
+                    || vocabulary::limit_in(text).is_some()
+                    || vocabulary::near_miss(text, known()).is_some()
             };
+            let is_missing = !known().any(|name| text::fits_glob(text, name)) && is_ours();
             let doubt = is_missing.then(|| {
                 let message = format!("no item of this scenario has an attribute `{text}`");
                 Mistake::new(message, text::suggest(text, known()))
@@ -181,23 +206,11 @@ impl Known {
     }
 }
 
-fn is_misspelt(attribute: &str) -> bool {
-    vocabulary::near_miss(attribute, ATTRIBUTES.split(' ')).is_some()
-}
-
-fn examine_library_names(Written { note, keys, .. }: &Written, doubts: &mut Doubts) {
-    let error = inside(keys, "expect", "error").filter(|_| note.verb != Verb::Show);
-    let lists = [
-        (
-            "method",
-            texts(keys.get("method").filter(|_| keys.get("on").is_none())),
-            METHODS,
-        ),
-        ("flag", texts(keys.get("flags")), FLAGS),
-        ("exception", texts(error), EXCEPTIONS),
-    ];
-    for (what, names, known) in lists {
-        for Name { text, at } in names {
+/// A tolerant step would pass over the build's refusal.
+fn examine_library_names(keys: &Node, doubts: &mut Doubts) {
+    let lists = [("method", "method", METHODS), ("flag", "flags.[]", FLAGS)];
+    for (what, path, known) in lists.into_iter().filter(|_| keys.get("on").is_none()) {
+        for Name { text, at } in names_at(keys, path) {
             if let Some(meant) = vocabulary::near_miss(text, known.split(' ')) {
                 let message = format!("zae-limiter has no {what} `{text}`");
                 let mistake = Mistake::new(message, format!("did you mean `{meant}`?"));
@@ -207,148 +220,34 @@ fn examine_library_names(Written { note, keys, .. }: &Written, doubts: &mut Doub
     }
 }
 
-/// The names that a step can bring into the table.
-fn introductions(written: &Written) -> Vec<(Kind, Name<'_>)> {
-    let keys = &written.keys;
-    let mut names = Vec::new();
-    if !needs_its_target(written) && written.note.verb != Verb::Read {
-        names.extend(own_names(keys));
-    }
-    if written.note.verb == Verb::Call || written.note.verb == Verb::Cli {
-        // Any of its texts may be any kind of name.
-        let arguments = [keys.get("with"), keys.get("arguments")]
-            .into_iter()
-            .flatten();
-        for name in arguments.flat_map(Node::descendants).filter_map(name_of) {
-            let text = name.text.split(':').next().unwrap_or_default();
-            names.extend([Kind::Entity, Kind::Resource].map(|kind| (kind, name)));
-            names.push((Kind::Limit, Name { text, ..name }));
-        }
-    }
-    names.extend(configured_names(keys));
-    names.extend(
-        keys_of(keys.get("also"))
-            .into_iter()
-            .map(|name| (Kind::Resource, name)),
-    );
-    names.extend(keys_of(keys.get("set")).into_iter().filter_map(|name| {
-        let text = vocabulary::limit_in(name.text)?;
-        Some((Kind::Limit, Name { text, ..name }))
-    }));
-    let seeded_parent = inside(keys, "set", "parent_id").and_then(name_of);
-    names.extend(seeded_parent.map(|name| (Kind::Entity, name)));
-    names
-}
-
-/// Those in a manifest or a template, and those of the limits that a step defines.
-fn configured_names(keys: &Node) -> Vec<(Kind, Name<'_>)> {
-    let mut names = Vec::new();
-    let holders = ["manifest", "properties", "with"].into_iter();
-    let holders = holders.filter_map(|key| keys.get(key));
-    for map in holders.flat_map(Node::descendants).chain([keys]) {
-        let sections = [
-            (Kind::Entity, "entities"),
-            (Kind::Resource, "resources"),
-            (Kind::Limit, "limits"),
-            (Kind::Entity, "Entities"),
-            (Kind::Resource, "Resources"),
-            (Kind::Limit, "Limits"),
-        ];
-        for (kind, section) in sections {
-            names.extend(keys_of(map.get(section)).into_iter().map(|n| (kind, n)));
-        }
-    }
-    names
-}
-
 /// Whether a step does nothing unless another has made its entity and resource.
-fn needs_its_target(Written { step, .. }: &Written) -> bool {
-    match &step.action {
-        Action::Seed(seed) => !seed.remove.is_empty(),
-        other => matches!(
-            other.verb(),
-            Verb::Show
-                | Verb::Heat
-                | Verb::Cool
-                | Verb::DeleteBucket
-                | Verb::DeleteLimits
-                | Verb::ResetBucket
-                | Verb::SetParent
-        ),
-    }
+fn needs_its_target(action: &Action) -> bool {
+    use Verb::*;
+    let always = [
+        Show,
+        Heat,
+        Cool,
+        DeleteBucket,
+        DeleteLimits,
+        ResetBucket,
+        SetParent,
+    ];
+    always.contains(&action.verb())
+        || matches!(action, Action::Seed(seed) if !seed.remove.is_empty())
 }
 
 /// The names that a step takes for granted.
-fn references(written: &Written) -> Vec<(Kind, Name<'_>)> {
-    let keys = &written.keys;
-    let expected = |key| inside(keys, "expect", key);
-    let mut names = Vec::new();
-    let expects_no_item = expected("exists").is_some_and(|exists| exists.to_json() == false);
-    if needs_its_target(written) && !expects_no_item {
-        names.extend(own_names(keys));
+fn references(Written { step, keys, .. }: &Written) -> Vec<(Named, Name<'_>)> {
+    let mut names = Vec::from_iter(find(keys, TAKEN_FOR_GRANTED));
+    names.retain(|(_, name)| !OPERATORS.contains(&name.text));
+    let exists = keys.get("expect").and_then(|expect| expect.get("exists"));
+    if needs_its_target(&step.action) && exists.is_none_or(|exists| exists.to_json() != false) {
+        names.extend(find(keys, TARGETS));
     }
-    names.extend(
-        keys.get("parent")
-            .and_then(name_of)
-            .map(|n| (Kind::Entity, n)),
-    );
-    let amounts = ["consume", "adjust", "amounts"].map(|key| keys.get(key));
-    let of_others = keys.get("also").into_iter().flat_map(Node::entries);
-    let of_calls = keys.get("within").into_iter().flat_map(Node::items);
-    let maps = amounts
-        .into_iter()
-        .chain(of_others.map(|entry| Some(&entry.value)))
-        .chain(of_calls.map(|call| call.get("amounts")))
-        .chain(["limits", "tokens"].map(expected));
-    let mut limits: Vec<Name> = maps.flat_map(keys_of).collect();
-    limits.retain(|name| !OPERATORS.contains(&name.text));
-    let lists = ["limited_by", "names"].map(expected).into_iter();
-    for name in lists.chain([keys.get("limits")]).flat_map(texts_of_list) {
-        let (owner, text) = name.text.rsplit_once('/').unzip();
-        names.extend(owner.map(|text| (Kind::Entity, Name { text, ..name })));
-        limits.push(text.map_or(name, |text| Name { text, ..name }));
+    for name in LISTED_LIMITS.iter().flat_map(|path| names_at(keys, path)) {
+        let (owner, limit) = name.text.rsplit_once('/').unzip();
+        names.extend(owner.map(|text| (Entity, Name { text, ..name })));
+        names.push((Limit, limit.map_or(name, |text| Name { text, ..name })));
     }
-    names.extend(limits.into_iter().map(|name| (Kind::Limit, name)));
     names
-}
-
-fn own_names(keys: &Node) -> impl Iterator<Item = (Kind, Name<'_>)> {
-    let own = [(Kind::Entity, "entity"), (Kind::Resource, "resource")].into_iter();
-    own.filter_map(|(kind, key)| Some((kind, name_of(keys.get(key)?)?)))
-}
-
-fn inside<'a>(keys: &'a Node, outer: &str, inner: &str) -> Option<&'a Node> {
-    keys.get(outer)?.get(inner)
-}
-
-fn name_of(node: &Node) -> Option<Name<'_>> {
-    node.text().map(|text| Name { text, at: node.at })
-}
-
-fn keys_of(map: Option<&Node>) -> Vec<Name<'_>> {
-    let entries = map.into_iter().flat_map(Node::entries);
-    let names = entries.map(|entry| Name {
-        text: &entry.key,
-        at: entry.at,
-    });
-    names.collect()
-}
-
-/// A text, or those anywhere inside a list or a map.
-fn texts(node: Option<&Node>) -> Vec<Name<'_>> {
-    let nodes = node.into_iter().flat_map(Node::descendants);
-    nodes.filter_map(name_of).collect()
-}
-
-/// Those of a list, or of a matcher on one.
-fn texts_of_list(node: Option<&Node>) -> Vec<Name<'_>> {
-    match node {
-        Some(
-            map @ Node {
-                shape: Shape::Map(_),
-                ..
-            },
-        ) => [texts(map.get("contains")), texts(map.get("lacks"))].concat(),
-        list => texts(list),
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Doubts, Written};
-use domain::action::{Action, Mistake, Verb};
+use super::{Doubts, Mistake, Written, names_at};
+use domain::action::{Action, Verb};
 
 /// What the steps so far may have made.
 #[derive(Default)]
@@ -36,15 +36,10 @@ impl<'a> Made<'a> {
         self.verbs.insert(note.verb);
         self.running.extend(note.by.as_deref());
         self.parents.extend(text("parent"));
-        if matches!(
-            note.verb,
-            Verb::Acquire | Verb::Drain | Verb::Seed | Verb::TopUp
-        ) {
-            self.buckets.extend(text("resource").zip(text("entity")));
-            for other in keys.get("also").into_iter().flat_map(|also| also.entries()) {
-                self.buckets
-                    .extend(text("entity").map(|entity| (other.key.as_str(), entity)));
-            }
+        let makes_buckets = [Verb::Acquire, Verb::Drain, Verb::Seed, Verb::TopUp];
+        if let Some(entity) = text("entity").filter(|_| makes_buckets.contains(&note.verb)) {
+            let resources = [names_at(keys, "resource"), names_at(keys, "also.@")].concat();
+            (self.buckets).extend(resources.iter().map(|resource| (resource.text, entity)));
         }
     }
 
@@ -52,7 +47,7 @@ impl<'a> Made<'a> {
         let text = |key| keys.get(key)?.text();
         let is_first = !self.verbs.contains(&step.action.verb());
         let (what, hint) = match &step.action {
-            Action::Heat(_) | Action::Cool(_) | Action::DeleteBucket(_) => {
+            Action::Heat(_) | Action::Cool(_) => {
                 let (entity, resource) = text("entity").zip(text("resource"))?;
                 (!self.may_hold_bucket(entity, resource)).then_some(())?;
                 let what = format!("makes a bucket of `{entity}` for `{resource}`");
@@ -66,10 +61,6 @@ impl<'a> Made<'a> {
                 "delivers a batch".to_owned(),
                 "put an `aggregate` without `redeliver` first",
             ),
-            Action::CustomResource(resource) if resource.deletes() && is_first => (
-                "makes the custom resource".to_owned(),
-                "without a `manifest` this step deletes it",
-            ),
             _ => return None,
         };
         Some(Mistake::new(format!("no earlier step {what}"), hint))
@@ -77,7 +68,7 @@ impl<'a> Made<'a> {
 
     fn may_hold_bucket(&self, entity: &str, resource: &str) -> bool {
         let makes_anything = [Verb::Cli, Verb::Call, Verb::LoadFixture, Verb::Load];
-        let is_for_resource = || self.buckets.iter().any(|(own, _)| *own == resource);
+        let is_for_resource = || self.buckets.iter().any(|(made, _)| *made == resource);
         makes_anything.iter().any(|verb| self.verbs.contains(verb))
             || self.buckets.contains(&(resource, entity))
             || self.parents.contains(entity) && is_for_resource()

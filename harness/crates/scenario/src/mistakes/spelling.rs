@@ -2,22 +2,13 @@
 
 use std::sync::Arc;
 
-use base::error::{Error, Result};
+use base::error::Result;
 use base::source::Source;
 use base::yaml::{Entry, Node};
 use domain::action::Verb;
 
 /// Keys whose values are sentences, in any of the formats.
-const PROSE: [&str; 8] = [
-    "title",
-    "about",
-    "name",
-    "record",
-    "statement",
-    "bound",
-    "reason",
-    "remedy",
-];
+const PROSE: &str = "title about name record statement bound reason remedy";
 
 struct Reader<'a> {
     source: &'a Arc<Source>,
@@ -28,13 +19,6 @@ struct Reader<'a> {
 
 /// Refuses keys without a colon, tags, numbers with a thousands comma, and a lone closing quote.
 pub fn check(document: &Node, source: &Arc<Source>) -> Result<()> {
-    if let Some(format) = document
-        .get("format")
-        .filter(|format| format.text().is_some())
-    {
-        let error = source.error(format.at, "`format` is a number, and this is text");
-        return Err(error.hint("write it without quotes"));
-    }
     let reader = Reader::new(source);
     document.entries().iter().try_for_each(|entry| {
         // `actors: {app}` is a role for any build.
@@ -42,17 +26,6 @@ pub fn check(document: &Node, source: &Arc<Source>) -> Result<()> {
         reader.check_entry(entry, false)?;
         reader.check_node(&entry.value, may_be_bare)
     })
-}
-
-/// The first sentence that ends early, because YAML takes ` #587` for a comment.
-pub fn cut_text(document: &Node, source: &Arc<Source>) -> Option<Error> {
-    let reader = Reader::new(source);
-    let prose = document.descendants().flat_map(Node::entries);
-    let mut prose = prose.filter(|entry| PROSE.contains(&entry.key.as_str()));
-    let cut = prose.find(|entry| reader.is_cut(entry))?;
-    let message = format!("YAML reads the end of this `{}` as a comment", cut.key);
-    let error = source.error(cut.value.at, message);
-    Some(error.hint("put the text in quotes, or put a space after the `#`"))
 }
 
 /// Refuses a key whose value was left out. A null would drop the key without a word.
@@ -107,25 +80,25 @@ impl<'a> Reader<'a> {
         };
         let written = rest.strip_prefix(':').map(str::trim_start);
         let is_word = key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-        match (written, value.text()) {
-            (None, _) if value.is_null() && !(may_be_bare && is_word) => {
+        let is_prose = || PROSE.split(' ').any(|prose| prose == key);
+        // Unquoted text starts as it reads.
+        let plain = (value.text()).filter(|text| written.is_some_and(|all| all.starts_with(text)));
+        let (at, message, hint) = match plain {
+            None if written.is_none() && value.is_null() && !(may_be_bare && is_word) => {
                 let message = format!("YAML reads `{key}` as a key with no value");
-                Err(self.source.error(*at, message).hint(advice_on_bare(key)))
+                (*at, message, &*advice_on_bare(key))
             }
-            (Some(written), Some(text)) if written.starts_with(text) && has_thousands(text) => {
+            Some(text) if has_thousands(text) => {
                 let message = format!("YAML reads `{text}` as text, not as a number");
-                let error = self.source.error(value.at, message);
-                Err(error.hint("write numbers without commas"))
+                (value.at, message, "write numbers without commas")
             }
-            (Some(written), Some(text))
-                if written.starts_with(text) && lacks_a_quote(text) && !PROSE.contains(&&**key) =>
-            {
+            Some(text) if lacks_a_quote(text) && !is_prose() => {
                 let message = format!("YAML reads the quote as a part of `{text}`");
-                let error = self.source.error(value.at, message);
-                Err(error.hint("add the opening quote"))
+                (value.at, message, "add the opening quote")
             }
-            _ => Ok(()),
-        }
+            _ => return Ok(()),
+        };
+        Err(self.source.error(at, message).hint(hint))
     }
 
     /// The rest of an entry's line. None if its key is not written there as it is read.
@@ -147,37 +120,6 @@ impl<'a> Reader<'a> {
         };
         entry.value.is_null() && self.after_key(entry).is_some_and(|rest| !is_null(rest))
     }
-
-    fn is_cut(&self, entry: &Entry) -> bool {
-        let Some(text) = entry.value.text() else {
-            return false;
-        };
-        // Unquoted text starts as it reads, and may go on over several lines.
-        let mut words = text.split_whitespace().peekable();
-        let Some(first) = self.after_key(entry).and_then(|r| r.strip_prefix(':')) else {
-            return false;
-        };
-        let later = self.lines.iter().skip(entry.at.line).copied();
-        for line in [first].into_iter().chain(later) {
-            for written in line.split_whitespace() {
-                match words.next() {
-                    Some(word) if word == written => {}
-                    Some(_) => return false,
-                    None => return is_reference(written),
-                }
-            }
-            if words.peek().is_none() {
-                break;
-            }
-        }
-        false
-    }
-}
-
-/// Such as `#587`.
-fn is_reference(word: &str) -> bool {
-    let number = word.strip_prefix('#');
-    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn is_standard(tag: &str) -> bool {

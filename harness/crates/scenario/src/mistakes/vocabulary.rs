@@ -1,11 +1,5 @@
 //! Names that zae-limiter's releases use, and how to tell a misspelling of one.
 
-pub const EXCEPTIONS: &str = "CancelledError ClientError EntityExistsError EntityNotFoundError \
-    FanoutIncomplete IncompatibleSchemaError InfrastructureNotFoundError InvalidIdentifierError \
-    InvalidNameError KeyError LeaseExpiredError NamespaceNotFoundError NamespaceStateError \
-    PermissionDenied RateLimitExceeded RateLimiterUnavailable ResourceDisabled RuntimeError \
-    StackAlreadyExistsError StackOperationError TypeError ValidationError ValueError VersionMismatchError";
-
 /// Of the repository: those that an operator or an application would call.
 pub const METHODS: &str = "bypass_entity bypass_resource clear_entity_cascade \
     clear_entity_disabled clear_resource_cascade clear_resource_disabled create_entity \
@@ -62,28 +56,28 @@ pub fn attributes_of(limit: &str) -> impl Iterator<Item = String> {
 pub fn limit_in(attribute: &str) -> Option<&str> {
     LIMIT_ATTRIBUTES.iter().find_map(|(prefix, fields)| {
         let (limit, field) = attribute.strip_prefix(prefix)?.rsplit_once('_')?;
-        fields.split(' ').any(|own| own == field).then_some(limit)
+        fields
+            .split(' ')
+            .any(|known| known == field)
+            .then_some(limit)
     })
 }
 
 /// Whether a release stores it on config, bucket, entity or version items.
 pub fn is_known_attribute(name: &str) -> bool {
-    limit_in(name).is_some() || ATTRIBUTES.split(' ').any(|own| own == name)
+    limit_in(name).is_some() || ATTRIBUTES.split(' ').any(|known| known == name)
 }
 
 /// The known name that `name` is one slip away from, or two if it is long. None if it is known.
 pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let slips = if name.len() > 12 { 2 } else { 1 };
     let close = known.into_iter();
-    let close = close.filter(|own| own.len().abs_diff(name.len()) <= slips);
-    let distance = |own: &str| {
-        if own != name && own.eq_ignore_ascii_case(name) {
-            1
-        } else {
-            strsim::osa_distance(own, name)
-        }
+    let close = close.filter(|known| known.len().abs_diff(name.len()) <= slips);
+    let distance = |known: &str| match known != name && known.eq_ignore_ascii_case(name) {
+        true => 1,
+        false => strsim::osa_distance(known, name),
     };
-    let (distance, nearest) = close.map(|own| (distance(own), own)).min()?;
+    let (distance, nearest) = close.map(|known| (distance(known), known)).min()?;
     (1..=slips).contains(&distance).then_some(nearest)
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::core::Core;
 use super::process::Process;
 use super::recall::{Past, Recall};
-use super::servers::Server;
+use super::server::Server;
 use super::{Watch, wire};
 use base::error::{Error, Result};
 use domain::message::{Input, Time, Turn};
@@ -95,7 +95,7 @@ impl Actor {
 /// Its process can end on another core, while the next case begins.
 impl Drop for Actor {
     fn drop(&mut self) {
-        if let Some(pid) = self.process.as_ref().and_then(|own| own.pid) {
+        if let Some(pid) = self.process.as_ref().and_then(|process| process.pid) {
             Core::set_free(pid);
         }
     }

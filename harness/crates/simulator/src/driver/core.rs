@@ -40,7 +40,7 @@ impl Core {
     fn take() -> Option<Rc<Self>> {
         let allowed = cores::allowed();
         let mut taken = TAKEN.lock().expect("no holder panics");
-        let number = *allowed.iter().find(|own| taken.insert(**own))?;
+        let number = *allowed.iter().find(|core| taken.insert(**core))?;
         cores::confine(None, &[number]);
         let core = Rc::new(Self { number, allowed });
         HELD.set(Rc::downgrade(&core));

@@ -4,6 +4,7 @@ mod actor;
 mod core;
 mod process;
 mod recall;
+mod server;
 mod servers;
 mod watch;
 mod wire;

@@ -15,8 +15,8 @@ use rustix::process::Signal;
 use serde::Deserialize;
 
 use super::core::Core;
-use super::watch::{self, Aside};
-use super::wire;
+use super::watch;
+use super::wire::{self, Aside};
 use base::error::{Context, Error, Result};
 use base::text;
 use domain::build::Interpreter;
@@ -61,10 +61,8 @@ impl Process {
                 .stderr(root.stderr.try_clone()?)
                 .spawn()
         };
-        let child = spawn().or_unchecked(format_args!(
-            "cannot start {}",
-            interpreter.python.display()
-        ))?;
+        let python = interpreter.python.display();
+        let child = spawn().or_unchecked(format_args!("cannot start {python}"))?;
         Core::set_free(child.id());
         root.await_hello()?;
         Ok((root, child))
@@ -77,13 +75,9 @@ impl Process {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&descriptors));
-        sendmsg(
-            self.link.get_ref(),
-            &[IoSlice::new(b"f")],
-            &mut control,
-            SendFlags::empty(),
-        )
-        .map_err(|_| self.ended("its fork server has gone"))?;
+        let (link, request) = (self.link.get_ref(), [IoSlice::new(b"f")]);
+        sendmsg(link, &request, &mut control, SendFlags::empty())
+            .map_err(|_| self.ended("its fork server has gone"))?;
         drop(theirs);
         child.await_hello()?;
         Ok(child)
@@ -93,18 +87,15 @@ impl Process {
         let make = || {
             let (ours, theirs) = UnixStream::pair()?;
             ours.set_read_timeout(Some(POLL))?;
-            let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-            std::io::Result::Ok((
-                Self {
-                    link: BufReader::new(ours),
-                    pid: None,
-                    stdout,
-                    stderr,
-                    has_hung: false,
-                    remarks: Vec::new(),
-                },
-                theirs,
-            ))
+            let process = Self {
+                link: BufReader::new(ours),
+                pid: None,
+                stdout: tempfile::tempfile()?,
+                stderr: tempfile::tempfile()?,
+                has_hung: false,
+                remarks: Vec::new(),
+            };
+            std::io::Result::Ok((process, theirs))
         };
         make().or_unchecked("cannot make a socket and temporary files for an actor")
     }
@@ -162,10 +153,8 @@ impl Process {
         let cause = if length(&self.stdout) + length(&self.stderr) > MAX_OUTPUT_BYTES {
             "its output passed the limit of 64 MiB".to_owned()
         } else if since.elapsed() > patience {
-            format!(
-                "it hung: no request or answer within the limit of {} s",
-                patience.as_secs()
-            )
+            let seconds = patience.as_secs();
+            format!("it hung: no request or answer within the limit of {seconds} s")
         } else {
             return Ok(());
         };
@@ -174,10 +163,8 @@ impl Process {
         thread::sleep(POLL * 2);
         self.kill();
         self.has_hung = true;
-        Err(Error::unchecked(format!(
-            "{cause}\n{}",
-            text::first_lines(&read_from(&self.stderr, before), 10)
-        )))
+        let stack = text::first_lines(&read_from(&self.stderr, before), 10);
+        Err(Error::unchecked(format!("{cause}\n{stack}")))
     }
 
     pub fn kill(&mut self) {
@@ -187,15 +174,11 @@ impl Process {
     }
 
     fn ended(&self, cause: &str) -> Error {
-        let last_words = text::last_lines(
-            &read_from(&self.stderr, length(&self.stderr).saturating_sub(8192)),
-            12,
-        );
-        let last_words = if last_words.is_empty() {
-            "Its process ended without a message."
-        } else {
-            &last_words
-        };
+        let end = read_from(&self.stderr, length(&self.stderr).saturating_sub(8192));
+        let mut last_words = text::last_lines(&end, 12);
+        if last_words.is_empty() {
+            last_words += "Its process ended without a message.";
+        }
         Error::unchecked(format!("{cause}\n{last_words}"))
     }
 

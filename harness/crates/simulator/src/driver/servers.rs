@@ -11,15 +11,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
+use super::Actor;
 use super::process::{Process, START_PATIENCE};
 use super::recall::{Past, Recall};
-use super::{Actor, wire};
+use super::server::{Server, load};
 use base::error::{Error, Result};
-use domain::build::Player;
-use domain::build::{Build, Interpreter};
+use domain::build::{Build, Interpreter, Player};
 use domain::reach::Reach;
 
 /// After this many hangs a build's other cases end at once, rather than each waiting its limit.
@@ -34,38 +33,9 @@ pub struct Function {
     pub timeout_seconds: u64,
 }
 
-pub(super) struct Server {
-    process: Process,
-    /// How many of its actors have hung.
-    pub hangs: AtomicUsize,
-    /// Which code it has loaded.
-    past: Past,
-}
-
-impl Server {
-    pub fn fork_actor(&self, seed: u64) -> Result<Process> {
-        let mut process = self.process.fork()?;
-        load(
-            &mut process,
-            &json!({"actor": {"seed": seed}}),
-            START_PATIENCE,
-        )?;
-        Ok(process)
-    }
-}
-
-fn load(process: &mut Process, layer: &Value, patience: Duration) -> Result<()> {
-    wire::decode::<Ready>(&process.exchange(&format!("{layer}\n"), patience)?).map(drop)
-}
-
 type Slot = Arc<OnceLock<Result<Arc<Server>>>>;
 
-#[derive(serde::Deserialize)]
-struct Ready {
-    #[serde(rename = "done")]
-    _done: IgnoredAny,
-}
-
+#[derive(Default)]
 pub struct Servers {
     /// By interpreter and by the message that loaded the server's last layer.
     slots: Mutex<HashMap<(Interpreter, String), Slot>>,
@@ -83,15 +53,9 @@ pub struct Servers {
 
 impl Servers {
     pub fn new(patience: Duration) -> Self {
-        Self {
-            slots: Mutex::default(),
-            roots: Mutex::default(),
-            patience,
-            whole_sdk: false,
-            recall: Arc::default(),
-            traced: None,
-            has_debugger: false,
-        }
+        let mut servers = Self::default();
+        servers.patience = patience;
+        servers
     }
 
     /// From now on every actor has a process, and every call goes through the whole SDK.
@@ -122,20 +86,13 @@ impl Servers {
     pub fn library(&self, player: &Player, seed: u64) -> Result<Actor> {
         let build = &player.build;
         let layer = json!({"site": build.site(), "calls_itself": player.told_version(), "packages": build.package_failures, "is_traced": self.traces(build)});
-        let sdk = || {
-            self.server(
-                &build.interpreter,
-                json!({"sdk": {"whole_sdk": self.whole_sdk}}),
-                START_PATIENCE,
-                || self.root(&build.interpreter),
-            )
+        let python = &build.interpreter;
+        let from_sdk = || {
+            let sdk = json!({"sdk": {"whole_sdk": self.whole_sdk}});
+            let sdk = self.server(python, sdk, START_PATIENCE, || self.root(python))?;
+            sdk.process.fork()
         };
-        let server = self.server(
-            &build.interpreter,
-            json!({"library": layer}),
-            self.patience,
-            || sdk()?.process.fork(),
-        )?;
+        let server = self.server(python, json!({"library": layer}), self.patience, from_sdk)?;
         server.process.check_silent()?;
         self.actor(&server, seed, false)
     }
@@ -153,12 +110,8 @@ impl Servers {
         layer["root"] = json!(build.package(package));
         layer["calls_itself"] = json!(player.told_version());
         layer["is_traced"] = self.traces(build).into();
-        let server = self.server(
-            &build.interpreter,
-            json!({"function": layer}),
-            self.patience,
-            || self.root(&build.interpreter),
-        )?;
+        let (python, layer) = (&build.interpreter, json!({"function": layer}));
+        let server = self.server(python, layer, self.patience, || self.root(python))?;
         self.actor(&server, seed, true)
     }
 
@@ -175,9 +128,8 @@ impl Servers {
         };
         let layer =
             json!({"root": {"whole_sdk": self.whole_sdk, "has_debugger": self.has_debugger}});
-        self.server(interpreter, layer, START_PATIENCE, start)?
-            .process
-            .fork()
+        let root = self.server(interpreter, layer, START_PATIENCE, start)?;
+        root.process.fork()
     }
 
     fn server(
@@ -188,18 +140,11 @@ impl Servers {
         start: impl FnOnce() -> Result<Process>,
     ) -> Result<Arc<Server>> {
         let key = (interpreter.clone(), layer.to_string());
-        let slot = self
-            .slots
-            .lock()
-            .expect("no holder panics")
-            .entry(key)
-            .or_default()
-            .clone();
+        let slots = || self.slots.lock().expect("no holder panics");
+        let slot = slots().entry(key).or_default().clone();
         let start_and_load = || {
-            let mut process = start()?;
-            load(&mut process, &layer, patience)?;
             Ok(Arc::new(Server {
-                process,
+                process: load(start()?, &layer, patience)?,
                 hangs: AtomicUsize::new(0),
                 past: Past::default().then(format!("{interpreter:?} {layer}").as_bytes()),
             }))

@@ -9,13 +9,11 @@ use std::sync::{LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::wire;
 use base::error::Result;
 use domain::build::Build;
 use domain::spec::Spec;
-use domain::transcript::Remark;
 use host::interrupt;
 use host::output::{inert, note_write};
 
@@ -35,18 +33,6 @@ pub struct Debugger {
     pub stops: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Aside {
-    Remark(Remark),
-    /// The debugger's output.
-    Says(String),
-    /// The debugger waits for a line.
-    Asks,
-    /// The build's code runs again.
-    Resumes,
-}
-
 impl Watch {
     pub fn new(build: &Build, debugger: Option<Debugger>) -> Self {
         let checkout = match &build.spec {
@@ -54,19 +40,6 @@ impl Watch {
             _ => None,
         };
         Self { checkout, debugger }
-    }
-}
-
-impl Aside {
-    /// None if the line is an answer.
-    pub(super) fn in_line(line: &str) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Wrapped {
-            aside: Aside,
-        }
-        let is_aside = line.starts_with("{\"aside\":");
-        let wrapped = is_aside.then(|| wire::decode(line)).transpose()?;
-        Ok(wrapped.map(|Wrapped { aside }| aside))
     }
 }
 

@@ -10,6 +10,7 @@ use super::Watch;
 use base::error::{Error, Result};
 use domain::message::{Input, Time, Turn};
 use domain::reach::Reach;
+use domain::transcript::Remark;
 
 const BEFORE_BODY: char = '\0';
 /// Stands for a line break in a body. Neither character can occur in JSON, XML or a form.
@@ -28,6 +29,31 @@ struct Timed<'a> {
 #[derive(Deserialize)]
 struct Fatal {
     fatal: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aside {
+    Remark(Remark),
+    /// The debugger's output.
+    Says(String),
+    /// The debugger waits for a line.
+    Asks,
+    /// The build's code runs again.
+    Resumes,
+}
+
+impl Aside {
+    /// None if the line is an answer.
+    pub fn in_line(line: &str) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Wrapped {
+            aside: Aside,
+        }
+        let is_aside = line.starts_with("{\"aside\":");
+        let wrapped = is_aside.then(|| decode(line)).transpose()?;
+        Ok(wrapped.map(|Wrapped { aside }| aside))
+    }
 }
 
 pub fn encode(time: Time, input: Input, watch: Option<&Watch>) -> String {

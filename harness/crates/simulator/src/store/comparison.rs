@@ -24,44 +24,34 @@ const COMPARED: [&str; 8] = [
 ];
 
 pub struct Compared {
-    emulator: Remote,
-    reference: Embedded,
-}
-
-impl Compared {
-    pub fn new(emulator: Remote) -> Result<Self> {
-        let reference = Embedded::new()?;
-        Ok(Self {
-            emulator,
-            reference,
-        })
-    }
+    pub emulator: Remote,
+    pub reference: Embedded,
 }
 
 impl Store for Compared {
     fn call(&mut self, operation: &str, request: &Value) -> Result<Answer> {
         let answer = self.emulator.call(operation, request)?;
-        let mut got = essence(&answer);
-        let mut wanted;
+        let mut actual = essence(&answer);
+        let mut expected;
         // Engines differ in the order of a scan and of an index's ties, and so in their pages.
         if operation == "Scan" || request.get("IndexName").is_some() && operation == "Query" {
             let mut unpaged = request.clone();
             if let Some(fields) = unpaged.as_object_mut() {
                 fields.retain(|name, _| name != "Limit" && name != "ExclusiveStartKey");
             }
-            wanted = essence(&self.reference.call(operation, &unpaged)?);
+            expected = essence(&self.reference.call(operation, &unpaged)?);
             let is_page = !request["ExclusiveStartKey"].is_null()
                 || !request["Limit"].is_null() && !answer.body["LastEvaluatedKey"].is_null();
-            align(&mut got, &mut wanted, is_page);
+            align(&mut actual, &mut expected, is_page);
         } else {
-            wanted = essence(&self.reference.call(operation, request)?);
+            expected = essence(&self.reference.call(operation, request)?);
         }
-        if got == wanted {
+        if actual == expected {
             return Ok(answer);
         }
-        let [got, wanted] = first_difference("", &got.into(), &wanted.into());
+        let [actual, expected] = first_difference("", &actual.into(), &expected.into());
         let message = format!(
-            "the store at {} answered {operation} wrongly: it gave {got}, and the embedded store {wanted}",
+            "the store at {} answered {operation} wrongly: it gave {actual}, and the embedded store {expected}",
             self.emulator.url()
         );
         Err(Error::unchecked(message).hint("use `--store embedded`"))
@@ -137,33 +127,30 @@ fn sort(list: &mut Value) {
 }
 
 /// Puts unordered items in one order. A page need only hold items of the whole.
-fn align(got: &mut Map<String, Value>, wanted: &mut Map<String, Value>, is_page: bool) {
+fn align(actual: &mut Map<String, Value>, expected: &mut Map<String, Value>, is_page: bool) {
     if is_page {
-        got.remove("Count");
-        wanted.remove("Count");
+        actual.remove("Count");
+        expected.remove("Count");
         if let (Some(Value::Array(page)), Some(Value::Array(whole))) =
-            (got.get("Items"), wanted.get_mut("Items"))
+            (actual.get("Items"), expected.get_mut("Items"))
         {
-            *whole = page
-                .iter()
-                .filter(|item| whole.contains(item))
-                .cloned()
-                .collect();
+            let known = page.iter().filter(|item| whole.contains(item));
+            *whole = known.cloned().collect();
         }
     }
-    let lists = [got, wanted].map(|answer| answer.get_mut("Items"));
+    let lists = [actual, expected].map(|answer| answer.get_mut("Items"));
     lists.into_iter().flatten().for_each(sort);
 }
 
 /// What each of two values has at the first place where they differ.
-fn first_difference(place: &str, got: &Value, wanted: &Value) -> [String; 2] {
-    if let (Value::Object(got_fields), Value::Object(wanted_fields)) = (got, wanted)
-        && let Some(name) =
-            (wanted_fields.keys().chain(got_fields.keys())).find(|name| got[name] != wanted[name])
+fn first_difference(place: &str, actual: &Value, expected: &Value) -> [String; 2] {
+    if let (Value::Object(actual_fields), Value::Object(expected_fields)) = (actual, expected)
+        && let Some(name) = (expected_fields.keys().chain(actual_fields.keys()))
+            .find(|name| actual[name] != expected[name])
     {
-        return first_difference(&format!("{place}.{name}"), &got[name], &wanted[name]);
+        return first_difference(&format!("{place}.{name}"), &actual[name], &expected[name]);
     }
-    [got, wanted].map(|value| match (place.trim_start_matches('.'), value) {
+    [actual, expected].map(|value| match (place.trim_start_matches('.'), value) {
         ("", _) => text::inline(value),
         (place, Value::Null) => format!("no {place}"),
         (place, _) => format!("{place} = {}", text::shorten(&text::inline(value), 200)),
@@ -198,10 +185,10 @@ mod tests {
     #[test]
     fn a_page_may_hold_any_items_of_the_whole_and_no_other() {
         let agrees = |page: Value, is_page| {
-            let mut got = of(200, json!({"Items": page}));
-            let mut wanted = of(200, json!({"Items": [1, 2, 3]}));
-            align(&mut got, &mut wanted, is_page);
-            got == wanted
+            let mut actual = of(200, json!({"Items": page}));
+            let mut expected = of(200, json!({"Items": [1, 2, 3]}));
+            align(&mut actual, &mut expected, is_page);
+            actual == expected
         };
         assert!(agrees(json!([3, 1]), true) && agrees(json!([3, 1, 2]), false));
         assert!(!agrees(json!([3, 4]), true) && !agrees(json!([3, 1]), false));

@@ -50,9 +50,13 @@ impl Backend {
     }
 
     pub fn open(&self) -> Result<Box<dyn Store>> {
-        Ok(match &self.emulator {
-            None => Box::new(embedded::Embedded::new()?),
-            Some(address) => Box::new(comparison::Compared::new(remote::Remote::new(address))?),
+        let reference = embedded::Embedded::new()?;
+        Ok(match self.emulator.as_ref().map(remote::Remote::new) {
+            None => Box::new(reference),
+            Some(emulator) => Box::new(comparison::Compared {
+                emulator,
+                reference,
+            }),
         })
     }
 }

@@ -41,13 +41,10 @@ impl Remote {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
-            .max_redirects(0);
-        let agent = config
-            .timeout_global(Some(Duration::from_secs(30)))
-            .build()
-            .into();
+            .max_redirects(0)
+            .timeout_global(Some(Duration::from_secs(30)));
         Self {
-            agent,
+            agent: config.build().into(),
             address: address.clone(),
             table: format!("{TABLE}-{:032x}", fastrand::u128(..)),
             has_table: false,
@@ -77,10 +74,8 @@ impl Remote {
             .header("X-Amz-Target", format!("DynamoDB_20120810.{operation}"))
             .send(request.to_string())
             .map_err(failure)?;
-        let (status, text) = (
-            response.status().as_u16(),
-            response.body_mut().read_to_string().map_err(failure)?,
-        );
+        let status = response.status().as_u16();
+        let text = response.body_mut().read_to_string().map_err(failure)?;
         match serde_json::from_str(&text) {
             Ok(body) if status == 200 || status == 400 => Ok(Answer { status, body }),
             _ => Err(Error::unchecked(format!(
@@ -98,10 +93,8 @@ impl Store for Remote {
         }
         let mut request = request.clone();
         if !rename(&mut request, TABLE, &self.table) {
-            return Ok(refusal(
-                "ResourceNotFoundException",
-                "Requested resource not found",
-            ));
+            let message = "Requested resource not found";
+            return Ok(refusal("ResourceNotFoundException", message));
         }
         // Seeded tokens repeat between cases, and a shared store would skip the repeat.
         if let Some(token) = request.get_mut("ClientRequestToken") {
@@ -124,30 +117,23 @@ impl Drop for Remote {
 
 /// Renames a table wherever a request or an answer names it. False if it names any other.
 fn rename(message: &mut Value, from: &str, to: &str) -> bool {
+    let in_field = |(name, value): (&String, &mut Value)| match name.as_str() {
+        "TableName" => std::mem::replace(value, to.into()) == from,
+        "RequestItems" | "Responses" | "UnprocessedKeys" | "UnprocessedItems"
+            if let Some(tables) = value.as_object_mut() =>
+        {
+            let entries = tables.remove(from);
+            let names_no_other = tables.is_empty();
+            tables.extend(entries.map(|entries| (to.to_owned(), entries)));
+            names_no_other
+        }
+        "TransactItems" | "Put" | "Update" | "Delete" | "ConditionCheck" | "Get" | "Table"
+        | "TableDescription" => rename(value, from, to),
+        _ => true,
+    };
     match message {
         Value::Array(parts) => parts.iter_mut().all(|part| rename(part, from, to)),
-        Value::Object(fields) => {
-            fields
-                .iter_mut()
-                .all(|(name, value)| match (name.as_str(), value) {
-                    ("TableName", table) => std::mem::replace(table, to.into()) == from,
-                    (
-                        "RequestItems" | "Responses" | "UnprocessedKeys" | "UnprocessedItems",
-                        Value::Object(tables),
-                    ) => {
-                        let own = tables.remove(from);
-                        let names_no_other = tables.is_empty();
-                        tables.extend(own.map(|entries| (to.to_owned(), entries)));
-                        names_no_other
-                    }
-                    (
-                        "TransactItems" | "Put" | "Update" | "Delete" | "ConditionCheck" | "Get"
-                        | "Table" | "TableDescription",
-                        part,
-                    ) => rename(part, from, to),
-                    _ => true,
-                })
-        }
+        Value::Object(fields) => fields.iter_mut().all(in_field),
         _ => true,
     }
 }

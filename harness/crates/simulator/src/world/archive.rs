@@ -24,7 +24,7 @@ struct Object {
 impl Archive {
     /// Replaces any object of the same path. The driver sends its bytes in base64.
     pub fn put(&mut self, operation: usize, path: &str, encoded: &str) {
-        self.0.retain(|own| own.path != path);
+        self.0.retain(|object| object.path != path);
         self.0.push(Object {
             path: path.to_owned(),
             operation,
@@ -33,13 +33,16 @@ impl Archive {
     }
 
     pub fn lines_from(&self, operations: &[usize]) -> Vec<Value> {
-        let objects = (self.0.iter()).filter(|own| operations.contains(&own.operation));
-        objects.flat_map(|own| own.lines.clone()).collect()
+        let objects = (self.0.iter()).filter(|object| operations.contains(&object.operation));
+        objects.flat_map(|object| object.lines.clone()).collect()
     }
 
     /// In the order put.
     pub fn key_patterns(&self) -> Vec<String> {
-        self.0.iter().map(|own| key_pattern(&own.path)).collect()
+        self.0
+            .iter()
+            .map(|object| key_pattern(&object.path))
+            .collect()
     }
 }
 

@@ -1,12 +1,10 @@
 //! Puts each request to IAM twice: under the policy that its sender runs with, which may deny it,
 //! and under what the sender's own template grants for the job, which must not.
 
-use super::conversation::Caller;
+use super::run::{Caller, StepRun};
 use super::stack::{self, Grant};
-use super::steps::StepRun;
 use base::error::{Error, Result};
-use domain::history::Denial;
-use domain::history::{Intent, Need, Overreach, Part};
+use domain::history::{Denial, Intent, Need, Overreach, Part};
 use domain::iam::{ACCOUNT, ACQUIRE_ONLY, Access, Attachment, Decision, FULL_ACCESS};
 use domain::release::{Capability, Release};
 use domain::request::Request;
@@ -29,9 +27,7 @@ impl StepRun<'_> {
             .map(|identity| table.namespace_named(&identity.namespace))
             .filter(|namespace| !namespace.id.is_empty());
         for access in accesses {
-            let Access {
-                action, resource, ..
-            } = &access;
+            let (action, resource) = (&access.action, &access.resource);
             let reason = match policy.decide(&access, tag.map(|namespace| namespace.id))? {
                 Decision::Allowed => continue,
                 Decision::NotAllowed => {
@@ -59,21 +55,19 @@ impl StepRun<'_> {
         if let Some(lambda) = caller.lambda {
             return Ok(lambda.role.clone());
         }
-        match script.identities.get(caller.role).map(|own| &own.policy) {
+        match script.identities.get(caller.role).map(|role| &role.policy) {
             None => Ok(None),
-            Some(own @ Attachment::Own(policy)) => Ok(Some(Grant {
-                name: own.to_string(),
+            Some(attached @ Attachment::Own(policy)) => Ok(Some(Grant {
+                name: attached.to_string(),
                 policy: policy.clone(),
             })),
-            Some(Attachment::OfTheStack(id)) => match self.state().stack.grants.named(id) {
-                None => Err(Error::unchecked(format!(
-                    "it runs under the stack's {id}, which does not exist"
-                ))
-                .hint(
-                    "have an actor with no `policy` deploy first; roles need --create-iam-roles",
-                )),
-                found => Ok(found),
-            },
+            Some(Attachment::OfTheStack(id)) => {
+                let message = format!("it runs under the stack's {id}, which does not exist");
+                let hint =
+                    "have an actor with no `policy` deploy first; roles need --create-iam-roles";
+                let found = self.state().stack.grants.named(id);
+                (found.map(Some)).ok_or_else(|| Error::unchecked(message).hint(hint))
+            }
         }
     }
 

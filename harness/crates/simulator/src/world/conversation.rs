@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use sha2::Digest;
 
 use super::draws::Draws;
-use super::stack::Lambda;
-use super::steps::StepRun;
+use super::run::{Caller, StepRun};
+use super::stream::Author;
 use super::{State, fault};
 use crate::driver::Actor;
 use base::error::{Error, Result};
@@ -15,21 +15,16 @@ use domain::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operat
 use domain::message::{self, Ending, Input, Raised, Reply, Time, Turn};
 use domain::request::Request;
 use domain::script::Injection;
+use domain::table::{Item, Key};
+
+/// An item to store, or none to delete it.
+pub type Edit = (Key, Option<Item>);
 
 /// The most requests and sleeps in one call.
 const MAX_TURNS: usize = 5000;
 
 /// The `errorType` of an invocation that Lambda has ended.
 pub const TIMED_OUT: &str = "Sandbox.Timedout";
-
-/// Who makes a call, and why.
-pub struct Caller<'a> {
-    pub role: &'a str,
-    pub player: &'a Player,
-    pub intent: Intent,
-    /// The function that it runs in.
-    pub lambda: Option<&'a Lambda>,
-}
 
 impl StepRun<'_> {
     /// Runs a call to its end, and records it as an operation.
@@ -53,22 +48,32 @@ impl StepRun<'_> {
         outcome.map_err(|error| error.during(caller.player.introduce(caller.role)))
     }
 
-    /// Records a direct change to the table as an operation of the harness.
-    pub(super) fn record_edit(&self, intent: Intent, changes: Vec<Change>) {
+    /// Changes the table directly, as an operation of the harness.
+    pub(super) fn edit(&self, intent: Intent, edits: Vec<Edit>) -> Result<()> {
+        let mut changes = Vec::new();
+        for (key, item) in edits {
+            changes.extend(self.state().database.edit(&key, item.as_ref())?);
+        }
+        for change in &changes {
+            let stream = &mut self.state().database.stream;
+            match intent {
+                // Heat stands for clients' writes, which the aggregator would see.
+                Intent::Heat => stream.push(change, Author::Caller, self.now_ms()),
+                Intent::Sweep => stream.push(change, Author::TimeToLive, self.now_ms()),
+                _ => {}
+            }
+        }
         let operation = self.begin("harness", None, intent);
-        let at_ms = self.now_ms();
         let exchange = Exchange {
             operation,
-            at_ms,
+            at_ms: self.now_ms(),
             name: "edit".into(),
-            traits: Vec::new(),
-            shards: Vec::new(),
-            guards: Vec::new(),
-            injected: None,
             changes,
+            ..Exchange::default()
         };
         self.state().history.log.push(Entry::Exchange(exchange));
         self.end(operation, Outcome::Ended(Ending::Value(Value::Null)));
+        Ok(())
     }
 
     fn begin(&self, role: &str, player: Option<&Player>, intent: Intent) -> usize {
@@ -76,6 +81,8 @@ impl StepRun<'_> {
         let State { history, roles, .. } = &mut *self.state();
         // A Lambda keeps AWS's time, whoever uploaded it.
         let is_lambda = matches!(intent, Intent::Aggregate | Intent::Provision(_));
+        let clock = roles.get(role).filter(|_| !is_lambda);
+        let id = history.operations.len();
         history.operations.push(Operation {
             step: self.step.map(|step| step.id),
             role: role.to_owned(),
@@ -85,17 +92,12 @@ impl StepRun<'_> {
             outcome: Outcome::Killed,
             began_ms: self.now_ms(),
             ended_ms: self.now_ms(),
-            skew_ms: roles
-                .get(role)
-                .filter(|_| !is_lambda)
-                .map_or(0, |role| role.skew_ms),
+            skew_ms: clock.map_or(0, |role| role.skew_ms),
             span: history.log.len()..history.log.len(),
         });
-        history.log.push(Entry::Began(history.operations.len() - 1));
-        self.operations
-            .borrow_mut()
-            .push(history.operations.len() - 1);
-        history.operations.len() - 1
+        history.log.push(Entry::Began(id));
+        self.operations.borrow_mut().push(id);
+        id
     }
 
     fn end(&self, operation: usize, outcome: Outcome) {
@@ -146,17 +148,14 @@ impl StepRun<'_> {
                 Turn::Done(ending) => return Ok(Outcome::Ended(ending)),
                 Turn::Admitted(()) => {
                     self.state().history.log.push(Entry::Admitted(operation));
-                    is_holding =
-                        matches!(&caller.intent, Intent::Acquire(own) if own.held_for.is_some());
+                    is_holding = matches!(&caller.intent, Intent::Acquire(lease) if lease.held_for.is_some());
                     turn = actor.resume(time(actor), Input::Wake(()))?;
                     continue;
                 }
                 Turn::Drawing(()) => {
                     let share = draws.as_mut().map_or(0.0, Draws::next_share);
-                    self.state()
-                        .history
-                        .draws
-                        .push(self.step.map(|step| step.id));
+                    let step = self.step.map(|step| step.id);
+                    self.state().history.draws.push(step);
                     turn = actor.resume(time(actor), Input::Draw(share))?;
                     continue;
                 }
@@ -196,13 +195,8 @@ impl StepRun<'_> {
                     return Ok(timeout);
                 }
                 last = request.to_string();
-                actor.resume(
-                    time(actor),
-                    Input::Reply {
-                        id: raw.id,
-                        reply: &reply,
-                    },
-                )?
+                let (id, reply) = (raw.id, &reply);
+                actor.resume(time(actor), Input::Reply { id, reply })?
             };
         }
         Err(Error::unchecked(format!(
@@ -228,24 +222,23 @@ impl StepRun<'_> {
             Some(Injection::Kill) => None,
             _ => self.authorise(operation, caller, request)?,
         };
-        let (reply, changes) =
-            match met.map(|fault| (fault.inject, fault::rejection(fault, request))) {
-                _ if let Some(denial) = denial => {
-                    let reply = fault::denial(request, &denial.message);
-                    injected = Some(Injection::Forbidden);
-                    self.state().history.denials.push(denial);
-                    (Some(reply), Vec::new())
-                }
-                Some((Injection::Kill, _)) => (None, Vec::new()),
-                Some((_, Some(rejection))) => (Some(rejection), Vec::new()),
-                _ if request.is("Invoke") => (
-                    Some(Box::pin(self.answer_invoke(request)).await?),
-                    Vec::new(),
-                ),
-                _ => self
-                    .answer(operation, caller, request, injected)
-                    .map(|(reply, changes)| (Some(reply), changes))?,
-            };
+        let mut changes = Vec::new();
+        let reply = if let Some(denial) = denial {
+            let reply = fault::denial(request, &denial.message);
+            injected = Some(Injection::Forbidden);
+            self.state().history.denials.push(denial);
+            Some(reply)
+        } else if injected == Some(Injection::Kill) {
+            None
+        } else if let Some(rejection) = met.and_then(|fault| fault::rejection(fault, request)) {
+            Some(rejection)
+        } else if request.is("Invoke") {
+            Some(Box::pin(self.answer_invoke(request)).await?)
+        } else {
+            let reply;
+            (reply, changes) = self.answer(operation, caller, request, injected)?;
+            Some(reply)
+        };
         let has_too_many_shards = changes.iter().any(Change::passes_the_shard_limit);
         let shards = request.keys.iter().filter(|key| key.is_bucket());
         let (name, traits) = (request.operation.clone(), request.traits.clone());
@@ -278,40 +271,33 @@ impl StepRun<'_> {
         request: &Request,
         injected: Option<Injection>,
     ) -> Result<(Reply, Vec<Change>)> {
-        let State {
-            database,
-            stack,
-            history,
-            responses,
-            archive,
-            ..
-        } = &mut *self.state();
+        let state = &mut *self.state();
+        let (database, stack) = (&mut state.database, &mut state.stack);
         let reply = match request.service.as_str() {
             "dynamodb" => return fault::serve(database, request, injected, self.now_ms()),
             "http" if request.operation == "PUT response" => {
-                responses.push(request.body.clone());
+                state.responses.push(request.body.clone());
                 Reply::new(200, json!({}))
             }
             "s3" if request.is("PutObject") => {
                 let path = request.object.as_deref().unwrap_or_default();
-                archive.put(operation, path, request.body.as_str().unwrap_or_default());
+                let encoded = request.body.as_str().unwrap_or_default();
+                state.archive.put(operation, path, encoded);
                 Reply::new(200, "")
             }
             _ => {
                 let (before, had_stack) = (stack.players(), stack.exists());
                 let reply = stack.answer(request, caller.player, database)?;
-                let moved = stack
-                    .players()
-                    .into_iter()
-                    .zip(before)
-                    .filter(|(now, before)| now != before);
-                history
-                    .log
-                    .extend(moved.map(|((function, player), _)| Entry::Code {
-                        operation,
-                        function,
-                        player,
-                    }));
+                for (now, before) in stack.players().into_iter().zip(before) {
+                    if now != before {
+                        let (function, player) = now;
+                        state.history.log.push(Entry::Code {
+                            operation,
+                            function,
+                            player,
+                        });
+                    }
+                }
                 if had_stack && !stack.exists() {
                     return Ok((reply, database.drop_table()?));
                 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::stack::as_text;
+use super::json::as_text;
 use super::stream::{Author, Stream};
 use crate::store::{Answer, Store};
 use base::error::{Context, Result};
@@ -56,11 +56,8 @@ impl Database {
             "UpdateItem" => self.update(body)?,
             operation => (self.store.call(operation, body)?, None),
         };
-        if let Some(items) = answer
-            .body
-            .get_mut("Responses")
-            .and_then(|tables| tables.get_mut(TABLE)?.as_array_mut())
-        {
+        let tables = answer.body.get_mut("Responses");
+        if let Some(Value::Array(items)) = tables.and_then(|tables| tables.get_mut(TABLE)) {
             items.sort_by_cached_key(Key::in_json);
         }
         if answer.status == 200 && request.is("DeleteTable") {
@@ -98,10 +95,7 @@ impl Database {
         let mut fields = fields.clone();
         fields.insert("ReturnValues".into(), "ALL_NEW".into());
         let mut answer = self.store.call("UpdateItem", &fields.into())?;
-        let unasked = answer
-            .body
-            .as_object_mut()
-            .and_then(|fields| fields.remove("Attributes"));
+        let unasked = (answer.body.as_object_mut()).and_then(|fields| fields.remove("Attributes"));
         Ok((answer, item_in(&unasked.unwrap_or_default())?))
     }
 
@@ -170,33 +164,28 @@ impl Database {
 
     /// Changes the store, and not the mirror.
     fn write(&mut self, key: &Key, item: Option<&Item>) -> Result<Value> {
-        match item {
-            Some(item) => self
-                .store
-                .must("PutItem", &json!({"TableName": TABLE, "Item": item})),
-            None => self.store.must(
+        let (operation, body) = match item {
+            Some(item) => ("PutItem", json!({"TableName": TABLE, "Item": item})),
+            None => (
                 "DeleteItem",
-                &json!({"TableName": TABLE, "Key": Item::with_key(key)}),
+                json!({"TableName": TABLE, "Key": Item::with_key(key)}),
             ),
-        }
+        };
+        self.store.must(operation, &body)
     }
 
     /// Creates the table for a stack, or makes it again with other indexes and the same items.
     pub fn define(&mut self, definition: Value) -> Result<()> {
         match self.definition.replace(definition.clone()) {
             Some(earlier) if earlier == definition => return Ok(()),
-            Some(_) => drop(
-                self.store
-                    .must("DeleteTable", &json!({"TableName": TABLE}))?,
-            ),
+            Some(_) => _ = (self.store).must("DeleteTable", &json!({"TableName": TABLE}))?,
             None => {}
         }
         self.store.must("CreateTable", &definition)?;
-        let mut items = self
-            .table
-            .iter()
-            .map(|(_, item)| json!({"TableName": TABLE, "Item": item}));
-        items.try_for_each(|put| self.store.must("PutItem", &put).map(drop))
+        for (key, item) in self.table.clone().iter() {
+            self.write(key, Some(item))?;
+        }
+        Ok(())
     }
 
     /// Deletes the table of a stack that is gone, if it is still there.

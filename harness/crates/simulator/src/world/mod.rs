@@ -7,8 +7,10 @@ mod database;
 mod draws;
 mod fault;
 mod journal;
+mod json;
 mod namespace;
 mod recovery;
+mod run;
 mod scheduler;
 mod stack;
 mod steps;
@@ -31,9 +33,9 @@ use domain::history::History;
 use domain::kept::Kept;
 use domain::script::{Group, Script, Step};
 use domain::tenant::DEFAULT_NAMESPACE;
+use run::StepRun;
 use scheduler::{Lane, Scheduler};
 use stack::Stack;
-use steps::StepRun;
 use steps::custom_resource::Resource;
 
 /// Plays a script from an empty store. Nothing passes from one call to the next.
@@ -60,19 +62,14 @@ pub fn play(script: &Script, servers: &Servers, store: Box<dyn Store>) -> Histor
     let played = script.groups.iter().try_for_each(|group| world.play(group));
     let table = world.state.borrow().database.table.clone();
     let stopped = played.and_then(|()| world.probe_recovery()).err();
-    let State {
-        history,
-        trace,
-        stack,
-        ..
-    } = world.state.into_inner();
+    let state = world.state.into_inner();
     let mut history = History {
         table,
-        near_limits: stack.near_limits(),
-        table_definition: stack.table_definition,
+        near_limits: state.stack.near_limits(),
+        table_definition: state.stack.table_definition,
         stopped,
-        trace_hash: hex::encode(&trace.finalize()[..16]),
-        ..history
+        trace_hash: hex::encode(&state.trace.finalize()[..16]),
+        ..state.history
     };
     if let Err(error) = journal::note(&history) {
         history.stopped = Some((None, error));
@@ -131,10 +128,8 @@ impl Role {
 
 impl World<'_> {
     fn play(&self, group: &Group) -> Result<(), Stop> {
-        let lanes = group
-            .lanes
-            .iter()
-            .map(|steps| -> Lane<'_, Stop> { Box::pin(self.play_lane(steps)) });
+        let lanes = group.lanes.iter();
+        let lanes = lanes.map(|steps| -> Lane<'_, Stop> { Box::pin(self.play_lane(steps)) });
         let order = self.scheduler.run(lanes.collect(), group)?;
         self.state.borrow_mut().history.orders.push(order);
         Ok(())
@@ -142,19 +137,8 @@ impl World<'_> {
 
     async fn play_lane(&self, steps: &[Step]) -> Result<(), Stop> {
         for step in steps {
-            self.state
-                .borrow_mut()
-                .history
-                .began_ms
-                .insert(step.id, self.scheduler.now_ms());
-            let observed = StepRun::play(self, step)
-                .await
-                .map_err(|error| (Some(step.id), error))?;
-            self.state
-                .borrow_mut()
-                .history
-                .observed
-                .insert(step.id, observed);
+            let played = StepRun::new(self, Some(step)).play(step).await;
+            played.map_err(|error| (Some(step.id), error))?;
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! Which namespace a step acts in.
 
-use super::steps::StepRun;
+use std::collections::btree_map::Entry;
+
+use super::run::StepRun;
 use base::error::{Error, Result};
 use domain::action::Action;
-use domain::history::Intent;
-use domain::tenant::{DEFAULT_NAMESPACE, Tenant};
+use domain::history::{Intent, Tenant};
+use domain::tenant::DEFAULT_NAMESPACE;
 
 impl StepRun<'_> {
     /// The one that the step names, or else that which its actor has open.
@@ -40,11 +42,7 @@ impl StepRun<'_> {
             intent,
             Intent::Open(_) | Intent::Acquire(_) | Intent::Call(..)
         );
-        let home = self
-            .state()
-            .roles
-            .get(role)
-            .map(|own| own.home().to_owned());
+        let home = (self.state().roles.get(role)).map(|role| role.home().to_owned());
         let name = match intent {
             Intent::Open(_) => home?,
             _ if !is_about_one => return None,
@@ -55,15 +53,10 @@ impl StepRun<'_> {
         let registered = state.database.table.namespace_named(&name).id;
         let registered = (!registered.is_empty()).then(|| registered.to_owned());
         // A process keeps the id that it first found.
-        let id = match state.roles.get_mut(role).filter(|_| is_in_a_client) {
-            Some(role) if role.namespace_ids.contains_key(&name) => {
-                role.namespace_ids[&name].clone()
-            }
-            Some(role) => (role
-                .namespace_ids
-                .entry(name.clone())
-                .or_insert(registered?))
-            .clone(),
+        let process = state.roles.get_mut(role).filter(|_| is_in_a_client);
+        let id = match process.map(|role| role.namespace_ids.entry(name.clone())) {
+            Some(Entry::Occupied(found)) => found.get().clone(),
+            Some(Entry::Vacant(new)) => new.insert(registered?).clone(),
             None => registered?,
         };
         Some(Tenant { name, id })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::steps::StepRun;
+use super::run::StepRun;
 use super::{Stop, World};
 use base::error::Result;
 use domain::action::{Acquire, Mode};
@@ -39,11 +39,8 @@ impl World<'_> {
                 self.scheduler.sleep(PAUSE_MS).await;
                 let mut run = StepRun::new(self, None);
                 run.namespace = probe.namespace.clone();
-                if !run
-                    .acquire_once(&probe.role, &probe.acquire)
-                    .await?
-                    .is_admitted()
-                {
+                let outcome = run.acquire_once(&probe.role, &probe.acquire).await?;
+                if !outcome.is_admitted() {
                     waiting.push(probe);
                 }
             }
@@ -56,7 +53,7 @@ impl World<'_> {
         let state = self.state.borrow();
         let mut probes = Vec::new();
         for operation in &state.history.operations {
-            let namespace = operation.tenant.as_ref().map(|own| &own.name);
+            let namespace = operation.tenant.as_ref().map(|tenant| &tenant.name);
             let is_live = state.roles.get(&operation.role).is_some_and(|role| {
                 let is_open =
                     |name: &String| name == role.home() || role.namespace_ids.contains_key(name);
@@ -65,22 +62,15 @@ impl World<'_> {
             let Some(acquire) = operation.acquire().filter(|_| is_live) else {
                 continue;
             };
+            let limits = acquire.consume.keys().cloned();
             let probe = Acquire {
-                consume: acquire
-                    .consume
-                    .keys()
-                    .map(|limit| (limit.clone(), 1))
-                    .collect(),
-                times: None,
-                refusals: None,
+                entity: acquire.entity.clone(),
+                resource: acquire.resource.clone(),
+                consume: limits.map(|limit| (limit, 1)).collect(),
+                limits: acquire.limits.clone(),
                 on_unavailable: Some(Mode::Block),
-                held_for: None,
-                adjust: [].into(),
-                rollback: false,
-                also: [].into(),
-                within: Vec::new(),
-                is_described: false,
-                ..acquire.clone()
+                path: acquire.path,
+                ..Acquire::default()
             };
             let probe = Probe {
                 role: operation.role.clone(),

@@ -49,29 +49,22 @@ impl Scheduler {
     pub async fn park(&self, why: Parked) {
         self.parked.set(why);
         let mut has_parked = false;
-        poll_fn(|_| {
-            if std::mem::replace(&mut has_parked, true) {
-                Poll::Ready(())
-            } else {
-                Poll::Pending
-            }
-        })
-        .await;
+        let pause = poll_fn(|_| match std::mem::replace(&mut has_parked, true) {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
+        });
+        pause.await;
     }
 
     pub async fn sleep(&self, ms: i64) {
-        self.park(Parked::SleepingUntil(
-            self.now_ms().saturating_add(ms.max(0)),
-        ))
-        .await;
+        let until_ms = self.now_ms().saturating_add(ms.max(0));
+        self.park(Parked::SleepingUntil(until_ms)).await;
     }
 
     /// Runs the lanes to their ends, and returns the lane of each request.
     pub fn run<E>(&self, mut lanes: Vec<Lane<'_, E>>, group: &Group) -> Result<Vec<usize>, E> {
-        let mut advance = |lane: usize| match lanes[lane]
-            .as_mut()
-            .poll(&mut Context::from_waker(Waker::noop()))
-        {
+        let context = &mut Context::from_waker(Waker::noop());
+        let mut advance = |lane: usize| match lanes[lane].as_mut().poll(context) {
             Poll::Ready(end) => end.map(|()| None),
             Poll::Pending => Ok(Some(self.parked.get())),
         };
@@ -80,17 +73,17 @@ impl Scheduler {
             .collect::<Result<Vec<_>, E>>()?;
         let mut chooser = Chooser::new(group, self.random.borrow_mut().fork());
         let mut order = Vec::new();
-        while let Some((first, mut lane)) = states
-            .iter()
-            .zip(0..)
-            .filter_map(|(state, lane)| Some(((*state)?, lane)))
-            .min()
-        {
+        let most_urgent = |states: &[Option<Parked>]| {
+            let lanes = states.iter().zip(0..);
+            lanes
+                .filter_map(|(state, lane)| state.zip(Some(lane)))
+                .min()
+        };
+        while let Some((first, mut lane)) = most_urgent(&states) {
             match first {
                 Parked::Ready => {
-                    lane = chooser.choose(order.len(), |lane| {
-                        states.get(lane) == Some(&Some(Parked::Ready))
-                    });
+                    let is_ready = |lane| states.get(lane) == Some(&Some(Parked::Ready));
+                    lane = chooser.choose(order.len(), is_ready);
                     order.push(lane);
                 }
                 Parked::SleepingUntil(ms) => self.now_ms.set(ms.max(self.now_ms())),
@@ -134,11 +127,8 @@ impl<'a> Chooser<'a> {
             Pick::Pct if self.demotions.contains(&turn) => self.priorities.rotate_left(1),
             Pick::Pct | Pick::InOrder => {}
         }
-        self.priorities
-            .iter()
-            .copied()
-            .find(|lane| is_ready(*lane))
-            .expect("one lane is ready")
+        let first = self.priorities.iter().find(|lane| is_ready(**lane));
+        *first.expect("one lane is ready")
     }
 }
 

@@ -1,6 +1,6 @@
 //! Keeps the transcript of a watched case.
 
-use super::steps::StepRun;
+use super::run::StepRun;
 use crate::driver::{Actor, Debugger, Watch};
 use base::text;
 use domain::build::Player;

@@ -84,7 +84,7 @@ fn a_damaged_scenario_is_read_or_refused_with_its_line_and_never_panics() {
     let mut suite = Suite::new(&crate::SCENARIOS).unwrap();
     suite.add_built_in(&crate::SCENARIOS).unwrap();
     // Each of these expands to thousands of steps.
-    (suite.scenarios).retain(|own| !own.id.starts_with("behaviour/"));
+    (suite.scenarios).retain(|scenario| !scenario.id.starts_with("behaviour/"));
     let mut refused = 0;
     for (scenario, number) in suite.scenarios.iter().zip(0..) {
         for seed in (0..count).map(|round| 1000 * round + number) {

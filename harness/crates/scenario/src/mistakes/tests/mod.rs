@@ -2,12 +2,10 @@ mod damage;
 
 use std::collections::BTreeSet;
 
-use super::{spelling, vocabulary};
-use crate::{Cast, Doubts, Scenario, Suite};
-use base::embedded;
+use super::vocabulary;
+use crate::{Cast, Doubts, Scenario};
 use base::error::{Kind, Result};
 use base::source::Source;
-use base::yaml;
 use domain::table::fixture::FIXTURES;
 use domain::table::{Place, fixture};
 
@@ -105,25 +103,12 @@ fn a_no_break_space_after_a_colon_is_named() {
 fn a_used_map_may_use_another() {
     let scenario =
         parse("acquire: { use: { use: [{ ALICE, times: 2, path: slow }], times: 3 } }").unwrap();
-    let doubts = &mut Doubts::new(&scenario.source);
-    let read = scenario.variants[0].read(&Cast::new(), false, &scenario.source, doubts);
-    let arguments = &read.unwrap().1[3].arguments;
+    let doubts = &mut Doubts::default();
+    let (variant, cast) = (&scenario.variants[0], Cast::new());
+    let read = variant.read(&variant.condition(&cast, &scenario.source), false, doubts);
+    let arguments = &read.unwrap().notes[3].arguments;
     assert_eq!(arguments["times"], 3);
     assert_eq!(arguments["path"], "slow");
-}
-
-#[test]
-fn no_built_in_file_has_a_sentence_cut_by_a_comment() {
-    for file in embedded::files(&crate::SCENARIOS, "yaml") {
-        let name = file.path().display().to_string();
-        let source = Source::new(name, file.contents_utf8().unwrap());
-        if let Some(cut) = spelling::cut_text(&yaml::parse(&source).unwrap(), &source) {
-            panic!("{cut}");
-        }
-    }
-    let claims = Suite::new(&crate::SCENARIOS).unwrap().claims;
-    let mut statements = claims.iter().map(|claim| &claim.statement);
-    assert!(statements.any(|text| text.ends_with("adds nothing (zae-limiter #587).")));
 }
 
 #[test]

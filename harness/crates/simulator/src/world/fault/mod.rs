@@ -119,30 +119,21 @@ pub fn serve(
     injection: Option<Injection>,
     now_ms: i64,
 ) -> Result<(Reply, Vec<Change>)> {
+    let rules = database.rules;
+    let read_page = |body: &Value| match injection {
+        Some(Injection::StaleRead) => database.read_lagging(&request.operation, body, now_ms),
+        _ => Ok(database.serve(request, body, now_ms)?.0),
+    };
+    if request.is_paged() {
+        let page = paging::serve(&request.body, injection, rules, read_page)?;
+        return Ok((reply(&page), Vec::new()));
+    }
     let (answer, changes) = match injection {
-        _ if request.is_paged() => (read_page(database, request, injection, now_ms)?, Vec::new()),
         Some(Injection::Unprocessed) => serve_last_key(database, request, now_ms)?,
         Some(Injection::StaleRead) => (read_stale(database, request, now_ms)?, Vec::new()),
         _ => database.serve(request, &request.body, now_ms)?,
     };
     Ok((reply(&answer), changes))
-}
-
-fn read_page(
-    database: &mut Database,
-    request: &Request,
-    injection: Option<Injection>,
-    now_ms: i64,
-) -> Result<Answer> {
-    paging::serve(
-        &request.body,
-        injection,
-        database.rules,
-        |body| match injection {
-            Some(Injection::StaleRead) => database.read_lagging(&request.operation, body, now_ms),
-            _ => Ok(database.serve(request, body, now_ms)?.0),
-        },
-    )
 }
 
 fn reply(answer: &Answer) -> Reply {
@@ -175,11 +166,8 @@ fn serve_last_key(
 
 fn read_stale(database: &mut Database, request: &Request, now_ms: i64) -> Result<Answer> {
     let (mut answer, _) = database.serve(request, &request.body, now_ms)?;
-    for (key, copy) in request
-        .keys
-        .iter()
-        .filter_map(|key| Some((key, database.stale_copy(key, now_ms)?)))
-    {
+    let stale = |key| Some((key, database.stale_copy(key, now_ms)?));
+    for (key, copy) in request.keys.iter().filter_map(stale) {
         match answer.body.pointer_mut(&format!("/Responses/{TABLE}")) {
             Some(Value::Array(items)) => {
                 items.retain(|item| Key::in_json(item).as_ref() != Some(key));

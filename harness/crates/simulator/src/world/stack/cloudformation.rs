@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::template::{Template, as_text};
-use super::{Definition, Stack, Status, validation};
+use super::template::Template;
+use super::{Definition, Stack, validation};
 use crate::world::database::Database;
+use crate::world::json::as_text;
 use base::error::{Error, Result};
-use base::text;
 use domain::build::{REGION, TABLE};
 use domain::iam::ACCOUNT;
 use domain::message::Reply;
@@ -32,18 +32,16 @@ impl Stack {
     ) -> Result<Option<Reply>> {
         let refuse = |code, message: &str| Ok(Some(query_error(400, code, message)));
         let id = stack_arn();
-        if let Some(refusal) = self.refusal(request)? {
-            return refuse(refusal.code, &refusal.message);
+        if let Some((code, message)) = self.refusal(request)? {
+            return refuse(code, &message);
         }
         let result = match (request.operation.as_str(), &self.current) {
             ("GetCallerIdentity", _) => {
                 json!({"Account": ACCOUNT, "Arn": format!("arn:aws:iam::{ACCOUNT}:user/operator")})
             }
             ("CreateStack", Some(_)) => {
-                return refuse(
-                    "AlreadyExistsException",
-                    &format!("Stack [{TABLE}] already exists"),
-                );
+                let message = format!("Stack [{TABLE}] already exists");
+                return refuse("AlreadyExistsException", &message);
             }
             ("CreateStack", None) => {
                 self.apply(requested(request, None)?, database)?;
@@ -60,10 +58,8 @@ impl Stack {
                 "DescribeStacks" | "DescribeStackEvents" | "UpdateStack" | "CreateChangeSet",
                 None,
             ) => {
-                return refuse(
-                    "ValidationError",
-                    &format!("Stack with id {TABLE} does not exist"),
-                );
+                let message = format!("Stack with id {TABLE} does not exist");
+                return refuse("ValidationError", &message);
             }
             ("DescribeStacks", Some(current)) => json!({"Stacks": [{
                 "StackId": id,
@@ -71,7 +67,7 @@ impl Stack {
                 "CreationTime": "2026-01-05T12:00:00Z",
                 "StackStatus": self.status(),
                 "Outputs": pairs(&current.template.outputs(), "OutputKey", "OutputValue"),
-                "StackStatusReason": self.status.failure,
+                "StackStatusReason": self.failure,
                 "Tags": pairs(&current.tags, "Key", "Value"),
                 "Parameters": pairs(&current.template.parameters, "ParameterKey", "ParameterValue"),
             }]}),
@@ -82,11 +78,11 @@ impl Stack {
                         "LogicalResourceId": TABLE,
                         "ResourceType": "AWS::CloudFormation::Stack",
                         "Timestamp": "2026-01-05T12:00:00Z",
-                        "ResourceStatus": if self.status.is_of_an_update { "UPDATE_FAILED" } else { "CREATE_FAILED" },
+                        "ResourceStatus": if self.is_updated { "UPDATE_FAILED" } else { "CREATE_FAILED" },
                         "ResourceStatusReason": reason,
                     })
                 };
-                json!({"StackEvents": Vec::from_iter(self.status.failure.iter().map(event))})
+                json!({"StackEvents": Vec::from_iter(self.failure.iter().map(event))})
             }
             ("UpdateStack", Some(current)) => {
                 let wanted = requested(request, Some(current))?;
@@ -101,13 +97,11 @@ impl Stack {
                 json!({"Id": format!("arn:aws:cloudformation:{REGION}:{ACCOUNT}:changeSet/upgrade/1"), "StackId": id})
             }
             ("DescribeChangeSet", Some(current)) if let Some(wanted) = &self.change_set => {
-                match changes(current, wanted) {
-                    none if none.is_empty() => {
-                        json!({"Status": "FAILED", "StatusReason": NO_CHANGES, "Changes": []})
-                    }
-                    some => {
-                        json!({"Status": "CREATE_COMPLETE", "ExecutionStatus": "AVAILABLE", "Changes": some})
-                    }
+                let changes = changes(current, wanted);
+                if changes.is_empty() {
+                    json!({"Status": "FAILED", "StatusReason": NO_CHANGES, "Changes": []})
+                } else {
+                    json!({"Status": "CREATE_COMPLETE", "ExecutionStatus": "AVAILABLE", "Changes": changes})
                 }
             }
             ("ExecuteChangeSet", _) if let Some(wanted) = self.change_set.clone() => {
@@ -125,10 +119,8 @@ impl Stack {
             _ => return Ok(None),
         };
         let operation = &request.operation;
-        Ok(Some(Reply::new(
-            200,
-            xml(&json!({format!("{operation}Response"): {format!("{operation}Result"): result}})),
-        )))
+        let body = json!({format!("{operation}Response"): {format!("{operation}Result"): result}});
+        Ok(Some(Reply::new(200, xml(&body))))
     }
 
     /// Why a request to create or update the stack is refused, if it is one.
@@ -139,36 +131,33 @@ impl Stack {
             _ => return Ok(None),
         };
         let wanted = requested(request, current)?.template;
-        let beyond = |what: &str| {
-            Error::unchecked(format!(
-                "its stack has a {what}, which the AWS stand-in cannot evaluate"
-            ))
-        };
-        if !request.body["TemplateURL"].is_null() {
-            return Err(beyond("TemplateURL"));
-        } else if !wanted.document()["Transform"].is_null() {
-            return Err(beyond("Transform"));
-        } else if let Some(name) = wanted.resources().values().find_map(unknown_construct) {
-            return Err(beyond(&name));
-        } else if self.status.failure.is_some() && !self.status.is_of_an_update {
-            return Ok(Some(validation::Refusal {
-                code: "ValidationError",
-                message: format!(
-                    "Stack {TABLE} is in ROLLBACK_COMPLETE state and can not be updated."
-                ),
-            }));
+        let unknown = [
+            ("TemplateURL", &request.body),
+            ("Transform", wanted.document()),
+        ];
+        let unknown = unknown.iter().find(|(key, holder)| !holder[key].is_null());
+        if let Some(what) = (unknown.map(|(key, _)| key.to_string()))
+            .or_else(|| wanted.resources().values().find_map(unknown_construct))
+        {
+            let message = format!("its stack has a {what}, which the AWS stand-in cannot evaluate");
+            return Err(Error::unchecked(message));
         }
-        Ok(validation::refusal(
-            request,
-            &wanted,
-            current.map(|own| &own.template),
-        ))
+        if self.failure.is_some() && !self.is_updated {
+            let message =
+                format!("Stack {TABLE} is in ROLLBACK_COMPLETE state and can not be updated.");
+            return Ok(Some(("ValidationError", message)));
+        }
+        let current = current.map(|stack| &stack.template);
+        Ok(validation::refusal(request, &wanted, current))
     }
 
     fn status(&self) -> &'static str {
-        match self.has_failed_to_delete {
-            true => "DELETE_FAILED",
-            false => self.status.word(),
+        match (self.is_updated, &self.failure) {
+            _ if self.has_failed_to_delete => "DELETE_FAILED",
+            (false, None) => "CREATE_COMPLETE",
+            (false, Some(_)) => "ROLLBACK_COMPLETE",
+            (true, None) => "UPDATE_COMPLETE",
+            (true, Some(_)) => "UPDATE_ROLLBACK_COMPLETE",
         }
     }
 
@@ -183,17 +172,6 @@ impl Stack {
     }
 }
 
-impl Status {
-    fn word(&self) -> &'static str {
-        match (self.is_of_an_update, &self.failure) {
-            (false, None) => "CREATE_COMPLETE",
-            (false, Some(_)) => "ROLLBACK_COMPLETE",
-            (true, None) => "UPDATE_COMPLETE",
-            (true, Some(_)) => "UPDATE_ROLLBACK_COMPLETE",
-        }
-    }
-}
-
 pub(super) fn stack_arn() -> String {
     format!("arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{TABLE}/1")
 }
@@ -204,37 +182,25 @@ fn requested(request: &Request, current: Option<&Definition>) -> Result<Definiti
         (None, Some(current)) => current.template.clone(),
         (body, _) => Template::parse(body.unwrap_or_default())?,
     };
-    let parameters = request
-        .members("Parameters")
-        .into_iter()
-        .filter_map(|fields| {
-            let name = *fields.get("ParameterKey")?;
-            let previous = || current?.template.parameters.get(name).cloned();
-            Some((
-                name.to_owned(),
-                fields
-                    .get("ParameterValue")
-                    .map(|value| (*value).to_owned())
-                    .or_else(previous)?,
-            ))
-        });
+    let mut parameters = BTreeMap::new();
+    for fields in request.members("Parameters") {
+        let name = fields.get("ParameterKey").copied().unwrap_or_default();
+        let previous = current.and_then(|stack| stack.template.parameters.get(name));
+        let given = fields.get("ParameterValue").map(ToString::to_string);
+        if let Some(value) = given.or(previous.cloned()) {
+            parameters.insert(name.to_owned(), value);
+        }
+    }
     let tags = request.members("Tags");
+    let pair = |tag: &BTreeMap<&str, &str>| {
+        Some((tag.get("Key")?.to_string(), tag.get("Value")?.to_string()))
+    };
     let tags = match current {
         Some(current) if tags.is_empty() => current.tags.clone(),
-        _ => tags
-            .iter()
-            .filter_map(|tag| {
-                Some((
-                    (*tag.get("Key")?).to_owned(),
-                    (*tag.get("Value")?).to_owned(),
-                ))
-            })
-            .collect(),
+        _ => tags.iter().filter_map(pair).collect(),
     };
-    Ok(Definition {
-        template: template.with_parameters(&parameters.collect()),
-        tags,
-    })
+    let template = template.with_parameters(&parameters);
+    Ok(Definition { template, tags })
 }
 
 fn changes(current: &Definition, wanted: &Definition) -> Vec<Value> {
@@ -243,12 +209,10 @@ fn changes(current: &Definition, wanted: &Definition) -> Vec<Value> {
     let change = |(id, resource): (&String, &Value)| {
         let (action, replaces) = match (before.get(id), after.get(id)) {
             (Some(old), Some(new)) if old == new && current.tags == wanted.tags => return None,
-            (Some(old), Some(new)) => (
-                "Modify",
-                IDENTITY
-                    .iter()
-                    .any(|name| old["Properties"][name] != new["Properties"][name]),
-            ),
+            (Some(old), Some(new)) => {
+                let differs = |name| old["Properties"][name] != new["Properties"][name];
+                ("Modify", IDENTITY.iter().any(differs))
+            }
             (None, _) => ("Add", false),
             (_, None) => ("Remove", false),
         };
@@ -266,37 +230,24 @@ pub(super) fn pairs(map: &BTreeMap<String, String>, key: &str, value: &str) -> V
 }
 
 pub fn query_error(status: u16, code: &str, message: &str) -> Reply {
-    Reply::new(
-        status,
-        xml(
-            &json!({"ErrorResponse": {"Error": {"Type": "Sender", "Code": code, "Message": message}}}),
-        ),
-    )
+    let error = json!({"Error": {"Type": "Sender", "Code": code, "Message": message}});
+    Reply::new(status, xml(&json!({"ErrorResponse": error})))
 }
 
 pub fn s3_error(status: u16, code: &str, message: &str) -> Reply {
-    Reply::new(
-        status,
-        xml(&json!({"Error": {"Code": code, "Message": message}})),
-    )
+    let error = json!({"Error": {"Code": code, "Message": message}});
+    Reply::new(status, xml(&error))
 }
 
 /// The Query protocol's XML.
 fn xml(value: &Value) -> String {
+    let element = |name: &str, content: &Value| format!("<{name}>{}</{name}>", xml(content));
     match value {
-        Value::Object(fields) => text::join(
-            fields
-                .iter()
-                .filter(|(_, field)| !field.is_null())
-                .map(|(name, field)| format!("<{name}>{}</{name}>", xml(field))),
-            "",
-        ),
-        Value::Array(items) => text::join(
-            items
-                .iter()
-                .map(|item| format!("<member>{}</member>", xml(item))),
-            "",
-        ),
+        Value::Object(fields) => {
+            let present = fields.iter().filter(|(_, field)| !field.is_null());
+            present.map(|(name, field)| element(name, field)).collect()
+        }
+        Value::Array(items) => items.iter().map(|item| element("member", item)).collect(),
         scalar => as_text(scalar).replace('&', "&amp;").replace('<', "&lt;"),
     }
 }

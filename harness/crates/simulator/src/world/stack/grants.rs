@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{as_text, kind_of, list, of_type};
+use super::{kind_of, of_type};
+use crate::world::json::{as_text, list};
 use domain::iam::Policy;
 
 /// AWS's own policies that grant nothing which an actor here can ask for.
@@ -41,8 +42,8 @@ impl Grants {
             }
             for (other, resource) in resources {
                 let holder = &resource["Properties"];
-                let is_attached =
-                    list(&holder["Roles"]).iter().any(|own| own == id) || holder["RoleName"] == *id;
+                let is_attached = list(&holder["Roles"]).iter().any(|role| role == id)
+                    || holder["RoleName"] == *id;
                 if is_attached && !holder["PolicyDocument"].is_null() {
                     whole.attach(&parse(other, holder));
                 }
@@ -66,7 +67,9 @@ impl Grants {
                 grants.roles.insert(kind, id.to_owned());
             }
         }
-        let shared = policies.into_iter().map(|(id, own)| (id, Arc::new(own)));
+        let shared = policies
+            .into_iter()
+            .map(|(id, policy)| (id, Arc::new(policy)));
         grants.policies = shared.collect();
         grants
     }

@@ -5,53 +5,38 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::{Code, Lambda, Stack};
-use domain::build::Player;
-use domain::build::REGION;
+use domain::build::{Player, REGION};
 use domain::iam::ACCOUNT;
 use domain::message::Reply;
 use domain::request::Request;
 
 impl Stack {
     pub(super) fn answer_lambda(&mut self, request: &Request, caller: &Player) -> Option<Reply> {
-        let kind = self
-            .named(request.function.as_deref())
-            .map(|(kind, _)| kind);
-        Some(
-            match (
-                request.operation.as_str(),
-                kind.and_then(|kind| self.lambdas.get_mut(kind)),
-            ) {
-                ("TagResource", _) => Reply::new(204, ""),
-                // `deploy` waits up to two minutes for any other state.
-                ("ListEventSourceMappings", _) => {
-                    Reply::new(200, json!({"EventSourceMappings": [{"State": "Disabled"}]}))
-                }
-                ("GetFunction" | "GetFunctionConfiguration" | "UpdateFunctionCode", None) => {
-                    no_such_function()
-                }
-                ("GetFunction", Some(lambda)) => {
-                    Reply::new(200, json!({"Configuration": configuration(lambda)}))
-                }
-                ("GetFunctionConfiguration", Some(lambda)) => {
-                    Reply::new(200, configuration(lambda))
-                }
-                ("UpdateFunctionCode", Some(lambda)) => {
-                    // The driver uploads the name of a zip that was made when the build was installed.
-                    let package = String::from_utf8(
-                        BASE64_STANDARD
-                            .decode(request.body["ZipFile"].as_str()?)
-                            .ok()?,
-                    )
-                    .ok()?;
-                    lambda.code = Some(Code {
-                        player: caller.clone(),
-                        package,
-                    });
-                    Reply::new(200, configuration(lambda))
-                }
-                _ => return None,
-            },
-        )
+        let kind = self.named(request).map(|lambda| lambda.kind);
+        let lambda = kind.and_then(|kind| self.lambdas.get_mut(kind));
+        let body = match (request.operation.as_str(), lambda) {
+            ("TagResource", _) => return Some(Reply::new(204, "")),
+            // `deploy` waits up to two minutes for any other state.
+            ("ListEventSourceMappings", _) => {
+                json!({"EventSourceMappings": [{"State": "Disabled"}]})
+            }
+            ("GetFunction" | "GetFunctionConfiguration" | "UpdateFunctionCode", None) => {
+                return Some(no_such_function());
+            }
+            ("GetFunction", Some(lambda)) => json!({"Configuration": configuration(lambda)}),
+            ("GetFunctionConfiguration", Some(lambda)) => configuration(lambda),
+            ("UpdateFunctionCode", Some(lambda)) => {
+                // The driver uploads the name of a zip that was made when the build was installed.
+                let name = BASE64_STANDARD.decode(request.body["ZipFile"].as_str()?);
+                lambda.code = Some(Code {
+                    player: caller.clone(),
+                    package: String::from_utf8(name.ok()?).ok()?,
+                });
+                configuration(lambda)
+            }
+            _ => return None,
+        };
+        Some(Reply::new(200, body))
     }
 }
 

@@ -20,18 +20,17 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Map, Value};
 
 use super::database::Database;
+use super::json::{as_text, fields};
 use super::stream::Mapping;
 use crate::driver::Function;
 use base::error::{Context, Error, Result};
 pub use cloudformation::{query_error, s3_error};
-use domain::build::Player;
-use domain::build::{AGGREGATOR, Build, PROVISIONER};
+use domain::build::{AGGREGATOR, Build, PROVISIONER, Player};
 use domain::message::Reply;
 use domain::request::Request;
 pub use grants::{Grant, Grants};
 pub use lambda::{lambda_error, no_such_function};
 use template::Template;
-pub use template::as_text;
 
 #[derive(Debug, Clone)]
 pub struct Lambda {
@@ -61,18 +60,12 @@ struct Definition {
     tags: BTreeMap<String, String>,
 }
 
-/// How the last creation or update ended.
-#[derive(Debug, Clone, Default)]
-struct Status {
-    is_of_an_update: bool,
-    /// Why it was rolled back.
-    failure: Option<String>,
-}
-
 #[derive(Debug, Default)]
 pub struct Stack {
     current: Option<Definition>,
-    status: Status,
+    is_updated: bool,
+    /// Why its last creation or update was rolled back, if it was.
+    pub failure: Option<String>,
     has_failed_to_delete: bool,
     change_set: Option<Definition>,
     /// By `AGGREGATOR` and `PROVISIONER`.
@@ -96,65 +89,44 @@ impl Stack {
             "tagging" => self.answer_tagging(request),
             _ => None,
         };
-        reply.ok_or_else(|| {
-            Error::unchecked(format!(
-                "it called {} {}, which the AWS stand-in does not know",
-                request.service, request.operation
-            ))
-        })
+        let call = format_args!("{} {}", request.service, request.operation);
+        let unknown = || format!("it called {call}, which the AWS stand-in does not know");
+        reply.ok_or_else(|| Error::unchecked(unknown()))
     }
 
     pub fn exists(&self) -> bool {
         self.current.is_some()
     }
 
-    pub fn named(&self, name: Option<&str>) -> Option<(&'static str, &Lambda)> {
-        self.lambdas
-            .iter()
-            .find(|(_, lambda)| Some(lambda.function.name.as_str()) == name)
-            .map(|(kind, found)| (*kind, found))
+    /// The Lambda that a request is about.
+    pub fn named(&self, request: &Request) -> Option<&Lambda> {
+        let name = request.function.as_ref()?;
+        (self.lambdas.values()).find(|lambda| lambda.function.name == *name)
     }
 
     /// Whose code each Lambda runs, if it exists and has any.
     pub fn players(&self) -> [(&'static str, Option<Player>); 2] {
-        [AGGREGATOR, PROVISIONER].map(|kind| {
-            (
-                kind,
-                self.lambdas
-                    .get(kind)
-                    .and_then(|l| Some(l.code.as_ref()?.player.clone())),
-            )
-        })
+        let player = |kind| Some(self.lambdas.get(kind)?.code.as_ref()?.player.clone());
+        [AGGREGATOR, PROVISIONER].map(|kind| (kind, player(kind)))
     }
 
     /// The limits of AWS that its template comes close to, in words.
     pub fn near_limits(&self) -> Vec<String> {
-        let usages = (self.current.iter()).flat_map(|own| quotas::of(&own.template));
+        let usages = (self.current.iter()).flat_map(|stack| quotas::of(&stack.template));
         let near = usages.filter(quotas::Usage::is_near);
         near.map(|usage| usage.to_string()).collect()
     }
 
-    /// Why its last creation or update was rolled back, if it was.
-    pub fn rollback_reason(&self) -> Option<&str> {
-        self.status.failure.as_deref()
-    }
-
     /// Creates or updates the stack, or rolls it back.
     fn apply(&mut self, definition: Definition, database: &mut Database) -> Result<()> {
-        let current = self.current.as_ref().map(|own| &own.template);
-        self.status = Status {
-            is_of_an_update: current.is_some(),
-            failure: rollback::reason(current, &definition.template),
-        };
-        if self.status.failure.is_some() {
+        let current = self.current.as_ref().map(|stack| &stack.template);
+        self.failure = rollback::reason(current, &definition.template);
+        self.is_updated = current.is_some();
+        if self.failure.is_some() {
             // A stack that was never made keeps its name, and has no resources.
             self.current.get_or_insert(definition);
             return Ok(());
         }
-        self.put_in_place(definition, database)
-    }
-
-    fn put_in_place(&mut self, definition: Definition, database: &mut Database) -> Result<()> {
         let resources = definition.template.resources();
         if let Some((_, table)) = of_type(&resources, "AWS::DynamoDB::Table").next() {
             self.table_definition = table.clone();
@@ -167,22 +139,16 @@ impl Stack {
                 "GlobalSecondaryIndexes",
                 "LocalSecondaryIndexes",
             ];
-            database.define(
-                wanted
-                    .into_iter()
-                    .filter_map(|name| Some((name, table.get(name)?.clone())))
-                    .collect(),
-            )?;
+            let property = |name| Some((name, table.get(name)?.clone()));
+            database.define(wanted.into_iter().filter_map(property).collect())?;
         }
         self.grants = definition.template.grants();
         let mut lambdas = lambdas_in(&definition.template);
         // CloudFormation leaves uploaded code alone unless the template's own code has changed.
         for (kind, lambda) in &mut lambdas {
-            lambda.code = self
-                .lambdas
-                .remove(kind)
-                .filter(|old| old.placeholder == lambda.placeholder)
-                .and_then(|old| old.code);
+            let old = self.lambdas.remove(kind);
+            let old = old.filter(|old| old.placeholder == lambda.placeholder);
+            lambda.code = old.and_then(|old| old.code);
         }
         self.lambdas = lambdas;
         self.current = Some(definition);
@@ -193,32 +159,29 @@ impl Stack {
 /// A Lambda as a build's own template defines it by default, running that build.
 pub fn standalone(player: &Player, kind: &'static str) -> Result<Lambda> {
     let lambda = lambdas_in(&default_template(&player.build)?).remove(kind);
-    let lambda = lambda.ok_or_else(|| Error::unchecked(format!("its template has no {kind}")))?;
-    Ok(Lambda {
-        code: Some(Code {
-            player: player.clone(),
-            package: kind.to_owned(),
-        }),
-        ..lambda
-    })
+    let mut lambda =
+        lambda.ok_or_else(|| Error::unchecked(format!("its template has no {kind}")))?;
+    let (player, package) = (player.clone(), kind.to_owned());
+    lambda.code = Some(Code { player, package });
+    Ok(lambda)
 }
 
 /// What a build's own template grants by default. None if it cannot be read, which its `deploy` shows.
 pub fn own_grants(build: &Build) -> Option<Arc<Grants>> {
     static BY_HASH: Mutex<BTreeMap<String, Option<Arc<Grants>>>> = Mutex::new(BTreeMap::new());
     let mut known = BY_HASH.lock().expect("no holder panics");
-    let read = || default_template(build).ok().map(|own| own.grants());
-    known
-        .entry(build.sha256.clone())
-        .or_insert_with(read)
-        .clone()
+    let read = || {
+        default_template(build)
+            .ok()
+            .map(|template| template.grants())
+    };
+    let grants = known.entry(build.sha256.clone()).or_insert_with(read);
+    grants.clone()
 }
 
 fn default_template(build: &Build) -> Result<Template> {
-    Template::parse(
-        &fs::read_to_string(build.stack_template())
-            .or_unchecked("cannot read the build's stack template")?,
-    )
+    let body = fs::read_to_string(build.stack_template());
+    Template::parse(&body.or_unchecked("cannot read the build's stack template")?)
 }
 
 fn of_type<'a>(
@@ -231,10 +194,6 @@ fn of_type<'a>(
         .map(|(id, resource)| (id, &resource["Properties"]))
 }
 
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn kind_of(function: &Value) -> Option<&'static str> {
     let name = function["FunctionName"].as_str()?;
     [AGGREGATOR, PROVISIONER]
@@ -244,43 +203,35 @@ fn kind_of(function: &Value) -> Option<&'static str> {
 
 fn lambdas_in(template: &Template) -> BTreeMap<&'static str, Lambda> {
     let (resources, grants) = (&*template.resources(), template.grants());
-    let number = |value: &Value| as_text(value).parse::<u32>().ok();
-    let read = |(id, properties): (&String, &Value)| {
+    let mut lambdas = BTreeMap::new();
+    for (id, properties) in of_type(resources, "AWS::Lambda::Function") {
+        let Some(kind) = kind_of(properties) else {
+            continue;
+        };
         let name = as_text(&properties["FunctionName"]);
-        let kind = kind_of(properties)?;
-        let variables = properties["Environment"]["Variables"]
-            .as_object()
-            .into_iter()
-            .flatten();
-        let is_own = |source: &Value| {
+        let source = of_type(resources, "AWS::Lambda::EventSourceMapping").find(|(_, source)| {
             let target = as_text(&source["FunctionName"]);
             let last = target.rsplit(':').next().unwrap_or_default();
             last == id || last == name
-        };
-        let source = of_type(resources, "AWS::Lambda::EventSourceMapping")
-            .find(|(_, source)| is_own(source));
+        });
+        let variables = fields(&properties["Environment"]["Variables"]);
+        let variables = variables.map(|(name, value)| (name.clone(), as_text(value)));
+        let timeout = as_text(&properties["Timeout"]).parse::<u32>();
         let function = Function {
             name,
             handler: as_text(&properties["Handler"]),
-            environment: variables
-                .map(|(name, value)| (name.clone(), as_text(value)))
-                .collect(),
-            timeout_seconds: number(&properties["Timeout"]).unwrap_or(3).into(),
+            environment: variables.collect(),
+            timeout_seconds: timeout.unwrap_or(3).into(),
         };
-        let mapping = source.map(|(_, source)| Mapping::of(source));
-        Some((
+        let lambda = Lambda {
             kind,
-            Lambda {
-                kind,
-                role: grants.of_lambda(kind),
-                function,
-                code: None,
-                mapping,
-                placeholder: properties["Code"].clone(),
-            },
-        ))
-    };
-    of_type(resources, "AWS::Lambda::Function")
-        .filter_map(read)
-        .collect()
+            role: grants.of_lambda(kind),
+            function,
+            code: None,
+            mapping: source.map(|(_, source)| Mapping::of(source)),
+            placeholder: properties["Code"].clone(),
+        };
+        lambdas.insert(kind, lambda);
+    }
+    lambdas
 }

@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 
 use serde_json::Value;
 
-use super::template::{Template, as_text};
-use super::{list, of_type};
+use super::of_type;
+use super::template::Template;
+use crate::world::json::{as_text, list};
 
 /// From this share of a limit on, a report warns.
 const NEAR_PERCENT: usize = 90;

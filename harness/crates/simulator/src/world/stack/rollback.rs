@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
-use super::template::{Template, as_text};
-use super::{Lambda, lambdas_in, list, of_type, quotas};
+use super::template::Template;
+use super::{Lambda, lambdas_in, of_type, quotas};
+use crate::world::database::ttl_attribute;
+use crate::world::json::{as_text, list};
 use crate::world::stream;
 use domain::iam::{Access, Decision};
 
@@ -14,7 +16,7 @@ const STREAM_ACTIONS: [&str; 3] = ["GetRecords", "GetShardIterator", "DescribeSt
 pub fn reason(current: Option<&Template>, wanted: &Template) -> Option<String> {
     let resources = wanted.resources();
     let table = of_type(&resources, TABLE_TYPE).next();
-    let has_stream = table.is_some_and(|(_, own)| !own["StreamSpecification"].is_null());
+    let has_stream = table.is_some_and(|(_, table)| !table["StreamSpecification"].is_null());
     let excess = quotas::of(wanted).into_iter().find(quotas::Usage::is_over);
     let of_mapping = |lambda: &Lambda| unusable_mapping(lambda, has_stream);
     (wanted.grants().malformed.clone())
@@ -22,12 +24,13 @@ pub fn reason(current: Option<&Template>, wanted: &Template) -> Option<String> {
         .or_else(|| lambdas_in(wanted).values().find_map(of_mapping))
         .or_else(|| {
             let mut mappings = of_type(&resources, "AWS::Lambda::EventSourceMapping");
-            mappings.find_map(|(id, own)| Some(format!("{id}: {}", malformed_mapping(own)?)))
+            mappings
+                .find_map(|(id, mapping)| Some(format!("{id}: {}", malformed_mapping(mapping)?)))
         })
         .or_else(|| {
             let before = current?.resources();
             let (id, old) = of_type(&before, TABLE_TYPE).next()?;
-            match table.filter(|(own, new)| *own == id && !is_replaced(old, new)) {
+            match table.filter(|(new_id, new)| *new_id == id && !is_replaced(old, new)) {
                 Some((_, new)) => impossible_update(old, new).map(|why| format!("{id}: {why}")),
                 None => Some(format!(
                     "{id} cannot be updated in place, and a new table would have none of its items"
@@ -39,15 +42,14 @@ pub fn reason(current: Option<&Template>, wanted: &Template) -> Option<String> {
 /// <https://docs.aws.amazon.com/lambda/latest/api/API_CreateEventSourceMapping.html>
 fn malformed_mapping(mapping: &Value) -> Option<&'static str> {
     let is_pattern = |filter: &Value| {
-        serde_json::from_str::<Value>(&as_text(&filter["Pattern"])).is_ok_and(|own| own.is_object())
+        serde_json::from_str::<Value>(&as_text(&filter["Pattern"]))
+            .is_ok_and(|json| json.is_object())
     };
     let source = as_text(&mapping["EventSourceArn"]);
+    let filters = list(&mapping["FilterCriteria"]["Filters"]);
     if !source.contains(":sqs:") && source != stream::arn() {
         Some("its source is not the table's stream")
-    } else if !list(&mapping["FilterCriteria"]["Filters"])
-        .iter()
-        .all(is_pattern)
-    {
+    } else if !filters.iter().all(is_pattern) {
         Some("Invalid filter pattern definition")
     } else {
         None
@@ -70,7 +72,7 @@ fn unusable_mapping(lambda: &Lambda, has_stream: bool) -> Option<String> {
     let sends = queue.map(|arn| Access::new("sqs:SendMessage", arn));
     // A role that cannot be evaluated ends the case when the function first sends a request.
     let is_denied = |access: &Access| {
-        (role.policy.decide(access, None)).is_ok_and(|own| own != Decision::Allowed)
+        (role.policy.decide(access, None)).is_ok_and(|decision| decision != Decision::Allowed)
     };
     let denied = reads.into_iter().chain(sends).find(is_denied)?;
     Some(format!(
@@ -102,17 +104,14 @@ fn impossible_update(old: &Value, new: &Value) -> Option<&'static str> {
     let [before, after] = [old, new].map(|table| list(&table["GlobalSecondaryIndexes"]));
     let (mut kept, mut is_reshaped) = (0, false);
     for index in before {
-        if let Some(twin) = after
-            .iter()
-            .find(|own| own["IndexName"] == index["IndexName"])
-        {
+        let is_twin = |other: &&Value| other["IndexName"] == index["IndexName"];
+        if let Some(twin) = after.iter().find(is_twin) {
+            let differs = |part| index[part] != twin[part];
             kept += 1;
-            is_reshaped |= ["KeySchema", "Projection"]
-                .iter()
-                .any(|part| index[part] != twin[part]);
+            is_reshaped |= differs("KeySchema") || differs("Projection");
         }
     }
-    let [old_ttl, new_ttl] = [old, new].map(crate::world::database::ttl_attribute);
+    let [old_ttl, new_ttl] = [old, new].map(ttl_attribute);
     if (before.len() + after.len()).saturating_sub(2 * kept) > 1 {
         Some("Cannot perform more than one GSI creation or deletion in a single update")
     } else if is_reshaped {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Stack, default_template};
 use base::error::Result;
+use domain::action::Settings;
 use domain::build::Player;
-use domain::steps::stack::Settings;
 
 impl Stack {
     pub fn settings<'a>(&self, players: impl Iterator<Item = &'a Player>) -> Result<Settings> {
@@ -14,8 +14,8 @@ impl Stack {
         };
         let (template, mut template_of) = (&current.template, BTreeSet::new());
         for player in players {
-            let own = default_template(&player.build)?.with_parameters(&template.parameters);
-            if own.resources() == template.resources() {
+            let default = default_template(&player.build)?.with_parameters(&template.parameters);
+            if default.resources() == template.resources() {
                 template_of.insert(player.own_version());
             }
         }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::Stack;
 use super::cloudformation::{pairs, stack_arn};
-use super::{Stack, as_text, list};
+use crate::world::json::{as_text, list};
 use domain::message::Reply;
 use domain::request::Request;
 
@@ -20,7 +21,7 @@ impl Stack {
             let fits = |filter: &Value| {
                 let values = list(&filter["Values"]);
                 (stack.tags.get(&as_text(&filter["Key"])))
-                    .is_some_and(|own| values.is_empty() || values.iter().any(|one| one == own))
+                    .is_some_and(|tag| values.is_empty() || values.iter().any(|one| one == tag))
             };
             list(&request.body["TagFilters"]).iter().all(fits)
         });

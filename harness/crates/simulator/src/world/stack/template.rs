@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use serde_json::{Map, Value, json};
 
 use super::grants::Grants;
+use crate::world::json::{as_text, fields};
 use crate::world::stream;
 use base::error::{Error, Result};
 use base::source::Source;
@@ -22,7 +23,7 @@ static PARSED: LazyLock<Mutex<HashMap<String, Arc<Parsed>>>> = LazyLock::new(Mut
 
 type Parameters = BTreeMap<String, String>;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Parsed {
     document: Value,
     bytes: usize,
@@ -42,46 +43,34 @@ impl Template {
     /// A template with its default parameters.
     pub fn parse(body: &str) -> Result<Self> {
         let mut known = PARSED.lock().expect("no holder panics");
-        let parsed = match known.get(body) {
-            Some(parsed) => parsed.clone(),
-            None => {
-                let node = yaml::parse(&Source::new("the stack's template", body))
-                    .map_err(|error| Error::unchecked(error.to_string()))?;
-                let (document, resources) = (long_form(&node), Mutex::default());
-                let parsed = Arc::new(Parsed {
-                    document,
-                    bytes: body.len(),
-                    resources,
-                    grants: Mutex::default(),
-                });
-                known.insert(body.to_owned(), parsed.clone());
-                parsed
-            }
-        };
-        Ok(Self {
-            parsed,
-            parameters: BTreeMap::new(),
+        if !known.contains_key(body) {
+            let node = yaml::parse(&Source::new("the stack's template", body))
+                .map_err(|error| Error::unchecked(error.to_string()))?;
+            let parsed = Parsed {
+                document: long_form(&node),
+                bytes: body.len(),
+                ..Parsed::default()
+            };
+            known.insert(body.to_owned(), Arc::new(parsed));
         }
-        .with_parameters(&BTreeMap::new()))
+        Ok(Self::new(known[body].clone(), &Parameters::new()))
     }
 
-    pub fn with_parameters(&self, given: &BTreeMap<String, String>) -> Self {
-        let declared = self.parsed.document["Parameters"]
-            .as_object()
-            .into_iter()
-            .flatten();
-        let value = |name, declaration: &Value| {
-            given
-                .get(name)
-                .cloned()
-                .unwrap_or_else(|| as_text(&declaration["Default"]))
+    fn new(parsed: Arc<Parsed>, given: &Parameters) -> Self {
+        let parameter = |(name, declaration): (&String, &Value)| {
+            let default = || as_text(&declaration["Default"]);
+            (
+                name.clone(),
+                given.get(name).map_or_else(default, Clone::clone),
+            )
         };
-        Self {
-            parsed: self.parsed.clone(),
-            parameters: declared
-                .map(|(name, d)| (name.clone(), value(name, d)))
-                .collect(),
-        }
+        let declared = fields(&parsed.document["Parameters"]);
+        let parameters = declared.map(parameter).collect();
+        Self { parsed, parameters }
+    }
+
+    pub fn with_parameters(&self, given: &Parameters) -> Self {
+        Self::new(self.parsed.clone(), given)
     }
 
     /// As it was written, in the long form of each function.
@@ -95,20 +84,29 @@ impl Template {
 
     /// The entries of `Parameters`, `Conditions`, `Resources` or `Outputs`, as they were written.
     pub fn section(&self, name: &str) -> impl Iterator<Item = (&String, &Value)> + use<'_> {
-        self.document()[name].as_object().into_iter().flatten()
+        fields(&self.document()[name])
     }
 
     pub fn is_true(&self, condition: &str) -> bool {
         self.holds(&condition.into(), 0)
     }
 
+    /// The entries of a section whose condition holds.
+    fn in_effect(&self, section: &str) -> impl Iterator<Item = (&String, &Value)> + use<'_> {
+        let holds = |condition: &Value| condition.is_null() || self.holds(condition, 0);
+        (self.section(section)).filter(move |(_, entry)| holds(&entry["Condition"]))
+    }
+
     /// The resources whose condition holds, with their properties evaluated.
     pub fn resources(&self) -> Arc<Map<String, Value>> {
+        let evaluate = |(id, resource): (&String, &Value)| {
+            let properties = self.evaluate(&resource["Properties"], 0);
+            let resource = json!({"Type": resource["Type"], "Properties": properties});
+            (id.clone(), resource)
+        };
+        let all = || Arc::new(self.in_effect("Resources").map(evaluate).collect());
         let mut known = self.parsed.resources.lock().expect("no holder panics");
-        let entry = known.entry(self.parameters.clone());
-        entry
-            .or_insert_with(|| Arc::new(self.evaluate_resources()))
-            .clone()
+        (known.entry(self.parameters.clone()).or_insert_with(all)).clone()
     }
 
     pub fn grants(&self) -> Arc<Grants> {
@@ -117,67 +115,38 @@ impl Template {
         (entry.or_insert_with(|| Arc::new(Grants::of(&self.resources())))).clone()
     }
 
-    fn evaluate_resources(&self) -> Map<String, Value> {
-        let all = self.parsed.document["Resources"]
-            .as_object()
-            .into_iter()
-            .flatten();
-        let wanted = all.filter(|(_, resource)| {
-            resource["Condition"].is_null() || self.holds(&resource["Condition"], 0)
-        });
-        let evaluated = |resource: &Value| json!({"Type": resource["Type"], "Properties": self.evaluate(&resource["Properties"], 0)});
-        wanted
-            .map(|(id, resource)| (id.clone(), evaluated(resource)))
-            .collect()
-    }
-
     /// The values of the outputs whose condition holds.
     pub fn outputs(&self) -> BTreeMap<String, String> {
-        let outputs = self.parsed.document["Outputs"].as_object();
-        (outputs.into_iter().flatten())
-            .filter(|(_, own)| own["Condition"].is_null() || self.holds(&own["Condition"], 0))
-            .map(|(name, own)| (name.clone(), as_text(&self.evaluate(&own["Value"], 0))))
+        self.in_effect("Outputs")
+            .map(|(name, output)| (name.clone(), as_text(&self.evaluate(&output["Value"], 0))))
             .collect()
     }
 
     /// The names of the exports that have no value, for which CloudFormation rolls a stack back.
     pub fn blank_exports(&self) -> Vec<String> {
-        let outputs = self.parsed.document["Outputs"].as_object();
-        let outputs = outputs.into_iter().flat_map(Map::values);
         let text = |value: &Value| as_text(&self.evaluate(value, 0));
-        outputs
-            .filter(|output| output["Condition"].is_null() || self.holds(&output["Condition"], 0))
-            .filter(|output| {
-                !output["Export"].is_null() && text(&output["Value"]).trim().is_empty()
-            })
-            .map(|output| text(&output["Export"]["Name"]))
+        self.in_effect("Outputs")
+            .filter(|(_, output)| !output["Export"].is_null())
+            .filter(|(_, output)| text(&output["Value"]).trim().is_empty())
+            .map(|(_, output)| text(&output["Export"]["Name"]))
             .collect()
     }
 
     fn holds(&self, condition: &Value, depth: usize) -> bool {
-        self.evaluate(
-            &self.parsed.document["Conditions"][as_text(condition)],
-            depth + 1,
-        ) == true
+        let definition = &self.document()["Conditions"][as_text(condition)];
+        self.evaluate(definition, depth + 1) == true
     }
 
     fn evaluate(&self, value: &Value, depth: usize) -> Value {
+        let inner = |part| Some(self.evaluate(part, depth + 1)).filter(|part| !part.is_null());
         match value {
             _ if depth > MAX_DEPTH => Value::Null,
-            Value::Array(items) => items
-                .iter()
-                .map(|item| self.evaluate(item, depth + 1))
-                .filter(|item| !item.is_null())
-                .collect(),
+            Value::Array(items) => items.iter().filter_map(inner).collect(),
             Value::Object(fields) => {
                 let call = fields.iter().next().filter(|_| fields.len() == 1);
-                call.and_then(|(name, argument)| self.call(name, argument, depth))
-                    .unwrap_or_else(|| {
-                        let evaluated = fields
-                            .iter()
-                            .map(|(name, field)| (name.clone(), self.evaluate(field, depth + 1)));
-                        evaluated.filter(|(_, field)| !field.is_null()).collect()
-                    })
+                let called = call.and_then(|(name, argument)| self.call(name, argument, depth));
+                let field = |(name, field)| Some((String::clone(name), inner(field)?));
+                called.unwrap_or_else(|| fields.iter().filter_map(field).collect())
             }
             scalar => scalar.clone(),
         }
@@ -187,38 +156,27 @@ impl Template {
     fn call(&self, function: &str, argument: &Value, depth: usize) -> Option<Value> {
         let part = |index: usize| self.evaluate(&argument[index], depth + 1);
         let parts = || (0..argument.as_array().map_or(0, Vec::len)).map(part);
+        let word = |index: usize| as_text(&part(index));
         Some(match function {
             "Ref" => self.reference(&as_text(argument)),
-            "Fn::GetAtt" if argument.is_string() => self.reference(&as_text(argument)),
-            "Fn::GetAtt" => self
-                .attribute(&as_text(&part(0)), &as_text(&part(1)))
-                .into(),
+            "Fn::GetAtt" if let Some(path) = argument.as_str() => self.reference(path),
+            "Fn::GetAtt" => self.attribute(&word(0), &word(1)).into(),
             "Condition" if argument.is_string() => self.holds(argument, depth).into(),
-            "Fn::If" => part(if self.holds(&argument[0], depth) {
-                1
-            } else {
-                2
-            }),
-            "Fn::Equals" => (as_text(&part(0)) == as_text(&part(1))).into(),
+            "Fn::If" if self.holds(&argument[0], depth) => part(1),
+            "Fn::If" => part(2),
+            "Fn::Equals" => (word(0) == word(1)).into(),
             "Fn::Not" => (part(0) != true).into(),
             "Fn::And" => parts().all(|term| term == true).into(),
             "Fn::Or" => parts().any(|term| term == true).into(),
             "Fn::FindInMap" => {
-                let keys = [0, 1, 2].map(|index| as_text(&part(index)));
-                let mappings = self.parsed.document.get("Mappings");
-                keys.iter()
-                    .try_fold(mappings?, |map, key| map.get(key))?
-                    .clone()
+                let map = self.document()["Mappings"].get(word(0))?;
+                map.get(word(1))?.get(word(2))?.clone()
             }
-            "Fn::Select" => part(1)[as_text(&part(0)).parse::<usize>().ok()?].take(),
-            "Fn::Split" => as_text(&part(1)).split(&as_text(&part(0))).collect(),
-            "Fn::Join" => {
-                text::join(part(1).as_array()?.iter().map(as_text), &as_text(&part(0))).into()
-            }
-            "Fn::Sub" if argument.is_string() => {
-                self.substitute(&as_text(argument), &Value::Null).into()
-            }
-            "Fn::Sub" => self.substitute(&as_text(&argument[0]), &part(1)).into(),
+            "Fn::Select" => part(1)[word(0).parse::<usize>().ok()?].take(),
+            "Fn::Split" => word(1).split(&word(0)).collect(),
+            "Fn::Join" => text::join(part(1).as_array()?.iter().map(as_text), &word(0)).into(),
+            "Fn::Sub" if let Some(pattern) = argument.as_str() => self.fill(pattern, &Value::Null),
+            "Fn::Sub" => self.fill(&as_text(&argument[0]), &part(1)),
             _ => return None,
         })
     }
@@ -234,20 +192,18 @@ impl Template {
             _ if let Some((id, attribute)) = name.split_once('.') => {
                 self.attribute(id, attribute).into()
             }
-            _ if self.parsed.document["Resources"][name]["Type"] == "AWS::DynamoDB::Table" => {
-                TABLE.into()
-            }
-            _ => self
-                .parameters
-                .get(name)
-                .map_or(name, String::as_str)
-                .into(),
+            _ if self.type_of(name) == "AWS::DynamoDB::Table" => TABLE.into(),
+            _ if let Some(value) = self.parameters.get(name) => value.as_str().into(),
+            _ => name.into(),
         }
     }
 
+    fn type_of(&self, id: &str) -> String {
+        as_text(&self.document()["Resources"][id]["Type"])
+    }
+
     fn attribute(&self, id: &str, attribute: &str) -> String {
-        let kind = self.parsed.document["Resources"][id]["Type"].as_str();
-        match (kind.unwrap_or_default(), attribute) {
+        match (self.type_of(id).as_str(), attribute) {
             ("AWS::DynamoDB::Table", "Arn") => table_arn(TABLE),
             ("AWS::DynamoDB::Table", "StreamArn") => stream::arn(),
             ("AWS::IAM::Role", "Arn") => format!("arn:aws:iam::{ACCOUNT}:role/{id}"),
@@ -258,29 +214,19 @@ impl Template {
         }
     }
 
-    fn substitute(&self, pattern: &str, variables: &Value) -> String {
+    fn fill(&self, pattern: &str, variables: &Value) -> Value {
         let mut pieces = pattern.split("${");
-        let start = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(start, |done, piece| {
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
             let (name, rest) = piece.split_once('}').unwrap_or((piece, ""));
-            if let Some(literal) = name.strip_prefix('!') {
-                return format!("{done}${{{literal}}}{rest}");
-            }
-            done + &as_text(
-                &variables
-                    .get(name)
-                    .cloned()
-                    .unwrap_or_else(|| self.reference(name)),
-            ) + rest
-        })
-    }
-}
-
-pub fn as_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
+            let value = match (name.strip_prefix('!'), variables.get(name)) {
+                (Some(literal), _) => format!("${{{literal}}}"),
+                (None, Some(value)) => as_text(value),
+                (None, None) => as_text(&self.reference(name)),
+            };
+            filled.extend([&value, rest]);
+        }
+        filled.into()
     }
 }
 
@@ -325,12 +271,8 @@ Resources:
             json!({"Name": "zae-compat-f"})
         );
         for (name, value) in [("Wanted", "false"), ("Role", "arn:aws:iam")] {
-            assert!(
-                template
-                    .with_parameters(&[(name.into(), value.into())].into())
-                    .resources()
-                    .is_empty()
-            );
+            let template = template.with_parameters(&[(name.into(), value.into())].into());
+            assert!(template.resources().is_empty());
         }
     }
 }

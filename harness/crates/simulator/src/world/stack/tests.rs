@@ -4,6 +4,7 @@ use super::template::Template;
 use super::{quotas, rollback, validation};
 use domain::request::Request;
 
+const NAMED: &str = "CAPABILITY_NAMED_IAM";
 const BODY: &str = "
 Parameters:
   Mode: {Type: String, Default: 'on', AllowedValues: ['on', 'off']}
@@ -59,7 +60,7 @@ fn refusal(template: &Template, parameter: [&str; 2], capability: &str) -> Strin
         ..Request::to_dynamodb("CreateStack", &json!({}))
     };
     let wanted = template.with_parameters(&[(name.into(), value.into())].into());
-    validation::refusal(&request, &wanted, None).map_or(String::new(), |own| own.message)
+    validation::refusal(&request, &wanted, None).map_or(String::new(), |(_, message)| message)
 }
 
 #[track_caller]
@@ -83,17 +84,14 @@ fn parameters_are_held_to_their_declarations() {
         (["Sise", "5"], "[Sise] do not exist"),
     ];
     for (parameter, words) in cases {
-        assert_says(
-            &refusal(&edited("", ""), parameter, "CAPABILITY_NAMED_IAM"),
-            words,
-        );
+        assert_says(&refusal(&edited("", ""), parameter, NAMED), words);
     }
     let bare = edited("Default: 5, ", "");
     for (parameter, words) in [
         (["Size", "5"], ""),
         (["Mode", "on"], "[Size] must have values"),
     ] {
-        assert_says(&refusal(&bare, parameter, "CAPABILITY_NAMED_IAM"), words);
+        assert_says(&refusal(&bare, parameter, NAMED), words);
     }
 }
 
@@ -130,10 +128,7 @@ fn a_name_must_be_declared_everywhere_and_made_where_it_takes_effect() {
         ("plain", "!Sub ['${Own}', {Own: !Ref Size}]", "off", ""),
     ];
     for (from, to, mode, words) in cases {
-        assert_says(
-            &refusal(&edited(from, to), ["Mode", mode], "CAPABILITY_NAMED_IAM"),
-            words,
-        );
+        assert_says(&refusal(&edited(from, to), ["Mode", mode], NAMED), words);
     }
 }
 
@@ -149,13 +144,10 @@ fn a_body_is_near_its_limit_from_nine_tenths_and_refused_just_past_it() {
         let body = BODY.to_owned() + &"#".repeat(bytes - BODY.len());
         let template = Template::parse(&body).unwrap();
         assert_eq!(
-            quotas::of(&template).iter().any(|own| own.is_near()),
+            quotas::of(&template).iter().any(quotas::Usage::is_near),
             is_near
         );
-        assert_says(
-            &refusal(&template, ["Mode", "on"], "CAPABILITY_NAMED_IAM"),
-            words,
-        );
+        assert_says(&refusal(&template, ["Mode", "on"], NAMED), words);
     }
 }
 

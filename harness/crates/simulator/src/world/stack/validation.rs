@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::template::{Template, as_text};
-use super::{list, quotas, references};
+use super::template::Template;
+use super::{quotas, references};
+use crate::world::json::{as_text, fields, list};
 use base::text;
 use domain::request::Request;
 
@@ -18,11 +19,8 @@ const IAM_NAMES: [(&str, &str); 5] = [
     ("AWS::IAM::InstanceProfile", "InstanceProfileName"),
 ];
 
-#[derive(Debug)]
-pub struct Refusal {
-    pub code: &'static str,
-    pub message: String,
-}
+/// An error's code and message.
+pub type Refusal = (&'static str, String);
 
 /// `wanted` is the request's template, with its parameters.
 pub fn refusal(
@@ -35,17 +33,12 @@ pub fn refusal(
     let invalid = (excess.map(|usage| format!("Limit exceeded: {usage}")))
         .or_else(|| wrong_parameters(&request.members("Parameters"), wanted, current))
         .or_else(|| references::unresolved(wanted));
-    let (code, message) = match invalid {
-        Some(message) => ("ValidationError", message),
-        None => (
-            "InsufficientCapabilitiesException",
-            format!(
-                "Requires capabilities : [{}]",
-                missing_capability(request, wanted)?
-            ),
-        ),
-    };
-    Some(Refusal { code, message })
+    if let Some(message) = invalid {
+        return Some(("ValidationError", message));
+    }
+    let capability = missing_capability(request, wanted)?;
+    let message = format!("Requires capabilities : [{capability}]");
+    Some(("InsufficientCapabilitiesException", message))
 }
 
 /// <https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/parameters-section-structure.html>
@@ -59,7 +52,7 @@ fn wrong_parameters(
     for fields in given {
         let name = fields.get("ParameterKey").copied().unwrap_or_default();
         if fields.get("UsePreviousValue") == Some(&"true")
-            && current.is_none_or(|own| !own.parameters.contains_key(name))
+            && current.is_none_or(|previous| !previous.parameters.contains_key(name))
         {
             return Some(format!(
                 "Cannot specify usePreviousValue as true for {name}, which is not in the previous template"
@@ -71,8 +64,9 @@ fn wrong_parameters(
         (!names.is_empty()).then(|| format!("Parameters: [{}] {fault}", text::join(names, ", ")))
     };
     let unknown = (names.iter().copied()).filter(|name| !wanted.parameters.contains_key(*name));
-    let missing = (wanted.section("Parameters"))
-        .filter(|(name, own)| own["Default"].is_null() && !names.contains(&name.as_str()));
+    let missing = (wanted.section("Parameters")).filter(|(name, declared)| {
+        declared["Default"].is_null() && !names.contains(&name.as_str())
+    });
     let missing = missing.map(|(name, _)| name.as_str());
     let breach = |(name, declaration): (&String, &Value)| {
         let rule = broken_rule(&wanted.parameters[name], declaration)?;
@@ -90,7 +84,7 @@ fn broken_rule(value: &str, declaration: &Value) -> Option<String> {
         false => vec![value],
     };
     let allowed = Vec::from_iter(list(&declaration["AllowedValues"]).iter().map(as_text));
-    let is_allowed = |value: &&str| allowed.iter().any(|own| own == value);
+    let is_allowed = |value: &&str| allowed.iter().any(|one| one == value);
     if !allowed.is_empty() && !values.iter().all(is_allowed) {
         return Some("be one of AllowedValues".to_owned());
     }
@@ -110,8 +104,8 @@ fn broken_rule(value: &str, declaration: &Value) -> Option<String> {
 /// <https://docs.aws.amazon.com/AWSCloudFormation/latest/APIReference/API_CreateStack.html>
 fn missing_capability(request: &Request, wanted: &Template) -> Option<&'static str> {
     let has = |capability: &str| {
-        let mut fields = request.body.as_object().into_iter().flatten();
-        fields.any(|(name, value)| name.starts_with("Capabilities.member.") && value == capability)
+        fields(&request.body)
+            .any(|(name, value)| name.starts_with("Capabilities.member.") && value == capability)
     };
     let is_of_iam = |resource: &Value| as_text(&resource["Type"]).starts_with("AWS::IAM::");
     let is_named = |resource: &Value| {

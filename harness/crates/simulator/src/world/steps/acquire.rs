@@ -4,63 +4,76 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::Play;
-use super::{StepRun, without_nulls};
+use crate::world::json::without_nulls;
+use crate::world::run::StepRun;
 use base::error::Result;
+use domain::action::{Acquire, CallError, Path, Tally};
 use domain::history::{self, Intent, Outcome, OutcomeKind};
-use domain::limits::{self};
-use domain::steps::StepKind;
-use domain::steps::acquire::{Acquire, Drain, Path, Tally};
-use domain::steps::observation::CallError;
+use domain::limits;
 use domain::table::bucket::MILLI;
 
 const DEFAULT_DRAIN_LIMIT: u32 = 200;
 
-impl Play for Acquire {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Tally<usize>> {
-        let acquire = Arc::new(self.clone());
+impl StepRun<'_> {
+    pub(super) async fn acquire(&self, keys: &Acquire) -> Result<Tally<usize>> {
+        let acquire = Arc::new(keys.clone());
         let mut outcomes = Vec::new();
-        for _ in 0..self.calls() {
-            outcomes.push(run.acquire_once(run.role(), &acquire).await?);
+        for _ in 0..keys.times.unwrap_or(1) {
+            outcomes.push(self.acquire_once(self.role(), &acquire).await?);
         }
         let limited = count(&outcomes, OutcomeKind::Limited);
-        Ok(tally(self, run, &outcomes, limited))
+        Ok(tally(keys, self, &outcomes, limited))
     }
-}
 
-impl Play for Drain {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Tally<bool>> {
-        let acquire = Arc::new(self.0.clone());
+    pub(super) async fn drain(&self, keys: &Acquire) -> Result<Tally<bool>> {
+        let acquire = Arc::new(keys.clone());
         let most_admitted = acquire.times.unwrap_or(DEFAULT_DRAIN_LIMIT);
         let most_refusals = acquire.refusals.map_or(i64::MAX, i64::from);
         let mut outcomes = Vec::new();
         let (mut admitted, mut refusals) = (0, 0);
         while admitted < most_admitted
-            && refusals < refusals_that_show_empty(self, run).min(most_refusals)
+            && refusals < refusals_that_show_empty(keys, self).min(most_refusals)
         {
-            let outcome = run.acquire_once(run.role(), &acquire).await?;
+            let outcome = self.acquire_once(self.role(), &acquire).await?;
             let kind = outcome.kind();
             outcomes.push(outcome);
             match kind {
                 OutcomeKind::Admitted => (admitted, refusals) = (admitted + 1, 0),
                 OutcomeKind::Limited => refusals += 1,
-                OutcomeKind::Ok
-                | OutcomeKind::Degraded
-                | OutcomeKind::Unavailable
-                | OutcomeKind::Refused
-                | OutcomeKind::Unsupported
-                | OutcomeKind::Killed => break,
+                _ => break,
             }
         }
         // How often it was refused depends on the shards drawn.
-        Ok(tally(&acquire, run, &outcomes, refusals > 0))
+        Ok(tally(&acquire, self, &outcomes, refusals > 0))
+    }
+
+    pub async fn acquire_once(&self, role: &str, acquire: &Arc<Acquire>) -> Result<Outcome> {
+        let arguments = without_nulls(json!({
+            "entity_id": acquire.entity,
+            "resource": acquire.resource,
+            "consume": acquire.consume,
+            "limits": acquire.limits.as_ref().map(limits::arguments),
+            "on_unavailable": acquire.on_unavailable,
+            "also": (!acquire.also.is_empty()).then_some(&acquire.also),
+        }));
+        let lease = without_nulls(json!({
+            "fast_path": acquire.path == Path::Fast,
+            "held_for_ms": acquire.held_for.map(|span| span.ms),
+            "adjust": acquire.adjust,
+            "rollback": acquire.rollback,
+            "within": (!acquire.within.is_empty()).then_some(&acquire.within),
+            "describe": (acquire.is_described || self.world.script.rules.is_compared).then_some(true),
+            "namespace": self.scope(role),
+            "arguments": arguments,
+        }));
+        let intent = Intent::Acquire(acquire.clone());
+        self.with_client(role, intent, &json!({"acquire": lease}))
+            .await
     }
 }
 
-fn refusals_that_show_empty(drain: &Drain, run: &StepRun) -> i64 {
-    let Acquire {
-        entity, resource, ..
-    } = &drain.0;
+fn refusals_that_show_empty(drain: &Acquire, run: &StepRun) -> i64 {
+    let (entity, resource) = (&drain.entity, &drain.resource);
     let name = run.namespace_name();
     let state = run.state();
     let namespace = state.database.table.namespace_named(&name);
@@ -78,17 +91,14 @@ fn tally<L>(acquire: &Acquire, run: &StepRun, outcomes: &[Outcome], limited: L) 
     let limited_by = raised()
         .flat_map(|raised| &raised.exceeded)
         .map(|exceeded| match &exceeded.entity {
-            own if *own == acquire.entity => exceeded.limit.clone(),
+            entity if *entity == acquire.entity => exceeded.limit.clone(),
             parent => format!("{parent}/{}", exceeded.limit),
         });
     let leases = || outcomes.iter().filter_map(Outcome::value);
     let calls = leases().filter_map(|lease| lease["calls"].as_array());
     Tally {
-        lease: leases()
-            .next_back()
-            .filter(|_| acquire.is_described)
-            .cloned(),
-        raised: raised().next_back().and_then(|own| own.details.clone()),
+        lease: leases().rfind(|_| acquire.is_described).cloned(),
+        raised: raised().next_back().and_then(|last| last.details.clone()),
         lease_errors: calls.flatten().filter(|ending| *ending != "ok").count(),
         admitted: count(outcomes, OutcomeKind::Admitted),
         limited,
@@ -117,34 +127,4 @@ fn parent_debits(acquire: &Acquire, run: &StepRun) -> i64 {
 
 fn count(outcomes: &[Outcome], kind: OutcomeKind) -> usize {
     outcomes.iter().filter(|one| one.kind() == kind).count()
-}
-
-impl StepRun<'_> {
-    pub(in crate::world) async fn acquire_once(
-        &self,
-        role: &str,
-        acquire: &Arc<Acquire>,
-    ) -> Result<Outcome> {
-        let arguments = without_nulls(json!({
-            "entity_id": acquire.entity,
-            "resource": acquire.resource,
-            "consume": acquire.consume,
-            "limits": acquire.limits.as_ref().map(limits::arguments),
-            "on_unavailable": acquire.on_unavailable,
-            "also": (!acquire.also.is_empty()).then_some(&acquire.also),
-        }));
-        let lease = without_nulls(json!({
-            "fast_path": acquire.path == Path::Fast,
-            "held_for_ms": acquire.held_for.map(|span| span.ms),
-            "adjust": acquire.adjust,
-            "rollback": acquire.rollback,
-            "within": (!acquire.within.is_empty()).then_some(&acquire.within),
-            "describe": (acquire.is_described || self.world.script.rules.is_compared).then_some(true),
-            "namespace": self.scope(role),
-            "arguments": arguments,
-        }));
-        let intent = Intent::Acquire(acquire.clone());
-        self.with_client(role, intent, &json!({"acquire": lease}))
-            .await
-    }
 }

@@ -1,68 +1,86 @@
-//! Calls of the repository on entities and buckets, and `call` for any other method.
+//! Calls of the repository: on entities, buckets and levels of config, and `call` for any other.
 
 use serde_json::{Value, json};
 
-use super::Play;
-use super::{StepRun, without_nulls};
+use crate::world::json::without_nulls;
+use crate::world::run::StepRun;
 use base::error::Result;
+use domain::action::{
+    Call, CallResult, CreateEntity, LevelKeys, ResetBucket, SetCascade, SetLimits, SetParent, TopUp,
+};
 use domain::history::{Intent, Outcome};
-use domain::kept;
-use domain::steps::admin::{Call, CreateEntity, ResetBucket, SetParent, TopUp};
-use domain::steps::observation::CallResult;
-
-impl Play for CreateEntity {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let arguments =
-            json!({"entity_id": self.entity, "parent_id": self.parent, "cascade": self.cascade});
-        run.call("create_entity", arguments).await
-    }
-}
-
-impl Play for SetParent {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let arguments = json!({"entity_id": self.entity, "parent_id": self.parent});
-        run.call("set_parent", arguments).await
-    }
-}
-
-impl Play for ResetBucket {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let arguments =
-            json!({"entity_id": self.entity, "resource": self.resource, "limits": self.limits});
-        run.call("reset_bucket", without_nulls(arguments)).await
-    }
-}
-
-impl Play for TopUp {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let arguments =
-            json!({"entity_id": self.entity, "resource": self.resource, "amounts": self.amounts});
-        run.call("top_up", arguments).await
-    }
-}
-
-impl Play for Call {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let arguments = kept::filled(&self.with.clone().into(), &run.state().kept);
-        let call = without_nulls(json!({
-            "method": self.method,
-            "arguments": arguments,
-            "namespace": run.scope(run.role()),
-            "on": self.on,
-            "read": self.read,
-            "describe": self.is_described || run.world.script.rules.is_compared,
-        }));
-        let (intent, call) = (
-            Intent::Call(self.name(), arguments),
-            json!({"repository": call}),
-        );
-        Ok(CallResult::of(
-            &run.with_client(run.role(), intent, &call).await?,
-        ))
-    }
-}
+use domain::table::Level;
+use domain::table::key::ANY_RESOURCE;
+use domain::{kept, limits};
 
 impl StepRun<'_> {
+    pub(super) async fn create_entity(&self, keys: &CreateEntity) -> Result<CallResult> {
+        let arguments =
+            json!({"entity_id": keys.entity, "parent_id": keys.parent, "cascade": keys.cascade});
+        self.call("create_entity", arguments).await
+    }
+
+    pub(super) async fn set_parent(&self, keys: &SetParent) -> Result<CallResult> {
+        let arguments = json!({"entity_id": keys.entity, "parent_id": keys.parent});
+        self.call("set_parent", arguments).await
+    }
+
+    pub(super) async fn reset_bucket(&self, keys: &ResetBucket) -> Result<CallResult> {
+        let arguments =
+            json!({"entity_id": keys.entity, "resource": keys.resource, "limits": keys.limits});
+        self.call("reset_bucket", without_nulls(arguments)).await
+    }
+
+    pub(super) async fn top_up(&self, keys: &TopUp) -> Result<CallResult> {
+        let arguments =
+            json!({"entity_id": keys.entity, "resource": keys.resource, "amounts": keys.amounts});
+        self.call("top_up", arguments).await
+    }
+
+    pub(super) async fn set_limits(&self, keys: &SetLimits) -> Result<CallResult> {
+        let level = Level::new(keys.entity.as_deref(), keys.resource.as_deref());
+        let (method, mut arguments) = level_method("set", &level);
+        arguments["limits"] = limits::arguments(&keys.limits);
+        arguments["cascade"] = json!(keys.cascade);
+        arguments["on_unavailable"] = json!(keys.on_unavailable);
+        self.call(&method, without_nulls(arguments)).await
+    }
+
+    pub(super) async fn delete_limits(&self, keys: &LevelKeys) -> Result<CallResult> {
+        let level = Level::new(keys.entity.as_deref(), keys.resource.as_deref());
+        let (method, arguments) = level_method("delete", &level);
+        self.call(&method, arguments).await
+    }
+
+    pub(super) async fn set_cascade(&self, keys: &SetCascade) -> Result<CallResult> {
+        let verb = keys.policy.map_or("clear", |_| "set");
+        let (owner, mut arguments) = owner(keys.entity.as_deref(), keys.resource.as_deref());
+        arguments["cascade"] = json!(keys.policy);
+        let method = format!("{verb}_{owner}_cascade");
+        self.call(&method, without_nulls(arguments)).await
+    }
+
+    /// Sets a level's `disabled`, by a method in whose name `{}` is `entity` or `resource`.
+    pub(super) async fn switch(&self, method: &str, keys: &LevelKeys) -> Result<CallResult> {
+        let (owner, arguments) = owner(keys.entity.as_deref(), keys.resource.as_deref());
+        self.call(&method.replace("{}", owner), arguments).await
+    }
+
+    pub(super) async fn call_any(&self, keys: &Call) -> Result<Outcome> {
+        let arguments = kept::filled(&keys.with.clone().into(), &self.state().kept);
+        let call = without_nulls(json!({
+            "method": keys.method,
+            "arguments": arguments,
+            "namespace": self.scope(self.role()),
+            "on": keys.on,
+            "read": keys.read,
+            "describe": keys.is_described || self.world.script.rules.is_compared,
+        }));
+        let call = json!({"repository": call});
+        let intent = Intent::Call(keys.name(), arguments);
+        self.with_client(self.role(), intent, &call).await
+    }
+
     /// Has the step's actor call a method of its repository.
     pub(super) async fn call_repository(&self, method: &str, arguments: Value) -> Result<Outcome> {
         let call = json!({"method": method, "arguments": arguments, "namespace": self.scope(self.role()), "describe": self.world.script.rules.is_compared});
@@ -71,8 +89,27 @@ impl StepRun<'_> {
         self.with_client(self.role(), intent, &call).await
     }
 
-    pub(super) async fn call(&self, method: &str, arguments: Value) -> Result<CallResult> {
+    async fn call(&self, method: &str, arguments: Value) -> Result<CallResult> {
         let outcome = self.call_repository(method, arguments).await?;
         Ok(CallResult::of(&outcome))
     }
+}
+
+/// For settings that a resource or an entity has: which of the two, and the arguments that name it.
+fn owner(entity: Option<&str>, resource: Option<&str>) -> (&'static str, Value) {
+    let resource = resource.filter(|name| *name != ANY_RESOURCE);
+    let arguments = without_nulls(json!({"entity_id": entity, "resource": resource}));
+    (entity.map_or("resource", |_| "entity"), arguments)
+}
+
+/// The repository's method for a level's limits, and the arguments that name the level.
+pub(super) fn level_method(verb: &str, level: &Level) -> (String, Value) {
+    let (noun, arguments) = match level {
+        Level::System => ("system_defaults", json!({})),
+        Level::Resource(resource) => ("resource_defaults", json!({"resource": resource})),
+        Level::Entity { entity, resource } => {
+            ("limits", json!({"entity_id": entity, "resource": resource}))
+        }
+    };
+    (format!("{verb}_{noun}"), arguments)
 }

@@ -2,56 +2,30 @@
 
 use serde_json::{Value, json};
 
-use super::Play;
-use super::StepRun;
-use crate::world::stack::as_text;
+use crate::world::json::as_text;
+use crate::world::run::StepRun;
 use base::error::Result;
 use base::text;
+use domain::action::{CallError, Cli, Exit, Manifest, Word};
 use domain::build::{REGION, TABLE};
 use domain::history::{Intent, Outcome};
-use domain::steps::command::{Apply, Cli, Deploy, Exit, Manifest, Upgrade, Word};
-use domain::steps::observation::CallError;
 
 /// A shell's status for a process that was killed.
 const KILLED: i64 = 137;
 
-impl Play for Deploy {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Exit> {
-        run.command(&["deploy"], &self.flags).await
-    }
-}
-
-impl Play for Upgrade {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Exit> {
-        run.command(&["upgrade"], &self.flags).await
-    }
-}
-
-impl Play for Apply {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Exit> {
-        run.command(&["limits", "apply"], &[]).await
-    }
-}
-
-impl Play for Cli {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Exit> {
+impl StepRun<'_> {
+    pub(super) fn words_of(&self, cli: &Cli) -> Vec<String> {
         let text = |word: &Word| match word {
             Word::Text(text) => text.clone(),
-            Word::Kept { kept } => run.state().kept.get(kept).map(as_text).unwrap_or_default(),
+            Word::Kept { kept } => self.state().kept.get(kept).map(as_text).unwrap_or_default(),
         };
-        let mut words: Vec<String> = self.arguments.iter().map(text).collect();
-        let named = run.step.and_then(|step| step.namespace.as_ref());
-        words.extend(
-            named
-                .filter(|_| self.manifest.is_none())
-                .map(|name| format!("--namespace={name}")),
-        );
-        run.command(&[], &words).await
+        let named = self.step.and_then(|step| step.namespace.as_ref());
+        let named = named.filter(|_| cli.manifest.is_none());
+        let option = named.map(|name| format!("--namespace={name}"));
+        cli.arguments.iter().map(text).chain(option).collect()
     }
-}
 
-impl StepRun<'_> {
-    async fn command(&self, words: &[&str], rest: &[String]) -> Result<Exit> {
+    pub(super) async fn command(&self, words: &[&str], rest: &[String]) -> Result<Exit> {
         let words = words.iter().copied().chain(rest.iter().map(String::as_str));
         let words: Vec<&str> = words.collect();
         let stack: &[&str] = match words[..] {
@@ -62,17 +36,15 @@ impl StepRun<'_> {
         };
         let outcome = self.run_cli(&words, stack).await?;
         let CallError { error, detail, .. } = CallError::of(&outcome);
-        let exit = match &outcome {
-            Outcome::Killed => KILLED,
-            ended => ended
-                .value()
-                .and_then(|ran| ran["exit"].as_i64())
-                .unwrap_or(1),
+        let exit = match outcome.value() {
+            Some(ran) => ran["exit"].as_i64().unwrap_or(1),
+            None if matches!(outcome, Outcome::Killed) => KILLED,
+            None => 1,
         };
         let output = outcome.value().map(|ran| as_text(&ran["output"]));
         let mut detail = (output.as_ref().map(|all| text::last_lines(all, 8))).or(detail);
         // `deploy` prints only that its wait failed.
-        if let (Some(detail), Some(reason)) = (&mut detail, self.state().stack.rollback_reason()) {
+        if let (Some(detail), Some(reason)) = (&mut detail, &self.state().stack.failure) {
             *detail += &format!("\nCloudFormation rolled the stack back: {reason}");
         }
         Ok(Exit {

@@ -2,64 +2,60 @@
 
 use serde_json::{Value, json};
 
-use super::Play;
-use super::{StepRun, without_nulls};
-use crate::world::stack::as_text;
+use crate::world::json::{as_text, fields, without_nulls};
+use crate::world::run::StepRun;
 use base::error::{Error, Result};
 use base::source::Source;
 use base::{text, yaml};
-use domain::build::PROVISIONER;
-use domain::build::TABLE;
+use domain::action::{CustomResource, Deployment, Status};
+use domain::build::{PROVISIONER, TABLE};
 use domain::history::{Intent, OutcomeKind, Provisioning};
 use domain::kept;
-use domain::steps::custom_resource::{CustomResource, Deployment, Status};
 
-impl Play for CustomResource {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Deployment> {
-        let current = run.state().custom_resource.clone();
-        let wanted = wanted(self, run).await?;
-        let wanted = wanted.map(|(meaning, properties)| Resource {
-            meaning,
-            properties,
-            physical_id: json!(current.as_ref().map(|current| &current.physical_id)),
-        });
-        let event = match (&wanted, &current) {
-            (None, None) => return Err(Error::unchecked("there is no custom resource to delete")),
-            (Some(wanted), None) => Event::Create(wanted),
-            (None, Some(current)) => Event::Delete(current),
-            (Some(to), Some(from)) => Event::Update { to, from },
-        };
-        let response = send(run, event).await?;
-        let status = match (event, matches!(response, Response::Success)) {
-            (Event::Create(_), true) => Status::CreateComplete,
-            (Event::Create(_), false) => Status::CreateFailed,
-            (Event::Delete(_), true) => Status::DeleteComplete,
-            (Event::Delete(_), false) => Status::DeleteFailed,
-            (Event::Update { from, .. }, true) => {
-                delete_if_replaced(run, from).await?;
-                Status::UpdateComplete
+pub(super) async fn play(keys: &CustomResource, run: &StepRun<'_>) -> Result<Deployment> {
+    let current = run.state().custom_resource.clone();
+    let wanted = wanted(keys, run).await?;
+    let wanted = wanted.map(|(meaning, properties)| Resource {
+        meaning,
+        properties,
+        physical_id: json!(current.as_ref().map(|current| &current.physical_id)),
+    });
+    let event = match (&wanted, &current) {
+        (None, None) => return Err(Error::unchecked("there is no custom resource to delete")),
+        (Some(wanted), None) => Event::Create(wanted),
+        (None, Some(current)) => Event::Delete(current),
+        (Some(to), Some(from)) => Event::Update { to, from },
+    };
+    let response = send(run, event).await?;
+    let status = match (event, matches!(response, Response::Success)) {
+        (Event::Create(_), true) => Status::CreateComplete,
+        (Event::Create(_), false) => Status::CreateFailed,
+        (Event::Delete(_), true) => Status::DeleteComplete,
+        (Event::Delete(_), false) => Status::DeleteFailed,
+        (Event::Update { from, .. }, true) => {
+            delete_if_replaced(run, from).await?;
+            Status::UpdateComplete
+        }
+        (Event::Update { to, from }, false) => {
+            match send(run, Event::Update { to: from, from: to }).await? {
+                Response::Success => Status::UpdateRollbackComplete,
+                Response::Failed(_) | Response::Missing => Status::UpdateRollbackFailed,
             }
-            (Event::Update { to, from }, false) => {
-                match send(run, Event::Update { to: from, from: to }).await? {
-                    Response::Success => Status::UpdateRollbackComplete,
-                    Response::Failed(_) | Response::Missing => Status::UpdateRollbackFailed,
-                }
-            }
-        };
-        let (outcome, status, detail) = match response {
-            Response::Success => (OutcomeKind::Ok, status, None),
-            Response::Failed(reason) => (OutcomeKind::Refused, status, Some(reason)),
-            Response::Missing => {
-                let reason = "no reply had the request's ids and a PhysicalResourceId".to_owned();
-                (OutcomeKind::Refused, Status::NoResponse, Some(reason))
-            }
-        };
-        Ok(Deployment {
-            outcome,
-            status,
-            detail,
-        })
-    }
+        }
+    };
+    let (outcome, status, detail) = match response {
+        Response::Success => (OutcomeKind::Ok, status, None),
+        Response::Failed(reason) => (OutcomeKind::Refused, status, Some(reason)),
+        Response::Missing => {
+            let reason = "no reply had the request's ids and a PhysicalResourceId".to_owned();
+            (OutcomeKind::Refused, Status::NoResponse, Some(reason))
+        }
+    };
+    Ok(Deployment {
+        outcome,
+        status,
+        detail,
+    })
 }
 
 async fn wanted(step: &CustomResource, run: &StepRun<'_>) -> Result<Option<(Provisioning, Value)>> {
@@ -141,19 +137,13 @@ async fn delete_if_replaced(run: &StepRun<'_>, old: &Resource) -> Result<()> {
 
 /// The resource's properties, as the actor's `limits cfn-template` writes them.
 async fn generated_properties(run: &StepRun<'_>) -> Result<Value> {
-    let outcome = run
-        .run_cli(&["limits", "cfn-template"], &["--name", TABLE])
-        .await?;
-    let output = outcome
-        .value()
-        .map(|ran| as_text(&ran["output"]))
-        .unwrap_or_default();
-    let template = yaml::parse(&Source::new("the template", &output))
-        .map(|node| node.to_json())
-        .unwrap_or_default();
-    let resources = template["Resources"].as_object();
-    match resources.and_then(|resources| resources.values().next()) {
-        Some(resource) => Ok(as_strings(&resource["Properties"])),
+    let words = ["limits", "cfn-template"];
+    let outcome = run.run_cli(&words, &["--name", TABLE]).await?;
+    let output = as_text(&outcome.value().unwrap_or(&Value::Null)["output"]);
+    let template = yaml::parse(&Source::new("the template", &output));
+    let template = template.map(|node| node.to_json()).unwrap_or_default();
+    match fields(&template["Resources"]).next() {
+        Some((_, resource)) => Ok(as_strings(&resource["Properties"])),
         None => Err(Error::unchecked(format!(
             "`limits cfn-template` wrote no resource\n{}",
             text::last_lines(&output, 8)
@@ -162,10 +152,10 @@ async fn generated_properties(run: &StepRun<'_>) -> Result<Value> {
 }
 
 async fn send(run: &StepRun<'_>, event: Event<'_>) -> Result<Response> {
-    let (request_type, resource, old) = match event {
-        Event::Create(resource) => ("Create", resource, None),
-        Event::Update { to, from } => ("Update", to, Some(&from.properties)),
-        Event::Delete(resource) => ("Delete", resource, None),
+    let (request_type, resource, old, meaning) = match event {
+        Event::Create(new) => ("Create", new, None, new.meaning.clone()),
+        Event::Update { to, from } => ("Update", to, Some(&from.properties), to.meaning.clone()),
+        Event::Delete(old) => ("Delete", old, None, Provisioning::Delete),
     };
     let is_delete = matches!(event, Event::Delete(_));
     let body = without_nulls(json!({
@@ -181,11 +171,7 @@ async fn send(run: &StepRun<'_>, event: Event<'_>) -> Result<Response> {
     let lambda = run
         .lambda(None, PROVISIONER)?
         .ok_or_else(|| Error::unchecked("the stack has no provisioner"))?;
-    let intent = Intent::Provision(if is_delete {
-        Provisioning::Delete
-    } else {
-        resource.meaning.clone()
-    });
+    let intent = Intent::Provision(meaning);
     run.invoke(None, intent, &lambda, &body).await?;
     let mut state = run.state();
     let mut responses = std::mem::take(&mut state.responses).into_iter();

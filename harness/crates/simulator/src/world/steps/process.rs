@@ -1,55 +1,33 @@
-//! `create_table`, `open`, `restart` and `stop`: the long-lived process that holds a repository.
-
-use std::cell::RefMut;
+//! `create_table`, `open` and `restart`: the long-lived process that holds a repository.
 
 use serde_json::{Value, json};
 
-use super::Play;
-use super::{StepRun, without_nulls};
 use crate::driver::Actor;
-use crate::world::Role;
-use crate::world::conversation::Caller;
+use crate::world::json::without_nulls;
+use crate::world::run::{Caller, StepRun};
 use base::error::Result;
+use domain::action::{CallResult, Open};
 use domain::history::{Intent, Outcome};
-use domain::steps::observation::{CallResult, Nothing};
-use domain::steps::process::{CreateTable, Open, Restart, Stop};
-
-impl Play for CreateTable {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        let role = run.role();
-        let call = run.open_call(role, "create_table", json!({}));
-        let outcome = run.in_new_process(role, Intent::CreateTable, &call).await?;
-        Ok(CallResult::of(&outcome))
-    }
-}
-
-impl Play for Open {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        run.state_of(run.role()).opened_with = self.clone();
-        run.state_of(run.role()).opened_in = run.namespace.clone();
-        Restart {}.run(run).await
-    }
-}
-
-impl Play for Restart {
-    async fn run(&self, run: &StepRun<'_>) -> Result<CallResult> {
-        Stop {}.run(run).await?;
-        Ok(CallResult::of(&run.open(run.role()).await?))
-    }
-}
-
-impl Play for Stop {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Nothing> {
-        run.state_of(run.role()).client = None;
-        Ok(Nothing {})
-    }
-}
 
 impl StepRun<'_> {
-    pub(super) fn state_of(&self, role: &str) -> RefMut<'_, Role> {
-        RefMut::map(self.state(), |state| {
-            state.roles.entry(role.to_owned()).or_default()
-        })
+    pub(super) async fn create_table(&self) -> Result<CallResult> {
+        let role = self.role();
+        let call = self.open_call(role, "create_table", json!({}));
+        let outcome = self
+            .in_new_process(role, Intent::CreateTable, &call)
+            .await?;
+        Ok(CallResult::of(&outcome))
+    }
+
+    pub(super) async fn reopen_with(&self, keys: &Open) -> Result<CallResult> {
+        self.state_of(self.role()).opened_with = keys.clone();
+        self.state_of(self.role()).opened_in = self.namespace.clone();
+        self.restart().await
+    }
+
+    pub(super) async fn restart(&self) -> Result<CallResult> {
+        self.state_of(self.role()).client = None;
+        Ok(CallResult::of(&self.open(self.role()).await?))
     }
 
     /// Makes a call in a process that ends with it.

@@ -5,50 +5,44 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Play;
-use super::StepRun;
-use super::config::level_method;
+use super::admin::level_method;
+use crate::world::run::StepRun;
 use base::error::{Error, Result};
-use domain::build::PROVISIONER;
-use domain::build::TABLE;
+use domain::action::{CallEnd, Emulated, LimitRead, Read, Reader, Reading};
+use domain::build::{PROVISIONER, TABLE};
 use domain::emulate::{self, Resolution};
 use domain::history::{Intent, Outcome, Provisioning};
 use domain::release::Release;
-use domain::steps::observation::CallEnd;
-use domain::steps::read::{Emulated, LimitRead, Read, Reader, Reading};
 use domain::table::Level;
 use domain::table::config::Limit;
 
-impl Play for Read {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Reading> {
-        let outcome = with_the_build(self, run).await?;
-        let real = outcome.value().map(|value| View::real(self.reader, value));
-        let emulated =
-            (with_the_emulator(self, run)).map(|found| View::emulated(self.reader, found));
-        let agrees = emulated.as_ref().ok() == real.as_ref();
-        let mut end = CallEnd::of(&outcome);
-        if !agrees {
-            let model = match &emulated {
-                Ok(view) => json!(view).to_string(),
-                Err(why) => format!("a failure: {why}"),
-            };
-            let really = match &real {
-                Some(view) => json!(view),
-                None => json!(end.error.detail),
-            };
-            end.error.detail = Some(format!(
-                "the emulator gives {model}; the build gives {really}"
-            ));
-        }
-        Ok(Reading {
-            end,
-            names: real.as_ref().map(View::names),
-            level: real.as_ref().and_then(|view| view.level.clone()),
-            limits: real.map(|view| view.limits),
-            emulated: emulated.map_or(Emulated::Fails, |view| Emulated::Names(view.names())),
-            agrees,
-        })
+pub(super) async fn play(read: &Read, run: &StepRun<'_>) -> Result<Reading> {
+    let outcome = with_the_build(read, run).await?;
+    let real = outcome.value().map(|value| View::real(read.reader, value));
+    let emulated = (with_the_emulator(read, run)).map(|found| View::emulated(read.reader, found));
+    let agrees = emulated.as_ref().ok() == real.as_ref();
+    let mut end = CallEnd::of(&outcome);
+    if !agrees {
+        let model = match &emulated {
+            Ok(view) => json!(view).to_string(),
+            Err(why) => format!("a failure: {why}"),
+        };
+        let really = match &real {
+            Some(view) => json!(view),
+            None => json!(end.error.detail),
+        };
+        end.error.detail = Some(format!(
+            "the emulator gives {model}; the build gives {really}"
+        ));
     }
+    Ok(Reading {
+        end,
+        names: real.as_ref().map(View::names),
+        level: real.as_ref().and_then(|view| view.level.clone()),
+        limits: real.map(|view| view.limits),
+        emulated: emulated.map_or(Emulated::Fails, |view| Emulated::Names(view.names())),
+        agrees,
+    })
 }
 
 async fn with_the_build(read: &Read, run: &StepRun<'_>) -> Result<Outcome> {

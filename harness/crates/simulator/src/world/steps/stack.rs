@@ -1,33 +1,28 @@
 //! `set_version` and `stack`: the version record, which build each Lambda runs, and the stack's settings.
 
-use super::Play;
-use super::StepRun;
+use crate::world::run::StepRun;
 use base::error::Result;
+use domain::action::{Forget, SetVersion, StackVersions};
 use domain::history::Intent;
-use domain::steps::observation::Nothing;
-use domain::steps::stack::{Forget, SetVersion, ShowStack, StackVersions};
 use domain::table::Key;
 
-impl Play for SetVersion {
-    async fn run(&self, run: &StepRun<'_>) -> Result<Nothing> {
+impl StepRun<'_> {
+    pub(super) fn set_version(&self, keys: &SetVersion) -> Result<()> {
         let key = Key::version_record();
-        let stored = run.state().database.table.get(&key).cloned();
-        let mut record = (run.state().database.table.version_record()).unwrap_or_default();
-        record.stamp = match self.forget {
+        let stored = self.state().database.table.get(&key).cloned();
+        let mut record = (self.state().database.table.version_record()).unwrap_or_default();
+        record.stamp = match keys.forget {
             Some(Forget::Stamp) => None,
-            _ => self.stamp.clone().or(record.stamp),
+            _ => keys.stamp.clone().or(record.stamp),
         };
-        record.minimum = self.minimum.clone().or(record.minimum);
-        let is_kept = self.forget != Some(Forget::Record);
+        record.minimum = keys.minimum.clone().or(record.minimum);
+        let is_kept = keys.forget != Some(Forget::Record);
         let item = is_kept.then(|| record.written_over(stored.as_deref()));
-        run.edit(Intent::Seed, vec![(key, item)])?;
-        Ok(Nothing {})
+        self.edit(Intent::Seed, vec![(key, item)])
     }
-}
 
-impl Play for ShowStack {
-    async fn run(&self, run: &StepRun<'_>) -> Result<StackVersions> {
-        let state = run.state();
+    pub(super) fn show_stack(&self) -> Result<StackVersions> {
+        let state = self.state();
         let record = state.database.table.version_record();
         let [aggregator, provisioner] = state.stack.players().map(|(kind, player)| match player {
             Some(player) => Some(player.own_version()),
@@ -39,7 +34,7 @@ impl Play for ShowStack {
             minimum: record.and_then(|record| record.minimum),
             aggregator,
             provisioner,
-            settings: state.stack.settings(run.world.script.cast.values())?,
+            settings: state.stack.settings(self.world.script.cast.values())?,
         })
     }
 }

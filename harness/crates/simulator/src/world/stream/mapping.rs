@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use crate::world::stack::{as_text, list};
+use crate::world::json::{as_text, list};
 use domain::time::DAY_MS;
 
 #[derive(Debug, Clone)]
@@ -30,7 +30,7 @@ impl Mapping {
         let filters = list(&properties["FilterCriteria"]["Filters"]).iter();
         Self {
             batch_size: number("BatchSize").unwrap_or(100) as usize,
-            max_age_ms: number("MaximumRecordAgeInSeconds").map(|own| i64::from(own) * 1000),
+            max_age_ms: number("MaximumRecordAgeInSeconds").map(|age| i64::from(age) * 1000),
             max_retries: number("MaximumRetryAttempts"),
             bisects: as_text(&properties["BisectBatchOnFunctionError"]) == "true",
             reports_item_failures: list(&properties["FunctionResponseTypes"])
@@ -55,10 +55,7 @@ impl Mapping {
 /// <https://docs.aws.amazon.com/lambda/latest/dg/invocation-eventfiltering.html>
 fn fits(filter: &Value, value: &Value) -> bool {
     let text = |rule: &Value, test: fn(&str, &str) -> bool| {
-        value
-            .as_str()
-            .zip(rule.as_str())
-            .is_some_and(|(v, r)| test(v, r))
+        (value.as_str().zip(rule.as_str())).is_some_and(|(value, rule)| test(value, rule))
     };
     match filter {
         Value::Array(alternatives) => alternatives
@@ -86,18 +83,14 @@ mod tests {
     #[test]
     fn a_filter_needs_every_field_and_any_alternative() {
         let filter = json!({"eventName": ["MODIFY", "REMOVE"], "key": [{"prefix": "AUDIT#"}]});
-        assert!(fits(
-            &filter,
-            &json!({"eventName": "REMOVE", "key": "AUDIT#1"})
-        ));
-        assert!(!fits(
-            &filter,
-            &json!({"eventName": "INSERT", "key": "AUDIT#1"})
-        ));
-        assert!(!fits(
-            &filter,
-            &json!({"eventName": "MODIFY", "key": "ns/AUDIT#1"})
-        ));
-        assert!(!fits(&filter, &json!({"eventName": "MODIFY"})));
+        let cases = [
+            (json!({"eventName": "REMOVE", "key": "AUDIT#1"}), true),
+            (json!({"eventName": "INSERT", "key": "AUDIT#1"}), false),
+            (json!({"eventName": "MODIFY", "key": "ns/AUDIT#1"}), false),
+            (json!({"eventName": "MODIFY"}), false),
+        ];
+        for (record, expected) in cases {
+            assert_eq!(fits(&filter, &record), expected, "{record}");
+        }
     }
 }

@@ -6,10 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::observation::CallEnd;
-use super::{Mistake, StepKind};
+use super::CallEnd;
 use crate::table::Level;
-use base::error::Result;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -73,17 +71,6 @@ pub struct LimitRead {
     pub reset_schedule: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub soft: Option<bool>,
-}
-
-impl StepKind for Read {
-    type Observation = Reading;
-
-    fn validate(&self) -> Result<(), Mistake> {
-        let names_a_bucket = self.entity.is_some() && self.resource.is_some();
-        let message = "this reader needs an entity and a resource";
-        Mistake::new(message, "add `entity` and `resource`")
-            .when(self.reader != Reader::Level && !names_a_bucket)
-    }
 }
 
 impl Read {

@@ -4,10 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::command::Manifest;
-use super::{Mistake, StepKind};
-use crate::history::OutcomeKind;
-use base::error::Result;
+use super::Manifest;
+use crate::outcome::OutcomeKind;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -16,12 +14,6 @@ pub struct CustomResource {
     pub manifest: Option<Manifest>,
     /// Those of a template that is written by hand. `TableName` and `Namespace` are added.
     pub properties: Option<Map<String, Value>>,
-}
-
-impl CustomResource {
-    pub fn deletes(&self) -> bool {
-        self.manifest.is_none() && self.properties.is_none()
-    }
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -44,18 +36,4 @@ pub enum Status {
     UpdateRollbackComplete,
     UpdateRollbackFailed,
     NoResponse,
-}
-
-impl StepKind for CustomResource {
-    type Observation = Deployment;
-
-    fn manifest(&self) -> Option<&Manifest> {
-        self.manifest.as_ref()
-    }
-
-    fn validate(&self) -> Result<(), Mistake> {
-        let hint = "give `manifest` or `properties`";
-        Mistake::new("this describes the resource twice", hint)
-            .when(self.manifest.is_some() && self.properties.is_some())
-    }
 }

@@ -4,12 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::command::Manifest;
-use super::observation::{CallEnd, CallError};
-use super::{Doubt, Mistake, Performer, StepKind};
-use crate::history::{Outcome, OutcomeKind};
+use super::CallEnd;
+use crate::outcome::{Outcome, OutcomeKind};
 use crate::time::Span;
-use base::error::Result;
 
 /// The first invocation that raised, or else the errors that the handlers returned.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -23,47 +20,21 @@ pub struct Invocations {
 impl Invocations {
     pub fn of(outcomes: &[Outcome]) -> Self {
         if let Some(failed) = outcomes.iter().find(|outcome| outcome.value().is_none()) {
-            return Self {
-                end: CallEnd::of(failed),
-                errors: None,
-            };
+            let end = CallEnd::of(failed);
+            return Self { end, errors: None };
         }
         let errors: Vec<&Value> = outcomes.iter().flat_map(Outcome::handler_errors).collect();
         let first = errors.first().and_then(|error| error.as_str());
         Self {
-            end: CallEnd {
-                outcome: OutcomeKind::Ok,
-                error: CallError::explained(first.map(str::to_owned)),
-            },
+            end: CallEnd::explained(OutcomeKind::Ok, first.map(str::to_owned)),
             errors: Some(errors.len()),
         }
     }
 
     pub fn not_deployed(kind: &str) -> Self {
-        Self {
-            end: CallEnd {
-                outcome: OutcomeKind::Unsupported,
-                error: CallError::explained(Some(format!("the stack has no {kind}"))),
-            },
-            errors: None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Provision {
-    /// A zae-limiter manifest. Its `namespace` defaults to `default`.
-    pub manifest: Manifest,
-}
-
-impl StepKind for Provision {
-    type Observation = Invocations;
-
-    const PERFORMER: Performer = Performer::ActorOrDeployed;
-
-    fn manifest(&self) -> Option<&Manifest> {
-        Some(&self.manifest)
+        let detail = format!("the stack has no {kind}");
+        let end = CallEnd::explained(OutcomeKind::Unsupported, Some(detail));
+        Self { end, errors: None }
     }
 }
 
@@ -85,12 +56,12 @@ pub struct Deliveries {
     #[serde(flatten)]
     pub invocations: Invocations,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub tally: StreamTally,
 }
 
 /// All absent if the stack has no aggregator.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
-pub struct Tally {
+pub struct StreamTally {
     /// Invocations, retries among them.
     #[schemars(extend("incidental" = true))]
     pub batches: Option<usize>,
@@ -111,27 +82,4 @@ pub struct Tally {
     /// Whether the stream has nothing more to deliver.
     #[schemars(extend("incidental" = true))]
     pub quiet: Option<bool>,
-}
-
-impl StepKind for Aggregate {
-    type Observation = Deliveries;
-
-    const PERFORMER: Performer = Performer::ActorOrDeployed;
-
-    fn validate(&self) -> Result<(), Mistake> {
-        Mistake::new("time cannot run backwards", "give `pause` no sign")
-            .when(self.pause.is_some_and(|span| span.ms < 0))
-    }
-
-    fn calls(&self) -> u32 {
-        self.batches.unwrap_or(1)
-    }
-
-    fn doubts(&self) -> Vec<Option<Doubt>> {
-        vec![
-            Doubt::idle("batches", "at 0 nothing is delivered").when(self.batches == Some(0)),
-            Doubt::idle("unfiltered", "`redeliver` takes no new record")
-                .when(self.unfiltered && self.redeliver),
-        ]
-    }
 }

@@ -6,10 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Mistake, Performer, StepKind};
 use crate::hazard::{ALL as RULES, Callers};
-use crate::version::Version;
-use base::error::Result;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -40,19 +37,4 @@ pub struct Findings {
 
 fn one_of(texts: impl Iterator<Item = &'static str>) -> Value {
     json!({"type": "string", "enum": texts.collect::<BTreeSet<_>>()})
-}
-
-impl StepKind for Inspect {
-    type Observation = Findings;
-
-    const PERFORMER: Performer = Performer::Harness;
-
-    fn validate(&self) -> Result<(), Mistake> {
-        let hint = "list versions, such as [\"0.14.0\", $new]";
-        let mut versions = self.fleet.iter().map(|version| version.parse::<Version>());
-        match versions.find_map(Result::err) {
-            Some(why) => Err(Mistake::new(why, hint)),
-            None => Mistake::new("the fleet is empty", hint).when(self.fleet.is_empty()),
-        }
-    }
 }

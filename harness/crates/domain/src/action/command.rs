@@ -4,8 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Doubt, StepKind};
-
 /// A zae-limiter manifest, as the scenario wrote it.
 pub type Manifest = Map<String, Value>;
 
@@ -26,26 +24,10 @@ pub struct Exit {
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Deploy {
-    /// Such as `--no-aggregator`.
+pub struct Flags {
+    /// Such as `--no-aggregator` for `deploy`, or `--force` for `upgrade`.
     #[serde(default)]
     pub flags: Vec<String>,
-}
-
-impl StepKind for Deploy {
-    type Observation = Exit;
-}
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Upgrade {
-    /// Such as `--force`.
-    #[serde(default)]
-    pub flags: Vec<String>,
-}
-
-impl StepKind for Upgrade {
-    type Observation = Exit;
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -53,14 +35,6 @@ impl StepKind for Upgrade {
 pub struct Apply {
     /// A zae-limiter manifest. Its `namespace` defaults to `default`.
     pub manifest: Manifest,
-}
-
-impl StepKind for Apply {
-    type Observation = Exit;
-
-    fn manifest(&self) -> Option<&Manifest> {
-        Some(&self.manifest)
-    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -91,24 +65,10 @@ impl Cli {
             Word::Text(text) => Some(text.as_str()),
             Word::Kept { .. } => None,
         });
-        match words
-            .find(|word| *word == "-N" || word.starts_with("--namespace"))?
-            .split_once('=')
-        {
+        let option = words.find(|word| *word == "-N" || word.starts_with("--namespace"))?;
+        match option.split_once('=') {
             Some((_, name)) => Some(name),
             None => words.next(),
         }
-    }
-}
-
-impl StepKind for Cli {
-    type Observation = Exit;
-
-    fn manifest(&self) -> Option<&Manifest> {
-        self.manifest.as_ref()
-    }
-
-    fn doubts(&self) -> Vec<Option<Doubt>> {
-        vec![Doubt::idle("arguments", "it names no command").when(self.arguments.is_empty())]
     }
 }

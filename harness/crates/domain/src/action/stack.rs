@@ -1,11 +1,9 @@
 //! `set_version` and `stack`: the version record, which build each Lambda runs, and the stack's settings.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::observation::Nothing;
-use super::{Doubt, Performer, StepKind};
-use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,30 +24,6 @@ pub enum Forget {
     Stamp,
 }
 
-impl StepKind for SetVersion {
-    type Observation = Nothing;
-
-    const PERFORMER: Performer = Performer::Harness;
-
-    fn doubts(&self) -> Vec<Option<Doubt>> {
-        let is_empty = self.stamp.is_none() && self.minimum.is_none() && self.forget.is_none();
-        let reason = "`forget` removes it";
-        vec![
-            Doubt::of_step(
-                "this step changes nothing",
-                "add `stamp`, `minimum` or `forget`",
-            )
-            .when(is_empty),
-            Doubt::idle("stamp", reason).when(self.forget.is_some()),
-            Doubt::idle("minimum", reason).when(self.forget == Some(Forget::Record)),
-        ]
-    }
-}
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ShowStack {}
-
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[schemars(extend("incidental" = true))]
 pub struct StackVersions {
@@ -62,12 +36,6 @@ pub struct StackVersions {
     pub provisioner: Option<String>,
     #[serde(flatten)]
     pub settings: Settings,
-}
-
-impl StepKind for ShowStack {
-    type Observation = StackVersions;
-
-    const PERFORMER: Performer = Performer::Harness;
 }
 
 /// All empty if there is no stack.

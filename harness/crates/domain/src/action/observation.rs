@@ -8,33 +8,11 @@ use std::collections::BTreeMap;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::{Performer, StepKind};
-use crate::action::Observation;
-use crate::history::{Exchange, Outcome, OutcomeKind};
 use crate::message::Ending;
-
-/// What one step saw.
-#[derive(Debug, Clone, Serialize)]
-pub struct Observed {
-    #[serde(flatten)]
-    pub own: Observation,
-    /// None for a step of the harness.
-    #[serde(flatten)]
-    pub traffic: Option<Traffic>,
-}
-
-impl Observed {
-    /// Under the names that `expect` uses. What is absent is null.
-    pub fn by_name(&self) -> Map<String, Value> {
-        match serde_json::to_value(self) {
-            Ok(Value::Object(fields)) => fields,
-            _ => unreachable!("every observation is a struct or a map"),
-        }
-    }
-}
+use crate::outcome::{Outcome, OutcomeKind};
 
 pub type Fields = BTreeMap<String, Field>;
 
@@ -47,15 +25,7 @@ pub struct Field {
     pub schema: Value,
 }
 
-pub fn fields_of<Kind: StepKind>() -> Fields {
-    let mut fields = fields_in::<Kind::Observation>();
-    if Kind::PERFORMER != Performer::Harness {
-        fields.extend(fields_in::<Traffic>());
-    }
-    fields
-}
-
-fn fields_in<T: JsonSchema>() -> Fields {
+pub(super) fn fields_in<T: JsonSchema>() -> Fields {
     let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
     let schema = settings.into_generator().into_root_schema_for::<T>();
     let whole = schema.as_value();
@@ -70,10 +40,6 @@ fn fields_in<T: JsonSchema>() -> Fields {
         .collect()
 }
 
-/// For a step that only acts.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Nothing {}
-
 /// A step's requests, counted.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[schemars(extend("incidental" = true))]
@@ -87,22 +53,6 @@ pub struct Traffic {
     pub changed: usize,
     /// The IAM actions that a policy denied, in the order of their names.
     pub denied: Vec<String>,
-}
-
-impl Traffic {
-    pub fn of<'a>(exchanges: impl Iterator<Item = &'a Exchange>) -> Self {
-        let mut traffic = Self::default();
-        for exchange in exchanges {
-            let is = |word| exchange.traits.contains(&word);
-            traffic.requests += 1;
-            traffic.reads += usize::from(is("read"));
-            traffic.writes += usize::from(is("write"));
-            traffic.config_reads += usize::from(is("read") && is("config"));
-            traffic.version_reads += usize::from(is("read") && is("version"));
-            traffic.changed += exchange.changes.len();
-        }
-        traffic
-    }
 }
 
 /// Why a call did not return. Empty if it did.
@@ -135,7 +85,7 @@ impl CallError {
         }
     }
 
-    pub fn explained(detail: Option<String>) -> Self {
+    fn explained(detail: Option<String>) -> Self {
         Self {
             detail,
             ..Self::default()
@@ -152,13 +102,18 @@ pub struct CallEnd {
     pub error: CallError,
 }
 
-pub fn outcome_of_a_call(_: &mut SchemaGenerator) -> Schema {
+pub(super) fn outcome_of_a_call(_: &mut SchemaGenerator) -> Schema {
     use OutcomeKind::{Killed, Limited, Ok, Refused, Unavailable, Unsupported};
     let words = [Ok, Limited, Unavailable, Refused, Unsupported, Killed];
     json_schema!({"type": "string", "enum": words, "success": Ok})
 }
 
 impl CallEnd {
+    pub(super) fn explained(outcome: OutcomeKind, detail: Option<String>) -> Self {
+        let error = CallError::explained(detail);
+        Self { outcome, error }
+    }
+
     pub fn of(outcome: &Outcome) -> Self {
         Self {
             outcome: outcome.kind(),
@@ -184,13 +139,7 @@ impl CallResult {
         Self {
             end: CallEnd::of(outcome),
             value: outcome.value().cloned(),
-            raised: outcome.raised().and_then(|own| own.details.clone()),
+            raised: outcome.raised().and_then(|raised| raised.details.clone()),
         }
-    }
-}
-
-impl Serialize for OutcomeKind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.word())
     }
 }

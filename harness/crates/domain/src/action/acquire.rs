@@ -6,15 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config::doubt_on_limits;
-use super::lease::LeaseCall;
-use super::observation::CallError;
-use super::{Doubt, Mistake, StepKind};
+use super::CallError;
 use crate::limits::Limits;
+use crate::outcome::Outcome;
 use crate::time::Span;
-use base::error::Result;
 
-#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Acquire {
     pub entity: String,
@@ -48,10 +45,6 @@ pub struct Acquire {
     #[serde(skip)]
     pub is_described: bool,
 }
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Drain(pub Acquire);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -105,57 +98,61 @@ pub struct Tally<Limited> {
     pub error: CallError,
 }
 
-impl StepKind for Acquire {
-    type Observation = Tally<usize>;
-
-    fn validate(&self) -> Result<(), Mistake> {
-        Mistake::new("time cannot run backwards", "give `held_for` no sign")
-            .when(self.held_for.is_some_and(|span| span.ms < 0))
-    }
-
-    fn calls(&self) -> u32 {
-        self.times.unwrap_or(1)
-    }
-
-    fn doubts(&self) -> Vec<Option<Doubt>> {
-        let mut doubts = self.doubts_as_either_kind();
-        doubts.push(Some(Doubt::idle(
-            "refusals",
-            "only a `drain` waits for refusals",
-        )));
-        doubts
-    }
+/// One call of a lease's method.
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LeaseCall {
+    pub method: LeaseMethod,
+    pub amounts: BTreeMap<String, i32>,
+    /// Make the call on `lease.resource(NAME)`.
+    pub resource: Option<String>,
 }
 
-impl StepKind for Drain {
-    type Observation = Tally<bool>;
-
-    fn validate(&self) -> Result<(), Mistake> {
-        self.0.validate()
-    }
-
-    fn calls(&self) -> u32 {
-        self.0.calls()
-    }
-
-    fn doubts(&self) -> Vec<Option<Doubt>> {
-        let mut doubts = self.0.doubts_as_either_kind();
-        let reason = "at 0 the drain makes no request";
-        doubts.push(Doubt::idle("refusals", reason).when(self.0.refusals == Some(0)));
-        doubts
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LeaseMethod {
+    Consume,
+    Adjust,
+    Release,
 }
 
 impl Acquire {
-    fn doubts_as_either_kind(&self) -> Vec<Option<Doubt>> {
-        let overrides_nothing = self.limits.as_ref().is_some_and(Limits::is_empty);
-        vec![
-            Doubt::idle("times", "at 0 the step makes no request").when(self.times == Some(0)),
-            Doubt::idle("consume", "it names no limit").when(self.consume.is_empty()),
-            Doubt::idle("limits", "it names no limit").when(overrides_nothing),
-            Doubt::idle("also", "it names no resource").when(self.also.is_empty()),
-            Doubt::idle("within", "it makes no call").when(self.within.is_empty()),
-            self.limits.as_ref().and_then(doubt_on_limits),
-        ]
+    pub fn is_compound(&self) -> bool {
+        !self.also.is_empty() || !self.within.is_empty()
+    }
+
+    /// A plain acquire for each of its resources, whose `adjust` is what the calls that returned came to.
+    pub fn parts(&self, outcome: &Outcome) -> Vec<Self> {
+        let has_returned = |index: &usize| {
+            let calls = outcome.value().map(|lease| &lease["calls"]);
+            calls.is_none_or(|calls| calls[*index] == "ok")
+        };
+        let part = |(resource, consume): (&String, &BTreeMap<String, u32>)| {
+            let mut adjust = self.adjust.clone();
+            adjust.retain(|_, _| *resource == self.resource);
+            let calls = (0..self.within.len()).filter(has_returned);
+            let is_on_it =
+                |call: &&LeaseCall| call.resource.as_ref().unwrap_or(&self.resource) == resource;
+            for call in calls.map(|index| &self.within[index]).filter(is_on_it) {
+                for (limit, amount) in &call.amounts {
+                    let total = adjust.entry(limit.clone()).or_default();
+                    *total = match call.method {
+                        LeaseMethod::Consume => total.saturating_add(*amount.max(&0)),
+                        LeaseMethod::Adjust => total.saturating_add(*amount),
+                        LeaseMethod::Release => total.saturating_sub(*amount),
+                    };
+                }
+            }
+            Self {
+                resource: resource.clone(),
+                consume: consume.clone(),
+                adjust,
+                also: BTreeMap::new(),
+                within: Vec::new(),
+                ..self.clone()
+            }
+        };
+        let first = [(&self.resource, &self.consume)];
+        first.into_iter().chain(&self.also).map(part).collect()
     }
 }
