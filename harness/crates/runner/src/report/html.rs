@@ -12,7 +12,7 @@ use base::error::{Context, Result};
 use base::text;
 use domain::history::Part;
 use judge::model::Tally;
-use scenario::claims::{Claim, Kind};
+use scenario::claims::{Claim, ClaimKind};
 
 const PARTS: [Part; 5] = [
     Part::Client,
@@ -97,7 +97,7 @@ impl Page<'_> {
             .collect()
     }
 
-    fn claims(&self, kind: Kind) -> Vec<(&Claim, Group<'_>)> {
+    fn claims(&self, kind: ClaimKind) -> Vec<(&Claim, Group<'_>)> {
         let claims = self.report.claims.iter().filter(|claim| claim.kind == kind);
         let judged = claims.map(|claim| (claim, Group::of(self.report.evidence(claim))));
         // Only the gate sets out to cover every claim.
@@ -108,14 +108,14 @@ impl Page<'_> {
 
     fn guarantees_by_record(&self) -> BTreeMap<&str, Vec<(&Claim, Group<'_>)>> {
         let mut records: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        self.claims(Kind::Guarantee)
+        self.claims(ClaimKind::Guarantee)
             .into_iter()
             .for_each(|row| records.entry(&row.0.record).or_default().push(row));
         records
     }
 
     fn risks(&self) -> Vec<(&Claim, Group<'_>)> {
-        self.claims(Kind::Risk)
+        self.claims(ClaimKind::Risk)
     }
 
     fn sightings(&self) -> Vec<(Sighting<'_>, Group<'_>)> {

@@ -1,9 +1,8 @@
 //! The keys of a zae-limiter manifest, or of its form in a template. The parser passes over one that it does not know.
 
-use super::{Doubts, Written};
+use super::{Doubts, Mistake, Written};
 use base::text;
 use base::yaml::Node;
-use domain::action::Mistake;
 
 enum Part {
     Keys(&'static [(&'static str, Part)]),
