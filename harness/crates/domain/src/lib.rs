@@ -9,6 +9,7 @@ pub mod history;
 pub mod iam;
 pub mod kept;
 pub mod limits;
+pub mod manifest;
 pub mod message;
 pub mod reach;
 pub mod release;

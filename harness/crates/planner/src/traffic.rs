@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::manifest::spell_limit;
 use crate::yaml::{self, without_nulls};
 use domain::table::config::Limit;
 
@@ -120,7 +119,7 @@ impl Target {
 
     fn keys(&self, role: &str, consume: Value) -> Value {
         let limits = self.before.limits.iter();
-        let overrides = limits.map(|own| (own.name.clone(), spell_limit(own, "UTC")));
+        let overrides = limits.map(|limit| (limit.name.clone(), limit.spelt("UTC")));
         // Whether a refusal as disabled is right is for the model to say.
         let may_be_disabled = self.before.is_disabled || self.after.is_disabled;
         without_nulls(json!({

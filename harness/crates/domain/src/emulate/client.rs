@@ -1,10 +1,10 @@
 //! How a client reads config.
 
-use super::{Reading, Resolution, discover, first_with_limits, whole_number};
+use super::{Reading, Resolution, discover, first_with_limits};
 use crate::release::{Capability, Release};
 use crate::table::bucket::WRITE_CAPACITY;
-use crate::table::config::{self, Field, Limit, Prefix};
-use crate::table::schedule::{MAX_PERIOD_SECONDS, MAX_TOKENS, Purpose, Schedule};
+use crate::table::config::{self, FIELDS, Limit, Prefix};
+use crate::table::schedule::{MAX_PERIOD_SECONDS, MAX_TOKENS};
 use crate::table::{Item, Namespace};
 
 /// One bad limit loses the whole level.
@@ -22,32 +22,16 @@ pub fn resolve(release: Release, namespace: Namespace, entity: &str, resource: &
 }
 
 fn read_limit(release: Release, item: &Item, name: &str, prefix: Prefix) -> Result<Limit, String> {
-    let number = |field| {
-        item.digits(&prefix.attribute(name, field))
-            .map(whole_number)
-            .transpose()
-    };
-    let schedule = |field, purpose| match item.text(&prefix.attribute(name, field)) {
-        Some(compact) if release.has(Capability::Schedules) => {
-            Schedule::decode(compact, config::time_zone(item), purpose)
+    let mut limit = Limit::named(name);
+    for known in FIELDS
+        .iter()
+        .filter(|known| known.field.is_read_by(release))
+    {
+        // An attribute of another type counts as absent.
+        if let Some(value) = item.0.get(&prefix.attribute(name, known.field)) {
+            limit.set(known.field, value, config::time_zone(item))?;
         }
-        _ => Ok(Schedule::default()),
-    };
-    let limit = Limit {
-        name: name.to_owned(),
-        capacity: number(Field::Capacity)?.unwrap_or(0),
-        refill_amount: number(Field::RefillAmount)?.unwrap_or(0),
-        refill_period: number(Field::RefillPeriod)?.unwrap_or(0),
-        reset_after: if release.has(Capability::SessionQuotas) {
-            number(Field::ResetAfter)?
-        } else {
-            None
-        },
-        schedule: schedule(Field::Schedule, Purpose::Parameters)?,
-        reset_schedule: schedule(Field::ResetSchedule, Purpose::Reset)?,
-        soft: release.has(Capability::SoftLimits)
-            && item.flag(&prefix.attribute(name, Field::Soft)) == Some(true),
-    };
+    }
     objection(release, &limit).map_or(Ok(limit), |why| Err(why.to_owned()))
 }
 

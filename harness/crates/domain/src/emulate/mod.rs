@@ -63,9 +63,3 @@ fn discover(release: Release, item: &Item) -> Result<Vec<(&str, Prefix)>, String
     found.sort_by_key(|(name, _)| *name);
     Ok(found)
 }
-
-fn whole_number(digits: &str) -> Result<i128, String> {
-    digits
-        .parse()
-        .map_err(|_| format!("{digits} is not a whole number"))
-}

@@ -1,14 +1,16 @@
 //! `read`: reading config with a real build, and with its emulator beside it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
 use super::observation::CallEnd;
 use super::{Mistake, StepKind};
 use crate::table::Level;
+use crate::table::limit::{FIELDS, FieldType, in_manifest_words, without_unused};
 use base::error::Result;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -55,25 +57,9 @@ pub enum Emulated {
     Names(Vec<String>),
 }
 
-/// A limit in a manifest's words, without what is absent, empty or false.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-pub struct LimitRead {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub capacity: Option<Number>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refill_amount: Option<Number>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refill_period: Option<Number>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reset_after_seconds: Option<Number>,
-    /// The number of entries.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub schedule: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reset_schedule: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub soft: Option<bool>,
-}
+/// A limit in a manifest's words, without what is absent, empty or false. A schedule is its number of entries.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct LimitRead(Value);
 
 impl StepKind for Read {
     type Observation = Reading;
@@ -95,16 +81,30 @@ impl Read {
 impl LimitRead {
     /// From a limit in a manifest's words or in the library's.
     pub fn of(limit: &Value) -> Self {
-        let number = |name: &str| limit[name].as_number().cloned();
-        let entries = |name: &str| limit[name].as_array().map(Vec::len).filter(|n| *n > 0);
-        Self {
-            capacity: number("capacity"),
-            refill_amount: number("refill_amount"),
-            refill_period: number("refill_period").or(number("refill_period_seconds")),
-            reset_after_seconds: number("reset_after_seconds").or(number("reset_after")),
-            schedule: entries("schedule"),
-            reset_schedule: entries("reset_schedule"),
-            soft: limit["soft"].as_bool().filter(|is_soft| *is_soft),
-        }
+        let limit = without_unused(in_manifest_words(limit));
+        let fields = FIELDS.iter().filter_map(|known| {
+            let value = match known.holds {
+                FieldType::Schedule => limit[known.key].as_array()?.len().into(),
+                FieldType::Flag => limit[known.key].as_bool()?.into(),
+                _ => Value::from(limit[known.key].as_number()?.clone()),
+            };
+            Some((known.key, value))
+        });
+        Self(fields.collect())
+    }
+}
+
+impl JsonSchema for LimitRead {
+    fn schema_name() -> Cow<'static, str> {
+        "LimitRead".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let fields = FIELDS.iter().map(|known| match known.holds {
+            FieldType::Schedule => (known.key, generator.subschema_for::<Option<usize>>()),
+            FieldType::Flag => (known.key, generator.subschema_for::<Option<bool>>()),
+            _ => (known.key, generator.subschema_for::<Option<Number>>()),
+        });
+        json_schema!({"type": "object", "properties": Value::from_iter(fields)})
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Bound;
 
 use super::config::Switch;
 use super::entity::Entity;
+use super::limit::Limit;
 use super::{Attribute, Item};
 
 /// The reserved limit that counts a shard's writes, and doubles the shards when it runs low.
@@ -39,6 +40,23 @@ pub struct Terms {
     pub refill_amount: i64,
     pub refill_period_ms: i64,
     pub window_ms: Option<i64>,
+}
+
+impl Limit {
+    /// How a bucket copies it.
+    pub fn terms(&self) -> Terms {
+        let milli = |whole: i128| {
+            i64::try_from(whole)
+                .unwrap_or(i64::MAX)
+                .saturating_mul(MILLI)
+        };
+        Terms {
+            capacity: milli(self.capacity),
+            refill_amount: milli(self.refill_amount),
+            refill_period_ms: milli(self.refill_period),
+            window_ms: self.reset_after.map(milli),
+        }
+    }
 }
 
 impl Balance {

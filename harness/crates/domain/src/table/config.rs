@@ -1,9 +1,8 @@
 //! The attributes of a config level.
 
-use serde::Serialize;
+use serde_json::Value;
 
-use super::bucket::{MILLI, Terms};
-use super::schedule::Schedule;
+pub use super::limit::{FIELDS, Field, Limit};
 use super::{Attribute, Item};
 
 /// The prefix under which a limit's attributes are stored.
@@ -14,27 +13,6 @@ pub enum Prefix {
     /// `w_`, which ADR-142 reserves for `reset_after` limits.
     Hidden,
 }
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Field {
-    Capacity,
-    RefillAmount,
-    RefillPeriod,
-    Schedule,
-    ResetSchedule,
-    ResetAfter,
-    Soft,
-}
-
-pub const FIELDS: [(Field, &str); 7] = [
-    (Field::Capacity, "cp"),
-    (Field::RefillAmount, "ra"),
-    (Field::RefillPeriod, "rp"),
-    (Field::Schedule, "sched"),
-    (Field::ResetSchedule, "rsched"),
-    (Field::ResetAfter, "rsa"),
-    (Field::Soft, "soft"),
-];
 
 pub const TIME_ZONE: &str = "sched_tz";
 pub const CASCADE: &str = "cascade";
@@ -49,7 +27,7 @@ impl Prefix {
     }
 
     pub fn attribute(self, limit: &str, field: Field) -> String {
-        format!("{}{limit}_{}", self.text(), FIELDS[field as usize].1)
+        format!("{}{limit}_{}", self.text(), field.definition().suffix)
     }
 }
 
@@ -70,7 +48,7 @@ pub fn limit_attributes(item: &Item) -> impl Iterator<Item = LimitAttribute<'_>>
         let (limit, suffix) = name[2..]
             .rsplit_once('_')
             .filter(|(limit, _)| !limit.is_empty())?;
-        let (field, _) = FIELDS.into_iter().find(|(_, text)| *text == suffix)?;
+        let field = FIELDS.iter().find(|known| known.suffix == suffix)?.field;
         Some(LimitAttribute {
             prefix,
             limit,
@@ -123,6 +101,19 @@ pub enum Switch {
     Bypassed,
 }
 
+impl Switch {
+    /// From the value of `disabled` in a manifest or a call.
+    pub fn read(value: &Value) -> Result<Option<Self>, &'static str> {
+        match value {
+            Value::Null => Ok(None),
+            Value::Bool(true) => Ok(Some(Self::Disabled)),
+            Value::Bool(false) => Ok(Some(Self::Enabled)),
+            word if word == "bypass" => Ok(Some(Self::Bypassed)),
+            _ => Err("`disabled` is true, false or bypass"),
+        }
+    }
+}
+
 pub fn switch(item: &Item) -> Option<Switch> {
     Some(match bypass(item)? {
         true => Switch::Bypassed,
@@ -138,68 +129,4 @@ pub fn fails_open(item: &Item) -> bool {
 
 pub fn on_unavailable(item: &Item) -> Option<&str> {
     item.text("on_unavailable")
-}
-
-/// A limit, in whole tokens and seconds.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Limit {
-    pub name: String,
-    pub capacity: i128,
-    pub refill_amount: i128,
-    pub refill_period: i128,
-    pub reset_after: Option<i128>,
-    pub schedule: Schedule,
-    pub reset_schedule: Schedule,
-    pub soft: bool,
-}
-
-impl Limit {
-    /// Whether the balance comes back all at once, rather than by dripping.
-    pub fn is_quota(&self) -> bool {
-        self.reset_after.is_some() || !self.reset_schedule.is_empty()
-    }
-
-    /// How a bucket copies it.
-    pub fn terms(&self) -> Terms {
-        let milli = |whole: i128| {
-            i64::try_from(whole)
-                .unwrap_or(i64::MAX)
-                .saturating_mul(MILLI)
-        };
-        Terms {
-            capacity: milli(self.capacity),
-            refill_amount: milli(self.refill_amount),
-            refill_period_ms: milli(self.refill_period),
-            window_ms: self.reset_after.map(milli),
-        }
-    }
-
-    pub fn peak_capacity(&self) -> f64 {
-        self.capacities().fold(0.0, f64::max)
-    }
-
-    /// Its own capacity, and that of each part of its schedule.
-    pub fn capacities(&self) -> impl Iterator<Item = f64> {
-        let base = self.capacity as f64;
-        let scheduled = self
-            .schedule
-            .entries
-            .iter()
-            .map(move |entry| entry.capacity.map_or(base * entry.scale(), |c| c as f64));
-        scheduled.chain([base])
-    }
-
-    /// The fastest refill that any part of the schedule gives, in tokens a second.
-    pub fn peak_rate(&self) -> f64 {
-        let rate = |amount: Option<i128>, period: Option<i128>| {
-            amount.unwrap_or(self.refill_amount) as f64
-                / period.unwrap_or(self.refill_period) as f64
-        };
-        let scheduled = self
-            .schedule
-            .entries
-            .iter()
-            .map(|e| rate(e.refill_amount, e.refill_period) * e.scale());
-        scheduled.fold(rate(None, None), f64::max)
-    }
 }

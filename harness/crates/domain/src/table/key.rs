@@ -57,6 +57,15 @@ impl Level {
         }
     }
 
+    /// Its entity and its resource.
+    pub fn owner(&self) -> (Option<&str>, Option<&str>) {
+        match self {
+            Self::System => (None, None),
+            Self::Resource(resource) => (None, Some(resource)),
+            Self::Entity { entity, resource } => (Some(entity), Some(resource)),
+        }
+    }
+
     /// The levels that can govern a bucket, the strongest first.
     pub fn walk(entity: &str, resource: &str) -> [Self; 4] {
         let (entity, resource) = (Some(entity), Some(resource));

@@ -9,6 +9,7 @@ pub mod fixture;
 pub mod item;
 pub mod key;
 pub mod lean;
+pub mod limit;
 pub mod registry;
 pub mod rename;
 pub mod schedule;

@@ -1,6 +1,6 @@
 //! Limits and levels as calls, manifests and readers spell them. What zae-limiter forbids reads as None.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -8,113 +8,59 @@ use serde_json::Value;
 use super::config::Settings;
 use domain::action::Manifest;
 use domain::emulate;
+use domain::manifest::{self, Part};
 use domain::release::Release;
 use domain::table::Level;
 use domain::table::config::{Limit, Switch};
-use domain::table::cron::Cron;
-use domain::table::schedule::{Entry, Purpose, Schedule, thousandths};
+use domain::table::limit::{FieldType, WrittenLimit, in_manifest_words};
+use domain::table::schedule::{Purpose, Schedule};
 
 const MAX_ENTITY_LENGTH: usize = 256;
 const MAX_RESOURCE_LENGTH: usize = 64;
 
-#[derive(Deserialize)]
-struct LimitFields {
-    capacity: i64,
-    burst: Option<i64>,
-    refill_amount: Option<i64>,
-    #[serde(alias = "refill_period_seconds")]
-    refill_period: Option<i64>,
-    #[serde(alias = "reset_after_seconds")]
-    reset_after: Option<i64>,
-    #[serde(default)]
-    schedule: Vec<EntryFields>,
-    #[serde(default)]
-    reset_schedule: Vec<EntryFields>,
-    #[serde(default)]
-    soft: bool,
-}
-
-#[derive(Deserialize)]
-struct EntryFields {
-    cron: String,
-    tz: Option<String>,
-    scale: Option<f64>,
-    capacity: Option<i64>,
-    refill_amount: Option<i64>,
-    refill_period_seconds: Option<i64>,
-}
-
 /// From a map by name, or from a list of limits that carry their names.
 pub fn limits(value: &Value) -> Option<Vec<Limit>> {
     let named: BTreeMap<&str, &Value> = match value {
-        Value::Object(by_name) => by_name.iter().map(|(name, own)| (&**name, own)).collect(),
+        Value::Object(map) => map.iter().map(|(name, limit)| (&**name, limit)).collect(),
         Value::Array(list) => (list.iter())
-            .map(|own| Some((own["name"].as_str()?, own)))
+            .map(|limit| Some((limit["name"].as_str()?, limit)))
             .collect::<Option<_>>()?,
         _ => return None,
     };
-    let mut zones = Vec::new();
-    let mut limits = Vec::new();
+    let (mut limits, mut zones) = (Vec::new(), BTreeSet::new());
     for (name, fields) in named {
-        let fields = LimitFields::deserialize(fields).ok()?;
-        let entries = fields.schedule.iter().chain(&fields.reset_schedule);
-        zones.extend(entries.map(|entry| entry.zone().to_owned()));
-        limits.push(fields.limit(name)?);
+        let written = read_limit(fields)?;
+        zones.extend(written.entries().map(|entry| entry.zone().to_owned()));
+        limits.push(written.as_stored(name));
     }
     // A level stores one time zone.
-    zones.iter().all(|zone| *zone == zones[0]).then_some(limits)
+    (zones.len() <= 1 && limits.iter().all(is_allowed)).then_some(limits)
 }
 
-impl LimitFields {
-    fn limit(&self, name: &str) -> Option<Limit> {
-        let capacity = self.burst.unwrap_or(self.capacity);
-        let is_quota = self.reset_after.is_some() || !self.reset_schedule.is_empty();
-        let usual_refill = if is_quota { 0 } else { capacity };
-        let limit = Limit {
-            name: name.to_owned(),
-            capacity: capacity.into(),
-            refill_amount: self.refill_amount.unwrap_or(usual_refill).into(),
-            refill_period: self.refill_period.unwrap_or(60).into(),
-            reset_after: self.reset_after.map(Into::into),
-            schedule: schedule(&self.schedule, Purpose::Parameters)?,
-            reset_schedule: schedule(&self.reset_schedule, Purpose::Reset)?,
-            soft: self.soft,
-        };
-        let makes_it_drip = is_quota && self.schedule.iter().any(|e| e.refill_amount.is_some());
-        let objection = emulate::client::objection(Release::NEWEST, &limit);
-        (objection.is_none() && !makes_it_drip).then_some(limit)
+fn read_limit(fields: &Value) -> Option<WrittenLimit> {
+    let mut fields = in_manifest_words(fields);
+    // A build may tell more of a schedule's entries than a manifest does.
+    let lists = fields.as_object_mut()?.values_mut();
+    let entries = lists.filter_map(Value::as_array_mut).flatten();
+    for entry in entries.filter_map(Value::as_object_mut) {
+        entry.retain(|key, _| Part::Field(FieldType::Schedule).child(key).is_some());
     }
+    (WrittenLimit::read(&fields).ok()).filter(|limit| limit.flaw().is_none())
 }
 
-impl EntryFields {
-    fn zone(&self) -> &str {
-        self.tz.as_deref().unwrap_or("UTC")
-    }
-}
-
-fn schedule(entries: &[EntryFields], purpose: Purpose) -> Option<Schedule> {
-    let read = |fields: &EntryFields| {
-        let entry = Entry {
-            when: Cron::parse(&fields.cron, fields.zone()).ok()?,
-            scale_milli: fields.scale.map(thousandths),
-            capacity: fields.capacity.map(Into::into),
-            refill_amount: fields.refill_amount.map(Into::into),
-            refill_period: fields.refill_period_seconds.map(Into::into),
-        };
-        entry.suits(purpose).then_some(entry)
-    };
-    let entries = entries.iter().map(read).collect::<Option<_>>()?;
-    Some(Schedule { entries })
+fn is_allowed(limit: &Limit) -> bool {
+    let suits =
+        |schedule: &Schedule, purpose| schedule.entries.iter().all(|entry| entry.suits(purpose));
+    let drips = (limit.schedule.entries.iter()).any(|entry| entry.refill_amount.is_some());
+    emulate::client::objection(Release::NEWEST, limit).is_none()
+        && suits(&limit.schedule, Purpose::Parameters)
+        && suits(&limit.reset_schedule, Purpose::Reset)
+        && !(limit.is_quota() && drips)
 }
 
 /// A value of `disabled`.
 pub fn switch(value: &Value) -> Option<Option<Switch>> {
-    match value {
-        Value::Null => Some(None),
-        Value::Bool(true) => Some(Some(Switch::Disabled)),
-        Value::Bool(false) => Some(Some(Switch::Enabled)),
-        other => (other == "bypass").then_some(Some(Switch::Bypassed)),
-    }
+    Switch::read(value).ok()
 }
 
 /// A value of `cascade`.
@@ -125,29 +71,19 @@ pub fn policy(value: &Value) -> Option<Option<bool>> {
 /// The levels of a manifest.
 pub fn manifest(manifest: &Manifest) -> Option<BTreeMap<Level, Settings>> {
     let manifest = Value::from(manifest.clone());
-    let entries = |value: &Value| value.as_object().cloned().unwrap_or_default();
-    let mut levels = Vec::new();
-    levels.extend((manifest.get("system")).map(|system| (Level::System, system.clone())));
-    for (resource, own) in entries(&manifest["resources"]) {
-        levels.push((level(None, Some(&resource))?, own));
-    }
-    for (entity, resources) in entries(&manifest["entities"]) {
-        for (resource, own) in entries(&resources["resources"]) {
-            levels.push((level(Some(&entity), Some(&resource))?, own));
-        }
-    }
-    let read = |(level, own): (Level, Value)| {
+    let read = |(named, said): (Level, &Value)| {
+        let (entity, resource) = named.owner();
         let settings = Settings {
-            limits: own.get("limits").map_or(Some(Vec::new()), limits)?,
-            switch: switch(&own["disabled"])?,
-            cascade: policy(&own["cascade"])?,
-            fails_open: own["on_unavailable"] == "allow",
+            limits: said.get("limits").map_or(Some(Vec::new()), limits)?,
+            switch: switch(&said["disabled"])?,
+            cascade: policy(&said["cascade"])?,
+            fails_open: said["on_unavailable"] == "allow",
             ..Settings::default()
         };
         let has_flags = settings.switch.is_some() || settings.cascade.is_some();
-        (level != Level::System || !has_flags).then_some((level, settings))
+        (named != Level::System || !has_flags).then_some((level(entity, resource)?, settings))
     };
-    levels.into_iter().map(read).collect()
+    manifest::levels(&manifest).into_iter().map(read).collect()
 }
 
 pub fn level(entity: Option<&str>, resource: Option<&str>) -> Option<Level> {

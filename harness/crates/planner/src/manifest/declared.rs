@@ -3,15 +3,13 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::unread::LIMIT_KEYS;
 use crate::yaml::without_nulls;
 use domain::action::Mode;
 use domain::emulate;
-use domain::limits;
 use domain::release::{Capability, Release};
 use domain::table::Item;
-use domain::table::config::{self, Field, Limit, Prefix, Switch};
-use domain::table::schedule::Schedule;
+use domain::table::config::{self, FIELDS, Limit, Prefix, Switch};
+use domain::table::limit::WrittenLimit;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Declared {
@@ -43,15 +41,8 @@ impl Declared {
         let limits = named.map(|(name, fields)| {
             read_limit(name, fields).map_err(|why| format!("`{name}`: {why}"))
         });
-        let mut limits: Vec<Limit> = limits.collect::<Result<_, _>>()?;
-        limits.sort_by(|one, other| one.name.cmp(&other.name));
-        let switch = match &written["disabled"] {
-            Value::Null => None,
-            Value::Bool(true) => Some(Switch::Disabled),
-            Value::Bool(false) => Some(Switch::Enabled),
-            word if word == "bypass" => Some(Switch::Bypassed),
-            _ => return Err("`disabled` is true, false or bypass".to_owned()),
-        };
+        let limits = limits.collect::<Result<_, _>>()?;
+        let switch = Switch::read(&written["disabled"])?;
         let cascade = Option::deserialize(&written["cascade"]);
         Option::<Mode>::deserialize(&written["on_unavailable"])
             .map_err(|_| "`on_unavailable` is allow or block")?;
@@ -70,16 +61,13 @@ impl Declared {
     /// None if it is corrupt, or if no manifest would store the same again.
     pub fn stored(item: &Item) -> Option<Self> {
         let limits = emulate::client::read_level(Release::NEWEST, item).ok()?;
-        let spelt = limits.iter().map(|limit| {
-            let fields = spell_limit(limit, config::time_zone(item));
-            (limit.name.clone(), fields)
-        });
+        let spell = |limit: &Limit| (limit.name.clone(), limit.spelt(config::time_zone(item)));
         let disabled = config::switch(item).map(|switch| match switch {
             Switch::Bypassed => json!("bypass"),
             other => json!(other == Switch::Disabled),
         });
         let written = without_nulls(json!({
-            "limits": spelt.collect::<Map<_, _>>(),
+            "limits": Value::from_iter(limits.iter().map(spell)),
             "cascade": config::cascade_policy(item),
             "disabled": disabled,
             "on_unavailable": config::on_unavailable(item),
@@ -98,14 +86,10 @@ impl Declared {
                 Some(_) => Prefix::Hidden,
                 None => Prefix::Visible,
             };
-            let fields = [
-                (Field::ResetAfter, limit.reset_after.is_some()),
-                (Field::ResetSchedule, !limit.reset_schedule.is_empty()),
-                (Field::Schedule, !limit.schedule.is_empty()),
-                (Field::Soft, limit.soft),
-            ];
-            for (field, _) in fields.into_iter().filter(|(_, is_used)| *is_used) {
-                let name = prefix.attribute(&limit.name, field);
+            let spelt = limit.spelt("");
+            let used = FIELDS.iter().filter(|known| spelt.get(known.key).is_some());
+            for known in used.filter(|known| known.since.is_some()) {
+                let name = prefix.attribute(&limit.name, known.field);
                 marks.insert(format!("{name}*"), json!({"contains": [name]}));
             }
         }
@@ -123,16 +107,13 @@ impl Declared {
             _ => true,
         });
         let limits = level.get_mut("limits")?.as_object_mut()?;
-        limits.retain(|_, fields| {
-            let uses = |key, capability| fields.get(key).is_some() && lacks(capability);
-            !uses("reset_after_seconds", Capability::SessionQuotas)
-                && !uses("reset_schedule", Capability::Schedules)
-        });
-        for fields in limits.values_mut().filter_map(Value::as_object_mut) {
-            fields.retain(|key, _| match key.as_str() {
-                "soft" => !lacks(Capability::SoftLimits),
-                "schedule" => !lacks(Capability::Schedules),
-                _ => true,
+        for unread in FIELDS
+            .iter()
+            .filter(|known| !known.field.is_read_by(release))
+        {
+            limits.retain(|_, limit| {
+                let removed = limit.as_object_mut().and_then(|map| map.remove(unread.key));
+                removed.is_none() || !unread.field.is_reset()
             });
         }
         let is_empty = limits.is_empty() && level.len() == 1;
@@ -141,43 +122,13 @@ impl Declared {
 }
 
 fn read_limit(name: &str, fields: &Value) -> Result<Limit, String> {
-    let mut fields = fields.as_object().ok_or("it is not a map")?.clone();
-    fields.retain(|key, value| LIMIT_KEYS.contains(&key.as_str()) && !value.is_null());
-    if let Some(burst) = fields.remove("burst") {
-        fields.insert("capacity".to_owned(), burst);
-    }
-    let limit = limits::Limit::deserialize(Value::from(fields)).map_err(|why| why.to_string())?;
+    let limit = WrittenLimit::read(fields)?;
     let stored = limit.as_stored(name);
     let objection = || emulate::client::objection(Release::NEWEST, &stored).map(str::to_owned);
     match limit.flaw().or_else(objection) {
         Some(why) => Err(why),
         None => Ok(stored),
     }
-}
-
-pub fn spell_limit(limit: &Limit, zone: &str) -> Value {
-    let entries = |schedule: &Schedule| {
-        let spelt = schedule.entries.iter().map(|entry| {
-            without_nulls(json!({
-                "cron": entry.when.expression,
-                "tz": zone,
-                "scale": entry.scale_milli.map(|_| entry.scale()),
-                "capacity": entry.capacity,
-                "refill_amount": entry.refill_amount,
-                "refill_period_seconds": entry.refill_period,
-            }))
-        });
-        (!schedule.is_empty()).then(|| spelt.collect::<Value>())
-    };
-    without_nulls(json!({
-        "capacity": limit.capacity,
-        "refill_amount": (!limit.is_quota()).then_some(limit.refill_amount),
-        "refill_period": (!limit.is_quota() || limit.refill_period != 60).then_some(limit.refill_period),
-        "reset_after_seconds": limit.reset_after,
-        "schedule": entries(&limit.schedule),
-        "reset_schedule": entries(&limit.reset_schedule),
-        "soft": limit.soft.then_some(true),
-    }))
 }
 
 #[cfg(test)]

@@ -7,41 +7,24 @@ use serde_json::Value;
 use base::error::Result;
 use base::source::{Mark, Source};
 use base::yaml::{Entry, Node, Shape};
+use domain::manifest::Part;
+use domain::table::limit::FieldType;
 
-const FLAGS: [&str; 3] = ["cascade", "disabled", "soft"];
-const NUMBERS: [&str; 6] = [
-    "capacity",
-    "burst",
-    "refill_amount",
-    "refill_period",
-    "refill_period_seconds",
-    "reset_after_seconds",
-];
-/// zae-limiter fails on one of these that has no value.
-const NEVER_EMPTY: [&str; 9] = [
-    "system",
-    "resources",
-    "entities",
-    "limits",
-    "capacity",
-    "burst",
-    "refill_amount",
-    "refill_period",
-    "soft",
-];
-
-/// The value of `key` as zae-limiter reads it.
-pub fn read(key: &str, node: &Node, source: &Source) -> Value {
+/// A part of a manifest as zae-limiter reads it.
+pub fn read(part: Part, node: &Node, source: &Source) -> Value {
+    let of_entry = |Entry { key, value, .. }: &Entry| {
+        let inner = part.child(key).unwrap_or(Part::Other);
+        (key.clone(), read(inner, value, source))
+    };
     match &node.shape {
-        Shape::Map(entries) => (entries.iter())
-            .map(|entry| (entry.key.clone(), read(&entry.key, &entry.value, source)))
-            .collect(),
-        Shape::List(items) => items.iter().map(|own| read(key, own, source)).collect(),
+        Shape::Map(entries) => entries.iter().map(of_entry).collect(),
+        Shape::List(items) => items.iter().map(|item| read(part, item, source)).collect(),
         Shape::Scalar(Value::String(text)) => {
-            let as_flag = flag(text).filter(|_| FLAGS.contains(&key));
-            let as_number = text.replace('_', "").parse::<u64>().ok();
-            let as_number = as_number.filter(|_| NUMBERS.contains(&key));
-            let other = as_flag.map(Value::from).or(as_number.map(Value::from));
+            let other = match part {
+                Part::Policy | Part::Field(FieldType::Flag) => flag(text).map(Value::from),
+                _ if part.is_count() => text.replace('_', "").parse::<u64>().ok().map(Value::from),
+                _ => None,
+            };
             (other.filter(|_| !is_quoted(node.at, source))).unwrap_or_else(|| text.as_str().into())
         }
         Shape::Scalar(value) => value.clone(),
@@ -49,7 +32,7 @@ pub fn read(key: &str, node: &Node, source: &Source) -> Value {
 }
 
 /// Refuses a key that zae-limiter would take for another, or fail on.
-pub fn check_keys(node: &Node, source: &Arc<Source>) -> Result<()> {
+pub fn check_keys(part: Part, node: &Node, source: &Arc<Source>) -> Result<()> {
     for Entry { key, at, value } in node.entries() {
         let is_digits = key.chars().all(|c| c.is_ascii_digit() || c == '_');
         let is_respelt = is_digits && key.len() > 1 && (key.starts_with('0') || key.contains('_'));
@@ -57,11 +40,16 @@ pub fn check_keys(node: &Node, source: &Arc<Source>) -> Result<()> {
             let message = format!("zae-limiter would not read `{key}` as that name");
             return Err(source.error(*at, message).hint("put it in quotes"));
         }
-        if value.is_null() && NEVER_EMPTY.contains(&key.as_str()) {
+        let inner = part.child(key).unwrap_or(Part::Other);
+        let needs_a_value = matches!(
+            inner,
+            Part::System | Part::Each(_) | Part::Field(FieldType::Count | FieldType::Flag)
+        );
+        if value.is_null() && needs_a_value {
             let message = format!("`{key}` has no value, on which zae-limiter fails");
             return Err(source.error(*at, message).hint("give it one, or remove it"));
         }
-        check_keys(value, source)?;
+        check_keys(inner, value, source)?;
     }
     Ok(())
 }

@@ -13,10 +13,11 @@ use serde_json::{Map, Value, json};
 use base::error::Result;
 use base::source::Source;
 use base::yaml::{self, Node};
-pub use declared::{Declared, spell_limit};
+pub use declared::Declared;
+use domain::manifest::{self, Part};
 use domain::table::Level;
 use host::files;
-use unread::{ENTITY_KEYS, LEVEL_KEYS, LIMIT_KEYS, SYSTEM_KEYS, TOP_KEYS, Unread};
+use unread::Unread;
 
 #[derive(Debug, Clone, Default)]
 pub struct Manifest {
@@ -40,71 +41,60 @@ impl Manifest {
             let error = source.error(document.at, "a manifest needs a `namespace`");
             return Err(error.hint("give the file that `zae-limiter limits apply` takes"));
         };
-        dialect::check_keys(&document, source)?;
-        let mut manifest = Self {
-            namespace: namespace.to_owned(),
-            file: Some(source.name.clone()),
-            ..Self::default()
-        };
-        let section = |node: &Node, key: &str| match node.get(key) {
-            Some(map) => (map.typed::<Map<_, _>>(source)).map(|_| map.entries().to_vec()),
-            None => Ok(Vec::new()),
-        };
-        let mut maps = vec![(document.clone(), &TOP_KEYS[..])];
-        let system = document.get("system").cloned();
-        let mut levels = Vec::from_iter(system.map(|node| (Level::System, node)));
-        for resource in section(&document, "resources")? {
-            levels.push((Level::Resource(resource.key), resource.value));
-        }
-        for entity in section(&document, "entities")? {
-            entity.value.typed::<Map<_, _>>(source)?;
-            maps.push((entity.value.clone(), &ENTITY_KEYS));
-            for resource in section(&entity.value, "resources")? {
-                let level = Level::new(Some(&entity.key), Some(&resource.key));
-                levels.push((level, resource.value));
+        dialect::check_keys(Part::Manifest, &document, source)?;
+        let (mut levels, written) = (
+            BTreeMap::new(),
+            dialect::read(Part::Manifest, &document, source),
+        );
+        let maps = maps_in(Part::Manifest, &document, source)?;
+        for (level, said) in manifest::levels(&written) {
+            let node = (manifest::path(&level).into_iter()).try_fold(&document, Node::get);
+            let error = |message| source.error(node.unwrap_or(&document).at, message);
+            if said.is_null() {
+                return Err(error(format!("the {level} has no value")));
             }
-        }
-        for (level, node) in levels {
-            if node.is_null() {
-                return Err(source.error(node.at, format!("the {level} has no value")));
-            }
-            node.typed::<Map<_, _>>(source)?;
-            maps.push(match level {
-                Level::System => (node.clone(), &SYSTEM_KEYS),
-                _ => (node.clone(), &LEVEL_KEYS),
-            });
-            for limit in section(&node, "limits")? {
-                maps.push((limit.value, &LIMIT_KEYS));
-            }
-            let declared = Declared::read(dialect::read("", &node, source))
-                .map_err(|why| source.error(node.at, format!("the {level} is not valid: {why}")))?;
+            let declared = Declared::read(said.clone())
+                .map_err(|why| error(format!("the {level} is not valid: {why}")))?;
             if level == Level::System && (declared.cascade.is_some() || declared.switch.is_some()) {
                 let message = "the system level takes neither `cascade` nor `disabled`";
-                return Err(source.error(node.at, message));
+                return Err(error(message.to_owned()));
             }
-            manifest.levels.insert(level, declared);
+            levels.insert(level, declared);
         }
-        manifest.unread = Unread::find(&document, &maps);
-        Ok(manifest)
+        Ok(Self {
+            namespace: namespace.to_owned(),
+            levels,
+            file: Some(source.name.clone()),
+            unread: Unread::find(&document, &maps),
+        })
     }
 
     pub fn to_json(&self) -> Value {
-        let mut manifest = json!({"namespace": self.namespace});
+        let mut whole = json!({"namespace": self.namespace});
         for (level, declared) in &self.levels {
-            *match level {
-                Level::System => &mut manifest["system"],
-                Level::Resource(resource) => &mut manifest["resources"][resource],
-                Level::Entity { entity, resource } => {
-                    &mut manifest["entities"][entity]["resources"][resource]
-                }
-            } = declared.written.clone();
+            let keys = manifest::path(level).into_iter();
+            *keys.fold(&mut whole, |part, key| &mut part[key]) = declared.written.clone();
         }
-        manifest
+        whole
     }
 
     pub fn names_an_entity(&self) -> bool {
         (self.levels.keys()).any(|level| matches!(level, Level::Entity { .. }))
     }
+}
+
+/// A part and those within it that are maps. Fails on one that ought to be and is not.
+fn maps_in<'a>(part: Part, node: &'a Node, source: &Arc<Source>) -> Result<Vec<(Part, &'a Node)>> {
+    if !part.is_map() || part == Part::Level && node.is_null() {
+        return Ok(Vec::new());
+    }
+    node.typed::<Map<_, _>>(source)?;
+    let mut maps = vec![(part, node)];
+    for entry in node.entries() {
+        let inner = part.child(&entry.key).unwrap_or(Part::Other);
+        maps.extend(maps_in(inner, &entry.value, source)?);
+    }
+    Ok(maps)
 }
 
 #[cfg(test)]

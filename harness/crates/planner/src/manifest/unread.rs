@@ -3,21 +3,7 @@
 use std::collections::BTreeMap;
 
 use base::yaml::{Entry, Node, Shape};
-
-pub const TOP_KEYS: [&str; 4] = ["namespace", "system", "resources", "entities"];
-pub const ENTITY_KEYS: [&str; 1] = ["resources"];
-pub const SYSTEM_KEYS: [&str; 2] = ["limits", "on_unavailable"];
-pub const LEVEL_KEYS: [&str; 3] = ["limits", "cascade", "disabled"];
-pub const LIMIT_KEYS: [&str; 8] = [
-    "capacity",
-    "burst",
-    "refill_amount",
-    "refill_period",
-    "reset_after_seconds",
-    "reset_schedule",
-    "schedule",
-    "soft",
-];
+use domain::manifest::Part;
 
 /// Each key is told with its line.
 #[derive(Debug, Clone, Default)]
@@ -29,8 +15,8 @@ pub struct Unread {
 }
 
 impl Unread {
-    /// `maps` are parts of `document`, each with the keys that are read there.
-    pub fn find(document: &Node, maps: &[(Node, &[&str])]) -> Self {
+    /// `maps` are those of `document` whose keys zae-limiter chooses.
+    pub fn find(document: &Node, maps: &[(Part, &Node)]) -> Self {
         // An alias repeats the places of its anchor's values.
         let mut uses: BTreeMap<(usize, usize), usize> = BTreeMap::new();
         scalars(document).for_each(|place| *uses.entry(place).or_default() += 1);
@@ -39,12 +25,16 @@ impl Unread {
                 .any(|place| place > (entry.at.line, entry.at.column) && uses[&place] > 1)
         };
         let mut unread = Self::default();
-        for (map, known) in maps {
-            for entry in (map.entries().iter()).filter(|entry| !known.contains(&&*entry.key)) {
+        for (part, map) in maps {
+            for entry in (map.entries().iter()).filter(|entry| part.child(&entry.key).is_none()) {
                 let told = format!("`{}` (line {})", entry.key, entry.at.line);
-                match known.iter().find(|key| resembles(&entry.key, key)) {
+                match part
+                    .keys()
+                    .iter()
+                    .find(|(key, _)| resembles(&entry.key, key))
+                {
                     _ if entry.key.starts_with("x-") => unread.others.push(told),
-                    Some(meant) => unread.mistakes.push(format!("{told} for `{meant}`")),
+                    Some((meant, _)) => unread.mistakes.push(format!("{told} for `{meant}`")),
                     None if is_config(entry) && !is_template(entry) => unread.mistakes.push(told),
                     None => unread.others.push(told),
                 }
@@ -68,7 +58,7 @@ fn resembles(written: &str, key: &str) -> bool {
 
 /// Whether it is, or holds, a key that sets something in its right place.
 fn is_config(entry: &Entry) -> bool {
-    let settings = [&SYSTEM_KEYS[..], &LEVEL_KEYS, &LIMIT_KEYS].concat();
+    let settings = [Part::System, Part::Level, Part::Limit];
     let inner = entry.value.descendants().flat_map(Node::entries);
-    (inner.chain([entry])).any(|entry| settings.contains(&&*entry.key))
+    (inner.chain([entry])).any(|entry| settings.iter().any(|part| part.child(&entry.key).is_some()))
 }

@@ -1,123 +1,97 @@
 //! The keys of a zae-limiter manifest, or of its form in a template. The parser passes over one that it does not know.
 
+use heck::ToPascalCase;
+
 use super::{Doubts, Written};
 use base::text;
 use base::yaml::Node;
 use domain::action::Mistake;
+use domain::manifest::Part;
+use domain::table::limit::BURST;
 
-enum Part {
-    Keys(&'static [(&'static str, Part)]),
-    /// A map from names that the writer chooses.
-    Each(&'static Part),
-    Word(&'static [&'static str]),
-    Count,
-    Refused,
-    /// zae-limiter checks it.
-    Other,
+/// What a template's resource has beside the manifest's keys.
+const OF_THE_RESOURCE: [&str; 4] = ["service_token", "table_name", "namespace_id", "full_apply"];
+
+struct Examiner<'a, 'd> {
+    is_template: bool,
+    /// A wrong value may be what makes the step fail. An unknown key never is.
+    may_fail: bool,
+    doubts: &'a mut Doubts<'d>,
 }
 
-use Part::{Count, Each, Keys, Other, Refused, Word};
-
-const LIMITS: Part = Each(&Keys(&[
-    ("capacity", Count),
-    ("burst", Count),
-    ("refill_amount", Count),
-    ("refill_period", Count),
-    ("reset_after_seconds", Count),
-    ("reset_schedule", Other),
-    ("schedule", Other),
-    ("soft", Other),
-]));
-const RESOURCES: Part = Each(&Keys(&[
-    ("limits", LIMITS),
-    ("cascade", Other),
-    ("disabled", Other),
-]));
-const SYSTEM: Part = Keys(&[
-    ("limits", LIMITS),
-    ("on_unavailable", Word(&["allow", "block"])),
-    ("cascade", Refused),
-    ("disabled", Refused),
-]);
-const MANIFEST: Part = Keys(&[
-    ("namespace", Other),
-    ("system", SYSTEM),
-    ("resources", RESOURCES),
-    ("entities", Each(&Keys(&[("resources", RESOURCES)]))),
-]);
-
-const LIMITS_IN_A_TEMPLATE: Part = Each(&Keys(&[
-    ("Capacity", Other),
-    ("RefillAmount", Other),
-    ("RefillPeriod", Other),
-    ("ResetAfterSeconds", Other),
-    ("ResetSchedule", Other),
-    ("Schedule", Other),
-    ("Soft", Other),
-]));
-const RESOURCES_IN_A_TEMPLATE: Part = Each(&Keys(&[
-    ("Limits", LIMITS_IN_A_TEMPLATE),
-    ("Cascade", Other),
-    ("Disabled", Other),
-]));
-const SYSTEM_IN_A_TEMPLATE: Part = Keys(&[
-    ("Limits", LIMITS_IN_A_TEMPLATE),
-    ("OnUnavailable", Word(&["allow", "block"])),
-    ("Cascade", Refused),
-    ("Disabled", Refused),
-]);
-const PROPERTIES: Part = Keys(&[
-    ("ServiceToken", Other),
-    ("TableName", Other),
-    ("Namespace", Other),
-    ("NamespaceId", Other),
-    ("FullApply", Other),
-    ("System", SYSTEM_IN_A_TEMPLATE),
-    ("Resources", RESOURCES_IN_A_TEMPLATE),
-    (
-        "Entities",
-        Each(&Keys(&[("Resources", RESOURCES_IN_A_TEMPLATE)])),
-    ),
-]);
-
 pub fn examine(written: &Written, doubts: &mut Doubts) {
-    for (key, whole) in [("manifest", &MANIFEST), ("properties", &PROPERTIES)] {
+    for (key, is_template) in [("manifest", false), ("properties", true)] {
         if let Some(node) = written.keys.get(key) {
-            walk(node, whole, written.note.may_fail(), doubts);
+            let mut examiner = Examiner {
+                is_template,
+                may_fail: written.note.may_fail(),
+                doubts,
+            };
+            examiner.walk(node, Part::Manifest);
         }
     }
 }
 
-/// If it `may_fail`, a wrong value may be what makes it fail. An unknown key never is.
-fn walk(node: &Node, part: &Part, may_fail: bool, doubts: &mut Doubts) {
-    let value = node.to_json();
-    let needed = match part {
-        _ if node.is_null() || may_fail => None,
-        Keys(_) | Each(_) if !value.is_object() => Some("a map".to_owned()),
-        Refused => Some("it on a resource or an entity".to_owned()),
-        Count if !value.is_u64() => Some("a whole number".to_owned()),
-        Word(words) if !words.iter().any(|word| value == *word) => Some(words.join(" or ")),
-        _ => None,
-    };
-    if let Some(needed) = needed {
-        let message = format!("a manifest cannot have `{}` here", text::inline(&value));
-        let mistake = Mistake::new(message, format!("write {needed}"));
-        return doubts.note("manifest value", node.at, Some(mistake));
+impl Examiner<'_, '_> {
+    fn keys(&self, part: Part) -> Vec<(String, Part)> {
+        let mut keys = part.keys();
+        if self.is_template {
+            keys.retain(|(key, _)| *key != BURST);
+            if part == Part::Manifest {
+                keys.extend(OF_THE_RESOURCE.map(|key| (key, Part::Other)));
+            }
+        }
+        let spell = |key: &str| match self.is_template {
+            true => key.to_pascal_case(),
+            false => key.to_owned(),
+        };
+        (keys.into_iter().map(|(key, part)| (spell(key), part))).collect()
     }
-    for entry in node.entries() {
+
+    fn walk(&mut self, node: &Node, part: Part) {
+        let value = node.to_json();
         match part {
-            Each(inner) => walk(&entry.value, inner, may_fail, doubts),
-            Keys(known) => match known.iter().find(|(key, _)| *key == entry.key) {
-                Some((_, inner)) => walk(&entry.value, inner, may_fail, doubts),
-                None => {
-                    let mistake = Mistake::new(
-                        format!("a manifest has no key `{}` here", entry.key),
-                        text::suggest(&entry.key, known.iter().map(|(key, _)| *key)),
-                    );
-                    doubts.note("manifest key", entry.at, Some(mistake));
-                }
-            },
-            Word(_) | Count | Refused | Other => {}
+            _ if part.is_map() && !value.is_object() => self.refuse(node, "a map"),
+            // CloudFormation passes every number as text.
+            _ if part.is_count() && !self.is_template && !value.is_u64() => {
+                self.refuse(node, "a whole number");
+            }
+            Part::Word(words) if !words.iter().any(|word| value == *word) => {
+                self.refuse(node, &words.join(" or "));
+            }
+            Part::Each(inner) => {
+                (node.entries().iter()).for_each(|entry| self.walk(&entry.value, *inner))
+            }
+            _ if part.is_map() => self.walk_keys(node, part),
+            // zae-limiter checks it.
+            _ => {}
+        }
+    }
+
+    fn walk_keys(&mut self, node: &Node, part: Part) {
+        let (known, of_a_level) = (self.keys(part), self.keys(Part::Level));
+        for entry in node.entries() {
+            let is_it = |(key, _): &&(String, Part)| *key == entry.key;
+            if let Some((_, inner)) = known.iter().find(is_it) {
+                self.walk(&entry.value, *inner);
+            } else if part == Part::System && of_a_level.iter().any(|key| is_it(&key)) {
+                self.refuse(&entry.value, "it on a resource or an entity");
+            } else {
+                let mistake = Mistake::new(
+                    format!("a manifest has no key `{}` here", entry.key),
+                    text::suggest(&entry.key, known.iter().map(|(key, _)| key.as_str())),
+                );
+                self.doubts.note("manifest key", entry.at, Some(mistake));
+            }
+        }
+    }
+
+    fn refuse(&mut self, node: &Node, needed: &str) {
+        if !node.is_null() && !self.may_fail {
+            let value = text::inline(&node.to_json());
+            let message = format!("a manifest cannot have `{value}` here");
+            let mistake = Mistake::new(message, format!("write {needed}"));
+            self.doubts.note("manifest value", node.at, Some(mistake));
         }
     }
 }

@@ -76,7 +76,7 @@ fn limit(random: &mut Rng, item: &mut Map<String, Value>) {
 
 fn damage(random: &mut Rng, item: &mut Map<String, Value>) {
     let prefix = one_of(random, &[Prefix::Visible, Prefix::Hidden]);
-    let stray = prefix.attribute(one_of(random, &NAMES), one_of(random, &FIELDS).0);
+    let stray = prefix.attribute(one_of(random, &NAMES), one_of(random, FIELDS).field);
     let name = random
         .choice(item.keys().cloned().collect::<Vec<_>>())
         .filter(|_| random.u8(..3) > 0)
