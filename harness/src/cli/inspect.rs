@@ -98,15 +98,14 @@ pub fn rejoin_fleet(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> 
 
 fn supported(text: &str) -> Result<Version, String> {
     let version: Version = text.parse()?;
-    Release::OLDEST
-        .is_reached_by(&version)
-        .then_some(version)
-        .ok_or_else(|| {
-            format!(
-                "releases before {} are not supported",
-                Release::OLDEST.first()
-            )
-        })
+    let oldest = Release::OLDEST;
+    match oldest.is_reached_by(&version) {
+        true => Ok(version),
+        false => Err(format!(
+            "releases before {} are not supported",
+            oldest.first()
+        )),
+    }
 }
 
 impl Input {

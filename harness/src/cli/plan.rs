@@ -13,13 +13,12 @@ use domain::release::Release;
 use domain::spec::Spec;
 use host::interrupt;
 use host::output::{say, tell};
-use inspector::Origin;
-use inspector::{Fleet, Keeping, Survey};
+use inspector::{Fleet, Keeping, Origin, Survey};
 use planner::manifest::Manifest;
 use planner::policy::ClientPolicy;
 use planner::result::{Plan, Verdict};
 use planner::route::{self, Deployment, Route};
-use planner::{Attachment, Request, folder, render};
+use planner::{Attachments, Request, folder, render};
 use runner::run::Engine;
 use scenario::Suite;
 use simulator::store::Backend;
@@ -106,10 +105,8 @@ pub fn plan(planning: &Planning) -> Result<Exit> {
     let (plan, attachments) = made.inspect_err(|error| {
         // The cause may name an entity.
         let hidden = Error::unchecked("The rehearsal stopped. The terminal had the cause.");
-        drop(refuse(
-            out,
-            if planning.anonymize { &hidden } else { error },
-        ));
+        let told = if planning.anonymize { &hidden } else { error };
+        drop(refuse(out, told));
     })?;
     say(render::terminal(&plan, out));
     for path in folder::earlier_manifests(out, &attachments) {
@@ -132,7 +129,7 @@ pub fn refuse(out: &Path, error: &Error) -> Result<()> {
     if let Some(last) = folder::earlier_plans(out).last() {
         reason += &format!("\nThe last plan is in `{}`.", last.display());
     }
-    folder::write(out, &Plan::unfinished(&reason), &[])
+    folder::write(out, &Plan::unfinished(&reason), &Attachments::new())
 }
 
 fn set_aside(out: &Path) -> Result<()> {
@@ -143,7 +140,7 @@ fn set_aside(out: &Path) -> Result<()> {
 }
 
 impl Planning {
-    fn make(&self) -> Result<(Plan, Vec<Attachment>)> {
+    fn make(&self) -> Result<(Plan, Attachments)> {
         let mut earlier = folder::earlier_plans(&self.out).into_iter();
         if self.anonymize
             && let Some(kept) = earlier.find(|kept| !folder::is_anonymized(kept))
@@ -152,12 +149,8 @@ impl Planning {
             return Err(Error::bad_input(message).hint("give --anonymize another --out"));
         }
         let manifest = self.manifest.as_deref().map(Manifest::read).transpose()?;
-        let policy = self
-            .deployed
-            .policy
-            .as_deref()
-            .map(ClientPolicy::read)
-            .transpose()?;
+        let policy = self.deployed.policy.as_deref().map(ClientPolicy::read);
+        let policy = policy.transpose()?;
         // A wheel is not installed yet, and is taken to read as the newest release does.
         let versions = self.from.iter().chain([&self.to]).map(|spec| match spec {
             Spec::Release(version) => version.clone(),

@@ -129,11 +129,7 @@ impl Rule {
 
 impl Display for Remedies {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut separator = "";
-        self.0.iter().try_for_each(|remedy| {
-            out.write_str(std::mem::replace(&mut separator, " "))?;
-            out.write_str(remedy)
-        })
+        out.write_str(&self.0.join(" "))
     }
 }
 

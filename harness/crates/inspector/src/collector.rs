@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::facts::{Definition, EntityFacts, LevelFacts, MAX_SHARED, RecordFacts, ShardFacts};
-use crate::originals::{Keeping, Spool};
+use crate::originals::{Keeping, Originals};
 use crate::survey::Oddity;
 use crate::{Severity, Survey};
 use base::text;
 use domain::hazard;
 use domain::table::bucket::Bucket;
 use domain::table::key::SHARD_SK;
-use domain::table::{Attribute, Item, Key, Place, config, lean, registry};
+use domain::table::{Attribute, Item, Key, Place, Table, config, lean, registry};
 
 #[derive(Default)]
 pub struct Collector {
@@ -22,13 +22,13 @@ pub struct Collector {
     records: Vec<RecordFacts>,
     levels_by_settings: HashMap<Vec<(String, Attribute)>, Arc<LevelFacts>>,
     definitions: HashSet<Arc<Definition>>,
-    spool: Option<Spool>,
+    spool: Option<Originals>,
 }
 
 impl Collector {
     pub fn new(keeping: Keeping) -> Self {
         Self {
-            spool: (keeping == Keeping::Items).then(Spool::new),
+            spool: (keeping == Keeping::Items).then(Originals::new),
             ..Self::default()
         }
     }
@@ -140,7 +140,7 @@ impl Collector {
             all.listings.extend(part.listings);
             all.odd.extend(part.odd);
             all.latest_ms = all.latest_ms.max(part.latest_ms);
-            all.originals.extend(collector.spool.map(Spool::finish));
+            all.originals.extend(collector.spool.map(Originals::finish));
         }
         records.sort();
         records.dedup();
@@ -164,6 +164,18 @@ impl Collector {
         all.odd
             .sort_by(|one, other| (&one.key, &one.why).cmp(&(&other.key, &other.why)));
         all
+    }
+}
+
+impl Survey {
+    pub fn of_whole_table(table: &Table) -> Self {
+        let mut collector = Collector::default();
+        table.iter().for_each(|(_, item)| collector.add(item));
+        Self {
+            is_whole: true,
+            is_snapshot: true,
+            ..Collector::finish([collector])
+        }
     }
 }
 

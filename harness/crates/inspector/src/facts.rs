@@ -39,8 +39,7 @@ pub struct LevelFacts {
     /// Each view, with the first release that has it.
     views: Box<[(Release, View)]>,
     pub cascade: Option<bool>,
-    pub disabling: Option<bool>,
-    pub is_bypassed: bool,
+    pub switch: Option<Switch>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +47,11 @@ pub struct Seen {
     pub name: Box<str>,
     /// In thousandths of a token.
     pub capacity: i64,
+    pub features: Features,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Features {
     pub has_window: bool,
     pub is_quota: bool,
     pub is_scheduled: bool,
@@ -59,10 +63,12 @@ impl Seen {
         Self {
             name: limit.name.as_str().into(),
             capacity: limit.terms().capacity,
-            has_window: limit.reset_after.is_some(),
-            is_quota: limit.is_quota(),
-            is_scheduled: !limit.schedule.is_empty(),
-            is_soft: limit.soft,
+            features: Features {
+                has_window: limit.reset_after.is_some(),
+                is_quota: limit.is_quota(),
+                is_scheduled: !limit.schedule.is_empty(),
+                is_soft: limit.soft,
+            },
         }
     }
 }
@@ -73,8 +79,7 @@ impl LevelFacts {
         Self {
             views: [(Release::OLDEST, Ok(limits.iter().map(Seen::of).collect()))].into(),
             cascade,
-            disabling: switch.map(|own| own == Switch::Disabled),
-            is_bypassed: switch == Some(Switch::Bypassed),
+            switch,
         }
     }
 
@@ -88,8 +93,7 @@ impl LevelFacts {
         Self {
             views: views.into(),
             cascade: config::cascade_policy(item),
-            disabling: config::disabling(item),
-            is_bypassed: config::bypass(item) == Some(true),
+            switch: config::switch(item),
         }
     }
 
@@ -156,8 +160,8 @@ pub struct Definition {
     pub capacity: i64,
     pub has_window: bool,
     pub is_soft: bool,
-    schedule: Option<Box<str>>,
-    resets: Option<Box<str>>,
+    /// By purpose.
+    schedules: [Option<Box<str>>; 2],
     zone: Box<str>,
 }
 
@@ -221,20 +225,20 @@ impl Held {
         if has_a_zero && shard.has_unreadable_terms(name) {
             return None;
         }
-        let [schedule, resets] = shard.schedules(name);
         let limit = Definition {
             name: name.into(),
             capacity: balance.terms.capacity,
             has_window: balance.terms.window_ms.is_some(),
             is_soft: shard.is_soft(name),
-            schedule: schedule.map(Into::into),
-            resets: resets.map(Into::into),
+            schedules: shard.schedules(name).map(|text| text.map(Into::into)),
             zone: config::time_zone(shard.0).into(),
         };
         let limit = match shared.get(&limit) {
             Some(known) => known.clone(),
             None => {
-                limit.decode_schedule().and(limit.decode_resets())?;
+                limit
+                    .decode(Purpose::Parameters)
+                    .and(limit.decode(Purpose::Reset))?;
                 let limit = Arc::new(limit);
                 if shared.len() < MAX_SHARED {
                     shared.insert(limit.clone());
@@ -256,24 +260,19 @@ impl Held {
         if self.limit.has_window {
             return Some(time_ms);
         }
-        self.limit.decode_resets()?.next_edge_ms(time_ms)
+        self.limit.decode(Purpose::Reset)?.next_edge_ms(time_ms)
     }
 }
 
 impl Definition {
-    fn decode_schedule(&self) -> Option<Schedule> {
-        let compact = self.schedule.as_deref().unwrap_or_default();
-        Schedule::decode(compact, &self.zone, Purpose::Parameters).ok()
-    }
-
-    fn decode_resets(&self) -> Option<Schedule> {
-        let compact = self.resets.as_deref().unwrap_or_default();
-        Schedule::decode(compact, &self.zone, Purpose::Reset).ok()
+    fn decode(&self, purpose: Purpose) -> Option<Schedule> {
+        let compact = self.schedules[purpose as usize].as_deref();
+        Schedule::decode(compact.unwrap_or_default(), &self.zone, purpose).ok()
     }
 
     /// Its own capacity, and that of each part of its schedule.
     pub fn capacities(&self) -> Vec<i64> {
-        let schedule = self.decode_schedule().unwrap_or_default();
+        let schedule = self.decode(Purpose::Parameters).unwrap_or_default();
         let scheduled = schedule.capacities_milli(self.capacity);
         let scheduled = scheduled.map(|capacity| capacity.try_into().unwrap_or(i64::MAX));
         scheduled.chain([self.capacity]).collect()

@@ -24,20 +24,15 @@ struct Entry {
     length: usize,
 }
 
-pub struct Spool {
+pub struct Originals {
     /// A failure is reported when an item is asked for.
     file: io::Result<BufWriter<File>>,
+    /// Once it is finished, in the order of their hashes.
     entries: Vec<Entry>,
     written: u64,
 }
 
-pub struct Originals {
-    file: io::Result<File>,
-    /// In the order of their hashes.
-    entries: Vec<Entry>,
-}
-
-impl Spool {
+impl Originals {
     /// The file has no name, so it goes when the process ends, however that happens.
     pub fn new() -> Self {
         Self {
@@ -64,16 +59,12 @@ impl Spool {
         self.written += json.len() as u64;
     }
 
-    pub fn finish(mut self) -> Originals {
+    pub fn finish(mut self) -> Self {
         self.entries.sort_unstable_by_key(|entry| entry.key_hash);
-        Originals {
-            file: (self.file).and_then(|file| file.into_inner().map_err(|e| e.into_error())),
-            entries: self.entries,
-        }
+        self.file = (self.file).and_then(|mut file| file.flush().map(|()| file));
+        self
     }
-}
 
-impl Originals {
     pub fn get(&self, key: &Key) -> Result<Option<Item>> {
         let file = self.file.as_ref().map_err(|cause| {
             Error::unchecked(format!(
@@ -82,11 +73,14 @@ impl Originals {
             .hint("set TMPDIR to a folder with room for the whole table")
         })?;
         let wanted = hash(key);
-        let first = self.entries.partition_point(|own| own.key_hash < wanted);
+        let first = self
+            .entries
+            .partition_point(|entry| entry.key_hash < wanted);
         let entries = self.entries[first..].iter();
-        for entry in entries.take_while(|own| own.key_hash == wanted) {
+        for entry in entries.take_while(|entry| entry.key_hash == wanted) {
             let mut json = vec![0; entry.length];
-            file.read_exact_at(&mut json, entry.offset)
+            file.get_ref()
+                .read_exact_at(&mut json, entry.offset)
                 .or_unchecked("cannot read the items' temporary file")?;
             let item: Item = serde_json::from_slice(&json)
                 .or_bad_input(format_args!("the {key} is not in DynamoDB's JSON"))?;

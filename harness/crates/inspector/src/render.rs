@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, Write};
 use console::style;
 use serde_json::json;
 
-use crate::{Fleet, Rule, Severity, Survey};
+use crate::{Fleet, Severity, Survey};
 use base::text;
+use domain::hazard::Rule;
 use domain::release::Release;
 use domain::version::Version;
 use host::output::{inert, say};
@@ -27,7 +28,12 @@ struct Group {
 /// Returns whether any finding is an error.
 pub fn as_text(survey: &Survey, fleet: &Fleet) -> bool {
     let mut groups: BTreeMap<(Severity, &Rule), Group> = BTreeMap::new();
+    let (mut errors, mut warnings) = (0, 0);
     survey.examine(fleet, &mut |finding| {
+        match finding.severity {
+            Severity::Error => errors += 1,
+            Severity::Warning => warnings += 1,
+        }
         let group = groups.entry((finding.severity, finding.rule)).or_default();
         group.count += 1;
         group.uncertain += usize::from(finding.uncertain);
@@ -41,24 +47,15 @@ pub fn as_text(survey: &Survey, fleet: &Fleet) -> bool {
         }
     });
     for ((severity, rule), group) in &groups {
-        let label = if *severity == Severity::Error {
-            style("error").red()
-        } else {
-            style("warning").yellow()
+        let label = match severity {
+            Severity::Error => style("error").red().bold(),
+            Severity::Warning => style("warning").yellow().bold(),
         };
-        say(format_args!(
-            "{} {}: {} ({})",
-            label.bold(),
-            style(rule.id).bold(),
-            rule.title,
-            text::count(group.count, "finding")
-        ));
+        let (id, count) = (style(rule.id).bold(), text::count(group.count, "finding"));
+        say(format_args!("{label} {id}: {} ({count})", rule.title));
         group.examples.iter().for_each(say);
-        if group.count > EXAMPLES {
-            say(format_args!(
-                "  - and {} more; --format json lists them all",
-                group.count - EXAMPLES
-            ));
+        if let more @ 1.. = group.count.saturating_sub(EXAMPLES) {
+            say(format!("  - and {more} more; --format json lists them all"));
         }
         if group.uncertain > 0 {
             say(format_args!(
@@ -77,28 +74,13 @@ pub fn as_text(survey: &Survey, fleet: &Fleet) -> bool {
         ));
     }
     assumptions(survey, fleet).iter().for_each(say);
-    let total = |wanted| {
-        groups
-            .iter()
-            .filter(|((severity, _), _)| *severity == wanted)
-            .map(|(_, group)| group.count)
-            .sum()
+    let found = match groups.is_empty() {
+        true => "No findings".to_owned(),
+        false => text::count(errors, "error") + ", " + &text::count(warnings, "warning"),
     };
-    let (errors, warnings) = (total(Severity::Error), total(Severity::Warning));
-    let found = if groups.is_empty() {
-        "No findings".to_owned()
-    } else {
-        format!(
-            "{}, {}",
-            text::count(errors, "error"),
-            text::count(warnings, "warning")
-        )
-    };
-    say(format_args!(
-        "{found} in {} for the fleet {}.",
-        text::count(survey.items, "item"),
-        text::join(&fleet.versions, ", ")
-    ));
+    let items = text::count(survey.items, "item");
+    let versions = text::join(&fleet.versions, ", ");
+    say(format!("{found} in {items} for the fleet {versions}."));
     errors > 0
 }
 

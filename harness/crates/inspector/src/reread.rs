@@ -6,8 +6,7 @@ use crate::{Collector, Fleet, Keeping, Survey};
 use base::error::Result;
 use domain::hazard::Rule;
 use domain::table::bucket::Bucket;
-use domain::table::key::SHARD_SK;
-use domain::table::{Item, Key, Level, Place};
+use domain::table::{BucketId, Item, Key};
 
 /// Once this many buckets have kept a rule's finding, the rest would only cost capacity.
 const ENOUGH: usize = 100;
@@ -27,17 +26,12 @@ pub async fn settle(
         }
         let (mut collector, mut read) = (Collector::new(keeping), BTreeSet::new());
         for (pk, &count) in &suspects {
-            let Place::Bucket {
-                namespace,
-                entity,
-                resource,
-                ..
-            } = Place::of(pk, SHARD_SK)
-            else {
-                unreachable!("the survey holds only shards as shards")
-            };
-            let levels = Level::walk(entity, resource).map(|level| Key::config(namespace, &level));
-            for key in levels.into_iter().chain([Key::entity(namespace, entity)]) {
+            let (id, _) = BucketId::of_shard(pk).expect("a suspect is a shard");
+            let levels = id.levels().map(|level| Key::config(id.namespace, &level));
+            for key in levels
+                .into_iter()
+                .chain([Key::entity(id.namespace, id.entity)])
+            {
                 if read.insert(key.clone())
                     && let Some(item) = get(&key).await?
                 {
@@ -47,7 +41,7 @@ pub async fn settle(
             // The bucket may have split since.
             let (mut number, mut count) = (0, count);
             while i64::from(number) < count.min(MOST_SHARDS) {
-                let key = Key::bucket(namespace, entity, resource, number);
+                let key = Key::bucket(id.namespace, id.entity, id.resource, number);
                 if let Some(item) = get(&key).await? {
                     count = count.max(Bucket(&item).shard_count());
                     collector.add(&item);
@@ -57,13 +51,8 @@ pub async fn settle(
             }
         }
         survey.replace(&read, Collector::finish([collector]));
-        (survey.reread).extend(suspects.keys().map(|pk| bucket_of(pk).to_owned()));
+        survey.reread.extend(suspects.into_keys());
     }
-}
-
-/// What the partition keys of a bucket's shards share.
-pub fn bucket_of(pk: &str) -> &str {
-    pk.trim_end_matches(|digit: char| digit.is_ascii_digit())
 }
 
 /// The next buckets to read: the first shard of each, and its count of shards.

@@ -1,21 +1,27 @@
-//! What is known of a table, and the order in which the rules see it.
+//! What is known of a table.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use crate::Severity;
 use crate::facts::{EntityFacts, LevelFacts, RecordFacts, Seen, ShardFacts};
 use crate::originals::Originals;
-use crate::reread;
-use crate::{Collector, Finding, Fleet, Reporter, Rule, Severity};
-use crate::{bucket_rules, gaps, level_rules, version_rules};
 use base::error::Result;
-use domain::release::{Capability, Release};
+use domain::hazard::Rule;
+use domain::release::Release;
+use domain::table::config::Switch;
 use domain::table::key::{bucket_prefix, is_same_bucket};
 use domain::table::registry::Listing;
-use domain::table::{Item, Key, Level, Table};
+use domain::table::{BucketId, Item, Key, Level};
 
 /// A shard's partition key, and its facts.
 pub type Shard = (Box<str>, ShardFacts);
+
+/// The bucket that some shards are of.
+pub fn bucket_of(shards: &[Shard]) -> BucketId<'_> {
+    let (id, _) = BucketId::of_shard(&shards[0].0).expect("the survey holds only shards as shards");
+    id
+}
 
 /// An item that the rules cannot take as it is.
 pub(super) struct Oddity {
@@ -37,7 +43,7 @@ pub struct Survey {
     pub(super) may_lack_a_file: bool,
     /// Whether every item is of the same moment.
     pub(super) is_snapshot: bool,
-    /// The buckets that were read again, together with their config.
+    /// The shards that were read again, together with their siblings and their config.
     pub(super) reread: HashSet<String>,
     pub(super) record: Option<RecordFacts>,
     pub levels: Vec<(Key, Arc<LevelFacts>)>,
@@ -55,58 +61,12 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of_whole_table(table: &Table) -> Self {
-        let mut collector = Collector::default();
-        table.iter().for_each(|(_, item)| collector.add(item));
-        Self {
-            is_whole: true,
-            is_snapshot: true,
-            ..Collector::finish([collector])
-        }
-    }
-
-    /// Hands over the findings one by one, in an order that depends only on the table.
-    pub fn examine(&self, fleet: &Fleet, found: &mut dyn FnMut(Finding)) {
-        let record_key = Key::version_record();
-        let reporter = &mut Reporter::new(fleet, found);
-        if !self.is_whole {
-            gaps::check(self, reporter);
-        }
-        version_rules::check_record(self, reporter.at(&record_key));
-        for (key, level) in &self.levels {
-            level_rules::check(self, level, reporter.at(key));
-        }
-        for (key, _) in self.entities.iter().filter(|(_, entity)| entity.was_moved) {
-            let feature = "move to another parent";
-            version_rules::check_feature(self, feature, Capability::MovedParents, reporter.at(key));
-        }
-        for shards in self.buckets() {
-            bucket_rules::check(self, shards, reporter);
-        }
-        for odd in &self.odd {
-            (reporter.at(&odd.key)).for_all(odd.rule, odd.severity, &odd.why);
-        }
-    }
-
-    pub(super) fn examine_bucket(
-        &self,
-        shards: &[Shard],
-        fleet: &Fleet,
-        found: &mut dyn FnMut(Finding),
-    ) {
-        bucket_rules::check(self, shards, &mut Reporter::new(fleet, found));
-    }
-
-    /// Whether a shard's siblings and config may have been read long before or after it.
-    pub(super) fn may_be_torn(&self, pk: &str) -> bool {
-        !self.is_snapshot && !self.reread.contains(reread::bucket_of(pk))
-    }
-
     /// Takes the items with these keys from a later reading. One that it lacks has been deleted.
     pub(super) fn replace(&mut self, keys: &BTreeSet<Key>, later: Self) {
         let shards = keys.iter().filter(|key| key.is_bucket());
         let shards: HashSet<&str> = shards.map(|key| key.pk.as_str()).collect();
         renew(&mut self.shards, |pk| shards.contains(&**pk), later.shards);
+        self.reread.extend(shards.into_iter().map(str::to_owned));
         renew(&mut self.levels, |key| keys.contains(key), later.levels);
         renew(&mut self.entities, |key| keys.contains(key), later.entities);
         self.odd.retain(|odd| !keys.contains(&odd.key));
@@ -117,7 +77,7 @@ impl Survey {
 
     /// An item as it was read, if the items were kept. Audit events and usage records never are.
     pub fn original(&self, key: &Key) -> Result<Option<Item>> {
-        let mut found = self.originals.iter().map(|own| own.get(key));
+        let mut found = self.originals.iter().map(|originals| originals.get(key));
         found.find_map(Result::transpose).transpose()
     }
 
@@ -126,8 +86,8 @@ impl Survey {
     }
 
     /// Empty if it does not exist.
-    pub fn bucket(&self, namespace: &str, entity: &str, resource: &str) -> &[Shard] {
-        self.shards_from(&bucket_prefix(namespace, entity, resource))
+    pub fn bucket(&self, id: BucketId) -> &[Shard] {
+        self.shards_from(&bucket_prefix(id.namespace, id.entity, id.resource))
     }
 
     pub fn shards_in(&self, namespace: &str) -> usize {
@@ -140,8 +100,8 @@ impl Survey {
     }
 
     /// The levels that exist for a bucket, the strongest first.
-    pub(super) fn walk(&self, namespace: &str, entity: &str, resource: &str) -> Walk<'_> {
-        Walk(Level::walk(entity, resource).map(|level| self.level(namespace, &level)))
+    pub fn walk(&self, namespace: &str, levels: &[Level; 4]) -> Walk<'_> {
+        Walk(levels.each_ref().map(|level| self.level(namespace, level)))
     }
 
     pub fn level(&self, namespace: &str, level: &Level) -> Option<&LevelFacts> {
@@ -168,29 +128,29 @@ fn find<'a, Facts>(sorted: &'a [(Key, Facts)], wanted: &Key) -> Option<&'a Facts
     Some(&sorted[index].1)
 }
 
-pub(super) struct Walk<'a>([Option<&'a LevelFacts>; 4]);
+/// The levels that can govern a bucket, the strongest first.
+#[derive(Clone, Copy)]
+pub struct Walk<'a>(pub [Option<&'a LevelFacts>; 4]);
 
 impl<'a> Walk<'a> {
+    /// The place of the level at which a release stops, and its limits. None for those if it fails there.
+    pub fn end(self, release: Release) -> Option<(usize, Option<&'a [Seen]>)> {
+        let mut views = (0..4).filter_map(|index| Some((index, self.0[index]?.view(release).ok())));
+        views.find(|(_, view)| view.is_none_or(|limits| !limits.is_empty()))
+    }
+
     /// The limits that a release resolves. None if it fails on the way.
-    pub fn limits(&self, release: Release) -> Option<&'a [Seen]> {
-        let levels = self.0.iter().flatten();
-        let mut views = levels.map(|level| level.view(release).ok());
-        views
-            .find(|view| view.is_none_or(|limits| !limits.is_empty()))
-            .unwrap_or(Some(&[]))
+    pub fn limits(self, release: Release) -> Option<&'a [Seen]> {
+        self.end(release).map_or(Some(&[]), |(_, limits)| limits)
     }
 
-    pub fn cascade_policy(&self) -> Option<bool> {
-        self.inherited(|level| level.cascade)
+    // System config can carry neither of these.
+    pub fn cascade_policy(self) -> Option<bool> {
+        self.0[..3].iter().flatten().find_map(|level| level.cascade)
     }
 
-    pub fn is_disabled(&self) -> bool {
-        self.inherited(|level| level.disabling) == Some(true)
-    }
-
-    /// System config cannot carry these settings.
-    fn inherited(&self, setting: fn(&LevelFacts) -> Option<bool>) -> Option<bool> {
-        self.0[..3].iter().flatten().copied().find_map(setting)
+    pub fn switch(self) -> Option<Switch> {
+        self.0[..3].iter().flatten().find_map(|level| level.switch)
     }
 }
 

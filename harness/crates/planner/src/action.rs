@@ -55,14 +55,11 @@ impl Work {
         let (before, after) = (route.after(earlier), route.after(order));
         match part {
             Part::Clients => None,
-            Part::Stack => Some(Self {
-                actions: vec![Action::Command(stack_command(
-                    &route.deployment,
-                    &before.stack,
-                    &after.stack,
-                ))],
-                tool: after.stack,
-            }),
+            Part::Stack => {
+                let words = stack_command(&route.deployment, &before.stack, &after.stack);
+                let (tool, actions) = (after.stack, vec![Action::Command(words)]);
+                Some(Self { tool, actions })
+            }
             Part::Config => {
                 let edits = 0..change.edits.len();
                 let mut actions: Vec<_> = edits.map(|edit| Action::Apply { edit, leg }).collect();
@@ -146,7 +143,7 @@ impl Action {
                 minimum,
             } => {
                 // A JSON string is a Python string too.
-                let [schema, stamp, minimum] = [schema, stamp, minimum].map(|own| json!(own));
+                let [schema, stamp, minimum] = [schema, stamp, minimum].map(|text| json!(text));
                 let keyword = |(name, value)| format!(", {name}={}", json!(value));
                 let place = text::join(deployment.place().map(keyword), "");
                 let program = format!(
@@ -204,17 +201,13 @@ fn option(name: &str, value: &str) -> String {
 }
 
 pub fn install_command(build: &Build) -> String {
-    match &build.spec {
-        Spec::Release(version) => format!("pip install zae-limiter=={version}"),
-        // pip keeps what it has if the version is the same.
-        Spec::Wheel(path) => {
-            format!("pip install --force-reinstall {}", quoted(&operand(path)))
-        }
-        other => format!(
-            "pip install --force-reinstall {}",
-            quoted(&other.to_string())
-        ),
-    }
+    let source = match &build.spec {
+        Spec::Release(version) => return format!("pip install zae-limiter=={version}"),
+        Spec::Wheel(path) => operand(path),
+        other => other.to_string(),
+    };
+    // pip keeps what it has if the version is the same.
+    format!("pip install --force-reinstall {}", quoted(&source))
 }
 
 /// A path that cannot be taken for an option.

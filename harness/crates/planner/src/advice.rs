@@ -24,32 +24,36 @@ impl Adviser<'_> {
     /// For the move at `index`, of a leg that ends with `order`.
     pub fn stage(&self, order: &[Move], index: usize) -> Stage {
         let Rehearser { route, change, .. } = self.rehearser;
-        let (own, so_far) = (order[index], &order[..=index]);
+        let (current, so_far) = (order[index], &order[..=index]);
         let (before, after) = (route.after(&order[..index]), route.after(so_far));
         let work = Work::of(so_far, route, change, self.search.arrival.as_ref());
         let install = action::install_command;
         let commands = match &work {
             Some(Work { tool, actions }) => {
                 let actions = actions.iter();
-                let commands = actions.map(|own| own.command(&route.deployment, self.files));
+                let commands = actions.map(|action| action.command(&route.deployment, self.files));
                 [install(tool)].into_iter().chain(commands).collect()
             }
             None => after.clients.iter().map(|build| install(build)).collect(),
         };
-        let mut stage = blank(route.id(own), commands);
-        stage.why = self.why(order, index);
-        if index == 0 && own.part != Part::Stack && route.has_begun() {
+        let mut stage = Stage {
+            id: route.id(current),
+            commands,
+            why: self.why(order, index),
+            ..Stage::default()
+        };
+        if index == 0 && current.part != Part::Stack && route.has_begun() {
             stage.instructions.push(format!(
                 "The table says that the Lambdas run {0} already. If a client's `auto_update` put them there, the stack still has its old IAM policies: first run `{1}` from {0}.",
                 route.stack.label,
                 route.deployment.zae_limiter("upgrade")
             ));
         }
-        match own.part {
+        match current.part {
             Part::Stack => {
                 let (old, new) = (&before.stack.label, &after.stack.label);
                 stage.title = format!("Move the Lambdas from {old} to {new}");
-                if own.leg == Leg::Back && route.clients_ahead().next().is_some() {
+                if current.leg == Leg::Back && route.clients_ahead().next().is_some() {
                     stage.instructions.push(format!(
                         "First stop any client that is later than {new}: it could not start again."
                     ));
@@ -61,13 +65,9 @@ impl Adviser<'_> {
                 );
             }
             Part::Clients => {
-                let old = match own.leg {
-                    Leg::There => route
-                        .running
-                        .iter()
-                        .chain(route.clients_ahead())
-                        .cloned()
-                        .collect(),
+                let today = route.running.iter().chain(route.clients_ahead());
+                let old = match current.leg {
+                    Leg::There => today.cloned().collect(),
                     Leg::Back => before.clients,
                 };
                 let (old, new) = (labels(&old), labels(&after.clients));
@@ -79,25 +79,19 @@ impl Adviser<'_> {
                     "Every process that opens the table runs {new}, and is admitted as before. The table does not record which versions use it, so ask your own deployments."
                 );
             }
-            Part::Config => self.describe_config(&mut stage, own.leg, work.as_ref()),
+            Part::Config => self.describe_config(&mut stage, current.leg, work.as_ref()),
         }
         stage
     }
 
     fn describe_config(&self, stage: &mut Stage, leg: Leg, work: Option<&Work>) {
-        let change = self.rehearser.change;
-        let names = change
-            .edits
-            .iter()
-            .map(|edit| format!("`{}`", edit.there.namespace));
-        let names = text::join(names, ", ");
-        stage.title = match (leg, self.rehearser.route.is_rollback()) {
+        let Rehearser { route, change, .. } = self.rehearser;
+        let names = change.edits.iter().map(|edit| &edit.there.namespace);
+        let names = text::join(names.map(|name| format!("`{name}`")), ", ");
+        stage.title = match (leg, route.is_rollback()) {
             _ if change.edits.is_empty() => "Set the table's minimum client version".to_owned(),
             (Leg::There, false) => format!("Apply the manifest to {names}"),
-            (Leg::There, true) => format!(
-                "Give {names} config that {} reads",
-                self.rehearser.route.to.label
-            ),
+            (Leg::There, true) => format!("Give {names} config that {} reads", route.to.label),
             (Leg::Back, _) => format!("Put back the config of {names}, as the dump has it"),
         };
         let [old, new] = match leg {
@@ -135,32 +129,29 @@ impl Adviser<'_> {
         let minimum = minimum.or(arrival.and_then(|record| record.minimum));
         stage.check = format!(
             "Each command exits 0, and `{}` shows a minimum client version of {}.",
-            self.rehearser.route.deployment.zae_limiter("version"),
+            route.deployment.zae_limiter("version"),
             minimum.as_deref().unwrap_or("0.0.0")
         );
     }
 
     fn changes_a_default(&self) -> bool {
         let targets = self.rehearser.sample.targets();
-        targets.filter(|own| own.takes_defaults()).any(|target| {
-            let mut before = target.before.limits.iter();
-            before.any(|old| {
-                (target.after.limits.iter()).any(|new| new.name == old.name && new != old)
+        targets
+            .filter(|target| target.takes_defaults())
+            .any(|target| {
+                let mut before = target.before.limits.iter();
+                before.any(|old| {
+                    (target.after.limits.iter()).any(|new| new.name == old.name && new != old)
+                })
             })
-        })
     }
 
     /// The limits that some bucket has under one config and not under the other.
     fn only_in(&self, one: Declaring, other: Declaring) -> Option<String> {
         let mut names = BTreeSet::new();
         for target in self.rehearser.sample.targets() {
-            let lacks = |name: &String| target.declared(other).all(|own| own.name != *name);
-            names.extend(
-                target
-                    .declared(one)
-                    .map(|own| &own.name)
-                    .filter(|own| lacks(own)),
-            );
+            let names_in = |declaring| target.declared(declaring).map(|limit| &limit.name);
+            names.extend(names_in(one).filter(|name| names_in(other).all(|kept| kept != *name)));
         }
         let quoted = names.iter().map(|name| format!("`{name}`"));
         (!names.is_empty()).then(|| text::join(quoted, " and "))
@@ -168,17 +159,15 @@ impl Adviser<'_> {
 
     /// From what happens if it changes places with the stage before it, or the one after.
     fn why(&self, order: &[Move], index: usize) -> String {
-        let neighbours = [index.checked_sub(1), Some(index + 1)]
-            .into_iter()
-            .flatten();
+        let neighbours = index.checked_sub(1).into_iter().chain([index + 1]);
         let of_the_leg =
-            |other: &usize| (order.get(*other)).is_some_and(|own| own.leg == order[index].leg);
+            |other: &usize| (order.get(*other)).is_some_and(|other| other.leg == order[index].leg);
         let reason = |other: usize| {
             let id = self.rehearser.route.id(order[other]);
             let mut swapped = order.to_vec();
             swapped.swap(index, other);
             let mut hazards = self.hazards.iter().zip(1..);
-            match hazards.find(|((own, _), _)| swapped.starts_with(own)) {
+            match hazards.find(|((failed, _), _)| swapped.starts_with(failed)) {
                 None => format!("It may also change places with `{id}`."),
                 Some((_, number)) if other < index => {
                     format!("It needs `{id}` first (hazard {number}).")
@@ -199,11 +188,14 @@ impl Adviser<'_> {
         let route = self.rehearser.route;
         let clients = route.after(order).clients;
         let fleet = text::join(clients.iter().map(|build| &build.version), ",");
-        let mut stage = blank(StageId::Verify, vec![route.deployment.inspect(&fleet)]);
-        stage.title = "Inspect the table".to_owned();
-        stage.why = "The rehearsal took a sample, and this reads every item.".to_owned();
-        stage.check = "It finds no error that was not there before.".to_owned();
-        stage
+        Stage {
+            id: StageId::Verify,
+            title: "Inspect the table".to_owned(),
+            commands: vec![route.deployment.inspect(&fleet)],
+            why: "The rehearsal took a sample, and this reads every item.".to_owned(),
+            check: "It finds no error that was not there before.".to_owned(),
+            ..Stage::default()
+        }
     }
 
     /// What the way back from a stage does not bring back.
@@ -233,20 +225,5 @@ impl Adviser<'_> {
             }
         }
         stays
-    }
-}
-
-fn blank(id: StageId, commands: Vec<String>) -> Stage {
-    Stage {
-        id,
-        commands,
-        title: String::new(),
-        instructions: Vec::new(),
-        why: String::new(),
-        check: String::new(),
-        reversible: None,
-        way_back: Vec::new(),
-        irreversible: Vec::new(),
-        scenarios: Vec::new(),
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a stage is to blame for a harm, or the table as it is, or no order at all.
 
-use crate::harm::{Harm, Kind};
+use crate::harm::{Harm, HarmKind};
 use scenario::invariants::{Cause, Invariant};
 
 /// Defects that come with a release, with any mix of two, or with any change of a default. No
@@ -30,7 +30,7 @@ const COUNTED_IN_CALLS: [Invariant; 4] = [
 impl Harm {
     /// Whether it is a known risk that the order has no say in. A lock-out never is.
     pub fn is_beyond_any_order(&self) -> bool {
-        let Kind::Breach { signature, .. } = &self.kind else {
+        let HarmKind::Breach { signature, .. } = &self.kind else {
             return false;
         };
         self.listed_as.is_some()
@@ -40,7 +40,7 @@ impl Harm {
 
     pub fn comes_of_changed_config(&self) -> bool {
         let causes = [Cause::PendingDefault, Cause::StaleTerms, Cause::MixedTerms];
-        matches!(&self.kind, Kind::Breach { signature, .. } if causes.contains(&signature.cause))
+        matches!(&self.kind, HarmKind::Breach { signature, .. } if causes.contains(&signature.cause))
     }
 
     fn is_like(&self, other: &Self) -> bool {
@@ -58,24 +58,24 @@ impl Harm {
 /// same known defect, and a failure only from the same build or in the same words.
 pub fn new_among(harms: &[Harm], today: &[Harm]) -> Vec<Harm> {
     let total = |all: &[Harm], like: &Harm| -> i64 {
-        let alike = all.iter().filter(|own| own.is_like(like));
-        alike.map(|own| own.amount).sum()
+        let alike = all.iter().filter(|other| other.is_like(like));
+        alike.map(|other| other.amount).sum()
     };
     let is_old = |harm: &Harm| {
-        let mut alike = today.iter().filter(|own| own.is_like(harm));
+        let mut alike = today.iter().filter(|old| old.is_like(harm));
         match &harm.kind {
-            Kind::Command(_) | Kind::Lambdas | Kind::Unstored => false,
-            Kind::Start(_) | Kind::Request(_) => alike.any(|own| own.build == harm.build),
-            Kind::Aggregator => alike.any(|own| own.example == harm.example),
-            Kind::Inspect(_) => alike.next().is_some(),
-            Kind::Breach { signature, .. } => {
+            HarmKind::Command(_) | HarmKind::Lambdas | HarmKind::Unstored => false,
+            HarmKind::Start(_) | HarmKind::Request(_) => alike.any(|old| old.build == harm.build),
+            HarmKind::Aggregator => alike.any(|old| old.example == harm.example),
+            HarmKind::Inspect(_) => alike.next().is_some(),
+            HarmKind::Breach { signature, .. } => {
                 let is_a_call = COUNTED_IN_CALLS.contains(&signature.invariant);
-                alike.any(|own| harm.is_listed_with(own) || is_a_call && own.build == harm.build)
+                alike.any(|old| harm.is_listed_with(old) || is_a_call && old.build == harm.build)
                     || total(harms, harm) <= total(today, harm)
             }
         }
     };
-    harms.iter().filter(|own| !is_old(own)).cloned().collect()
+    harms.iter().filter(|harm| !is_old(harm)).cloned().collect()
 }
 
 #[cfg(test)]
@@ -85,7 +85,7 @@ mod tests {
 
     fn breach(invariant: Invariant, cause: Cause, shape: usize, amount: i64) -> Harm {
         Harm {
-            kind: Kind::Breach {
+            kind: HarmKind::Breach {
                 signature: Signature { invariant, cause },
                 limit: Some("rpd".to_owned()),
             },
@@ -120,13 +120,16 @@ mod tests {
             &[wrong("0.14.0", 3), wrong("0.17.0", 3)],
             &[wrong("0.14.0", 1)],
         );
-        assert_eq!(Vec::from_iter(new.iter().map(|own| &own.build)), ["0.17.0"]);
+        assert_eq!(
+            Vec::from_iter(new.iter().map(|harm| &harm.build)),
+            ["0.17.0"]
+        );
     }
 
     #[test]
     fn a_client_that_fails_today_excuses_no_other_build() {
         let failure = |build: &str| Harm {
-            kind: Kind::Start("VersionMismatchError".to_owned()),
+            kind: HarmKind::Start("VersionMismatchError".to_owned()),
             build: build.to_owned(),
             ..breach(Invariant::Error, Cause::Unexplained, 0, 1)
         };
@@ -134,20 +137,23 @@ mod tests {
             &[failure("0.15.1"), failure("0.17.0")],
             &[failure("0.15.1")],
         );
-        assert_eq!(Vec::from_iter(new.iter().map(|own| &own.build)), ["0.17.0"]);
+        assert_eq!(
+            Vec::from_iter(new.iter().map(|harm| &harm.build)),
+            ["0.17.0"]
+        );
     }
 
     #[test]
     fn an_aggregator_that_fails_today_excuses_no_other_failure() {
         let failure = |example: &str| Harm {
-            kind: Kind::Aggregator,
+            kind: HarmKind::Aggregator,
             example: example.to_owned(),
             ..breach(Invariant::Error, Cause::Unexplained, 0, 1)
         };
         let harms = [failure("KeyError"), failure("ImportError")];
         let new = new_among(&harms, &[failure("KeyError")]);
         assert_eq!(
-            Vec::from_iter(new.iter().map(|own| &own.example)),
+            Vec::from_iter(new.iter().map(|harm| &harm.example)),
             ["ImportError"]
         );
     }

@@ -1,6 +1,6 @@
 //! What the plan does to config, and the manifests that undo it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::Request;
 use crate::manifest::{Declared, Manifest};
@@ -8,6 +8,7 @@ use base::error::{Error, Result};
 use base::text;
 use domain::emulate::gate;
 use domain::release::{Capability, Release};
+use domain::table::config::Switch;
 use domain::table::registry::{self, Listing};
 use domain::table::version_record::{self, VersionRecord};
 use domain::table::{Item, Key, Level, Place};
@@ -37,6 +38,8 @@ pub struct Edit {
     pub managed: BTreeSet<Level>,
     /// Stored levels that it touches, and that no manifest can bring back.
     pub lost: usize,
+    /// What it leaves on each level that it touches.
+    pub leaves: HashMap<Level, Option<LevelFacts>>,
 }
 
 /// The registry's id of a namespace that the manifest will make.
@@ -102,7 +105,7 @@ impl Change {
 
     fn add_given(&mut self, survey: &Survey, manifest: &Manifest) -> Result<()> {
         let name = &manifest.namespace;
-        if !self.namespaces.values().any(|own| own == name) {
+        if !self.namespaces.values().any(|known| known == name) {
             self.notes.push(format!(
                 "The table has no namespace `{name}`. Applying the manifest makes it, and the way back leaves it there."
             ));
@@ -114,7 +117,7 @@ impl Change {
                 text::join(manifest.unread.others.iter().take(10), ", ")
             ));
         }
-        let found = self.namespaces.iter().find(|(_, own)| *own == name);
+        let found = self.namespaces.iter().find(|(_, known)| *known == name);
         let (id, _) = found.expect("it is there by now");
         let edit = Edit::new(survey, id, manifest.clone())?;
         self.edits.push(edit);
@@ -166,18 +169,20 @@ impl Edit {
         let managed = managed_levels(survey, id)?;
         let touched = managed.iter().chain(there.levels.keys()).cloned().collect();
         let (back, lost) = stored_as_manifest(survey, id, &there.namespace, &touched)?;
+        let facts =
+            |level: &Declared| LevelFacts::declared(&level.limits, level.cascade, level.switch);
+        let left = |level: Level| {
+            let facts = there.levels.get(&level).map(facts);
+            (level, facts)
+        };
         Ok(Self {
             namespace_id: id.to_owned(),
+            leaves: touched.into_iter().map(left).collect(),
             there,
             back,
             managed,
             lost,
         })
-    }
-
-    /// Whether applying it writes or deletes a level.
-    pub fn touches(&self, level: &Level) -> bool {
-        self.there.levels.contains_key(level) || self.managed.contains(level)
     }
 
     /// How many levels setters wrote, that a manifest manages from now on.
@@ -197,7 +202,7 @@ fn is_understood(facts: &LevelFacts, release: Release) -> bool {
     let newest = facts.view(Release::NEWEST);
     (newest.is_err() || facts.view(release) == newest)
         && (facts.cascade.is_none() || release.has(Capability::CascadePolicy))
-        && (!facts.is_bypassed || release.has(Capability::SoftLimits))
+        && (facts.switch != Some(Switch::Bypassed) || release.has(Capability::SoftLimits))
 }
 
 fn namespaces(survey: &Survey) -> Result<BTreeMap<String, String>> {
@@ -215,10 +220,7 @@ fn namespaces(survey: &Survey) -> Result<BTreeMap<String, String>> {
 
 fn managed_levels(survey: &Survey, id: &str) -> Result<BTreeSet<Level>> {
     let state = survey.original(&Key::provisioner_state(id))?;
-    Ok(state
-        .as_ref()
-        .map(registry::managed_levels)
-        .unwrap_or_default())
+    Ok(registry::managed_levels(&state.unwrap_or_default()))
 }
 
 /// Those of `levels` that are stored, and how many more could not be spelt.

@@ -8,7 +8,7 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use crate::result::Plan;
-use crate::{Attachment, render};
+use crate::{Attachments, render};
 use base::error::{Context, Error, Result};
 use domain::build::Build;
 use domain::spec::Spec;
@@ -130,7 +130,7 @@ pub fn set_aside(out: &Path) -> Result<Option<PathBuf>> {
     if paths.is_empty() {
         return Ok(None);
     }
-    let number = earlier_numbers(out).max().unwrap_or(0) + 1;
+    let number = earlier_numbers(out).last().map_or(1, |last| last + 1);
     let kept = earlier(out, number);
     let move_all = || {
         fs::create_dir_all(out.join(EARLIER))?;
@@ -155,11 +155,8 @@ pub fn set_aside(out: &Path) -> Result<Option<PathBuf>> {
 
 /// The folders of the plans that were set aside, oldest first.
 pub fn earlier_plans(out: &Path) -> Vec<PathBuf> {
-    let numbers: BTreeSet<u64> = earlier_numbers(out).collect();
-    numbers
-        .into_iter()
-        .map(|number| earlier(out, number))
-        .collect()
+    let numbers = earlier_numbers(out).into_iter();
+    numbers.map(|number| earlier(out, number)).collect()
 }
 
 pub fn is_anonymized(folder: &Path) -> bool {
@@ -167,14 +164,15 @@ pub fn is_anonymized(folder: &Path) -> bool {
 }
 
 /// The manifests in `out` that an earlier plan wrote, and this one has not.
-pub fn earlier_manifests(out: &Path, attachments: &[Attachment]) -> Vec<PathBuf> {
-    let is_own = |path: &PathBuf| attachments.iter().any(|own| out.join(&own.path) == *path);
-    (signed_files(out).into_iter().filter(|path| !is_own(path))).collect()
+pub fn earlier_manifests(out: &Path, attachments: &Attachments) -> Vec<PathBuf> {
+    let mut paths = signed_files(out);
+    paths.retain(|path| attachments.keys().all(|name| out.join(name) != *path));
+    paths
 }
 
 /// Writes the whole plan or nothing. It replaces no file, so the last plan is set aside first.
-pub fn write(out: &Path, plan: &Plan, attachments: &[Attachment]) -> Result<()> {
-    let attached = |file: &Attachment| (out.join(&file.path), file.text.clone());
+pub fn write(out: &Path, plan: &Plan, attachments: &Attachments) -> Result<()> {
+    let attached = |(name, text): (&String, &String)| (out.join(name), text.clone());
     let mut contents: Vec<(PathBuf, String)> = attachments.iter().map(attached).collect();
     for file in &FILES {
         contents.push((out.join(file.name), (file.render)(plan, out)?));
@@ -185,33 +183,28 @@ pub fn write(out: &Path, plan: &Plan, attachments: &[Attachment]) -> Result<()> 
         return Err(Error::bad_input(message).hint("move it, or choose another --out"));
     }
     contents.retain(|(path, _)| !path.exists());
-    (contents
-        .iter()
-        .try_for_each(|(path, text)| files::write_whole(path, text)))
-    .inspect_err(|_| {
-        contents
-            .iter()
-            .for_each(|(path, _)| drop(fs::remove_file(path)))
-    })
+    let written = (contents.iter()).try_for_each(|(path, text)| files::write_whole(path, text));
+    if written.is_err() {
+        for (path, _) in &contents {
+            drop(fs::remove_file(path));
+        }
+    }
+    written
 }
 
 fn earlier(out: &Path, number: u64) -> PathBuf {
     out.join(EARLIER).join(number.to_string())
 }
 
-fn earlier_numbers(out: &Path) -> impl Iterator<Item = u64> {
-    let entries = fs::read_dir(out.join(EARLIER))
-        .into_iter()
-        .flatten()
-        .flatten();
-    entries.filter_map(|entry| {
-        entry
-            .file_name()
-            .to_str()?
-            .parse::<u32>()
-            .ok()
-            .map(u64::from)
-    })
+fn earlier_numbers(out: &Path) -> BTreeSet<u64> {
+    let number = |path: PathBuf| path.file_name()?.to_str()?.parse::<u32>().ok();
+    let numbers = paths_in(&out.join(EARLIER)).filter_map(number);
+    numbers.map(u64::from).collect()
+}
+
+fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path())
 }
 
 /// Null if the folder has no plan that can be read.
@@ -234,13 +227,9 @@ fn has_mark(path: &Path, mark: &str) -> bool {
 }
 
 fn signed_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_signed =
-        |path: &PathBuf| path.extension().is_some_and(|end| end == "yaml") && has_mark(path, MARK);
-    let mut paths: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(is_signed)
-        .collect();
+    let is_yaml = |path: &PathBuf| path.extension().is_some_and(|end| end == "yaml");
+    let mut paths = Vec::from_iter(paths_in(folder).filter(is_yaml));
+    paths.retain(|path| has_mark(path, MARK));
     paths.sort();
     paths
 }

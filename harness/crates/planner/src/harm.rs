@@ -17,7 +17,7 @@ use scenario::{Plan, Suite};
 
 #[derive(Debug, Clone)]
 pub struct Harm {
-    pub kind: Kind,
+    pub kind: HarmKind,
     /// The shape that it struck, if it struck a bucket.
     pub shape: Option<usize>,
     /// The label of the build that met it, or that is to blame.
@@ -35,7 +35,7 @@ pub struct Harm {
 
 /// In the order in which a hazard tells them.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum HarmKind {
     /// A command of the operator's failed.
     Command(String),
     /// A client could not open its repository, and got this.
@@ -81,7 +81,7 @@ impl Played<'_> {
     pub fn harms(&self, failure: &Failure) -> Vec<Harm> {
         if failure.signature.is_some() {
             let breaches = failure.breaches.iter();
-            return breaches.map(|own| self.of_breach(own)).collect();
+            return breaches.map(|breach| self.of_breach(breach)).collect();
         }
         let step = failure.step.expect("an expectation is of a step") - 1;
         let seen = self.history.observed[&step].by_name();
@@ -93,17 +93,17 @@ impl Played<'_> {
         let detail = failure.detail.as_deref().unwrap_or(&failure.message);
         let verb = self.plan.notes[step].verb;
         let kinds = match verb {
-            Verb::Open | Verb::Restart => vec![Kind::Start(error())],
-            Verb::Acquire | Verb::Drain => vec![Kind::Request(error())],
-            Verb::Aggregate => vec![Kind::Aggregator],
-            Verb::Stack => vec![Kind::Lambdas],
-            Verb::Show => vec![Kind::Unstored],
+            Verb::Open | Verb::Restart => vec![HarmKind::Start(error())],
+            Verb::Acquire | Verb::Drain => vec![HarmKind::Request(error())],
+            Verb::Aggregate => vec![HarmKind::Aggregator],
+            Verb::Stack => vec![HarmKind::Lambdas],
+            Verb::Show => vec![HarmKind::Unstored],
             Verb::Inspect => (failure.actual.as_array().into_iter().flatten())
-                .map(|rule| Kind::Inspect(text::inline(rule)))
+                .map(|rule| HarmKind::Inspect(text::inline(rule)))
                 .collect(),
-            Verb::Apply => vec![Kind::Command("zae-limiter limits apply".to_owned())],
-            Verb::Call => vec![Kind::Command("set_version_record".to_owned())],
-            other => vec![Kind::Command(format!("zae-limiter {other}"))],
+            Verb::Apply => vec![HarmKind::Command("zae-limiter limits apply".to_owned())],
+            Verb::Call => vec![HarmKind::Command("set_version_record".to_owned())],
+            other => vec![HarmKind::Command(format!("zae-limiter {other}"))],
         };
         let harm = |kind| Harm {
             kind,
@@ -140,9 +140,10 @@ impl Played<'_> {
                 .chain(targets)
         };
         let struck = account.and_then(|account| {
-            let on_resource = || candidates().filter(|own| own.resource == account.resource);
-            (on_resource().find(|own| own.entity == account.entity))
-                .or_else(|| on_resource().find(|own| own.parent.as_ref() == Some(&account.entity)))
+            let on_resource = || candidates().filter(|target| target.resource == account.resource);
+            (on_resource().find(|target| target.entity == account.entity)).or_else(|| {
+                on_resource().find(|target| target.parent.as_ref() == Some(&account.entity))
+            })
         });
         let players = self.plan.script.cast.values();
         let mut builds = players.map(|player| &player.build);
@@ -150,12 +151,12 @@ impl Played<'_> {
             .and_then(|(_, sha256)| builds.find(|build| build.sha256 == *sha256));
         let last_stage = self.tags.last().map_or(0, |tag| tag.stage);
         Harm {
-            kind: Kind::Breach {
+            kind: HarmKind::Breach {
                 signature: breach.signature,
-                limit: account.map(|own| own.limit.clone()),
+                limit: account.map(|account| account.limit.clone()),
             },
-            shape: (struck.or(asked.map(|index| &targets[index]))).map(|own| own.shape),
-            build: culprit.map(|own| own.label.clone()).unwrap_or_default(),
+            shape: (struck.or(asked.map(|index| &targets[index]))).map(|target| target.shape),
+            build: culprit.map(|build| build.label.clone()).unwrap_or_default(),
             amount: breach.amount,
             stage: breach.step.map_or(last_stage, |step| self.tags[step].stage),
             example: breach.message.clone(),

@@ -25,6 +25,7 @@ mod traffic;
 mod wording;
 mod yaml;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use base::error::Result;
@@ -52,14 +53,10 @@ pub struct Request<'a> {
     pub jobs: usize,
 }
 
-/// A file that the plan refers to.
-pub struct Attachment {
-    /// Under the plan's folder.
-    pub path: String,
-    pub text: String,
-}
+/// The text of each file that the plan refers to, by its path under the plan's folder.
+pub type Attachments = BTreeMap<String, String>;
 
-pub fn make(request: &Request, engine: &Engine) -> Result<(Plan, Vec<Attachment>)> {
+pub fn make(request: &Request, engine: &Engine) -> Result<(Plan, Attachments)> {
     let change = Change::of(request)?;
     let census = Census::take(request.survey, request.route, &change)?;
     let sample = Sample::draw(request, &census, &change)?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 
 use crate::change::Change;
-use crate::harm::{Harm, Kind, Played, Tallies};
+use crate::harm::{Harm, HarmKind, Played, Tallies};
 use crate::route::Route;
 use crate::sample::Sample;
 use crate::script::{self, Trial};
@@ -132,10 +132,16 @@ impl<'a> Rehearser<'a> {
         let failures = judge::judge(&scenario, &plan, &history).failures;
         let mut tallies = Tallies::new();
         played.count_requests(&mut tallies);
-        let acquires = history.operations.iter().filter_map(|own| own.acquire());
+        let acquires = history
+            .operations
+            .iter()
+            .filter_map(|operation| operation.acquire());
         Ok(Rehearsal {
             trial: trial.clone(),
-            harms: failures.iter().flat_map(|own| played.harms(own)).collect(),
+            harms: failures
+                .iter()
+                .flat_map(|failure| played.harms(failure))
+                .collect(),
             tallies,
             record: (history.table.get(&Key::version_record())).map(|item| Item::clone(item)),
             requests: acquires.count(),
@@ -152,15 +158,16 @@ impl Rehearsal {
         self.requests += other.requests;
         self.is_cut_short |= other.is_cut_short;
         for (key, tally) in other.tallies {
-            let own = self.tallies.entry(key).or_default();
-            own.asked += tally.asked;
-            own.admitted += tally.admitted;
-            own.is_ever_admitted |= tally.is_ever_admitted;
+            let sum = self.tallies.entry(key).or_default();
+            sum.asked += tally.asked;
+            sum.admitted += tally.admitted;
+            sum.is_ever_admitted |= tally.is_ever_admitted;
         }
     }
 
     /// Why the stack could not even be set up, if so.
     pub fn false_start(&self) -> Option<&Harm> {
-        (self.harms.iter()).find(|harm| harm.stage == 0 && matches!(harm.kind, Kind::Command(_)))
+        (self.harms.iter())
+            .find(|harm| harm.stage == 0 && matches!(harm.kind, HarmKind::Command(_)))
     }
 }

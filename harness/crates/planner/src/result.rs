@@ -49,7 +49,7 @@ pub enum Verdict {
     Error,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Stage {
     pub id: StageId,
     pub title: String,

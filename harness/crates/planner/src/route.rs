@@ -69,7 +69,7 @@ pub struct Move {
     pub leg: Leg,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum StageId {
     UpgradeStack,
@@ -78,6 +78,7 @@ pub enum StageId {
     RestoreConfig,
     DowngradeClients,
     DowngradeStack,
+    #[default]
     Verify,
 }
 
@@ -269,7 +270,7 @@ impl Route {
     }
 
     pub fn ids(&self, moves: &[Move]) -> Vec<StageId> {
-        moves.iter().map(|own| self.id(*own)).collect()
+        moves.iter().map(|step| self.id(*step)).collect()
     }
 
     pub fn after(&self, moves: &[Move]) -> State {

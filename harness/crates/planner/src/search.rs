@@ -1,8 +1,10 @@
 //! Tries the usual order whole, and then each way to depart from it. An order that has done harm
 //! is not carried on.
 
+use std::iter::zip;
+
 use crate::blame;
-use crate::harm::{Harm, Kind};
+use crate::harm::{Harm, HarmKind};
 use crate::rehearsal::{Rehearsal, Rehearser};
 use crate::route::{Leg, Move, Part};
 use crate::script::Trial;
@@ -56,9 +58,10 @@ pub fn explore(rehearser: &Rehearser) -> Result<Search> {
     let mut search = Search::start(rehearser, &first)?;
     let safe = search.follow(rehearser, vec![first])?;
     if let Some(there) = safe.into_iter().next().map(|path| path.order) {
-        search.arrival = (search.attempt(&there)).and_then(|own| own.rehearsal.record.clone());
+        search.arrival =
+            (search.attempt(&there)).and_then(|attempt| attempt.rehearsal.record.clone());
         let turns = (1..=there.len()).filter_map(|count| {
-            let done = Vec::from_iter(there[..count].iter().map(|own| own.part));
+            let done = Vec::from_iter(there[..count].iter().map(|step| step.part));
             let may_return = rehearser.change.is_restorable() || !done.contains(&Part::Config);
             may_return.then(|| begin(&there[..count], Leg::Back, &done))
         });
@@ -70,9 +73,9 @@ pub fn explore(rehearser: &Rehearser) -> Result<Search> {
         search.ways_back = (1..=there.len()).map(way_back).collect();
         search.there = Some(there);
     }
-    search.attempts.sort_by_key(|own| {
-        let order = &own.rehearsal.trial.order;
-        let turn = order.iter().position(|own| own.leg == Leg::Back);
+    search.attempts.sort_by_key(|attempt| {
+        let order = &attempt.rehearsal.trial.order;
+        let turn = order.iter().position(|step| step.leg == Leg::Back);
         (turn, order.len())
     });
     Ok(search)
@@ -148,7 +151,7 @@ impl Search {
     }
 
     pub fn attempt(&self, order: &[Move]) -> Option<&Attempt> {
-        (self.attempts.iter()).find(|own| own.rehearsal.trial.order == order)
+        (self.attempts.iter()).find(|attempt| attempt.rehearsal.trial.order == order)
     }
 
     /// Returns the paths that reach their end safely, the most customary first.
@@ -157,7 +160,7 @@ impl Search {
         while !paths.is_empty() {
             let trial = |path: &Path| {
                 // An order that may be printed is held at each of its stages in one rehearsal.
-                let has_a_better = safe.iter().any(|own| own.start == path.start);
+                let has_a_better = safe.iter().any(|found| found.start == path.start);
                 let held_from = if has_a_better {
                     path.order.len()
                 } else {
@@ -181,11 +184,8 @@ impl Search {
                 self.attempts.push(attempt);
             }
             paths.clear();
-            for (rehearsal, path) in self
-                .play_last_moves(rehearser, &forks)?
-                .into_iter()
-                .zip(forks)
-            {
+            let played = self.play_last_moves(rehearser, &forks)?;
+            for (rehearsal, path) in played.into_iter().zip(forks) {
                 let attempt = self.judge(rehearsal, rehearser)?;
                 paths.extend(attempt.hazards.is_empty().then_some(path));
                 self.attempts.push(attempt);
@@ -196,21 +196,16 @@ impl Search {
 
     fn play_whole(&mut self, rehearser: &Rehearser, trials: Vec<Trial>) -> Result<Vec<Rehearsal>> {
         let mut take_spare = |trial: &Trial| {
-            let index = (self.spare.iter()).position(|own| own.trial.order == trial.order)?;
+            let index = (self.spare.iter()).position(|spare| spare.trial.order == trial.order)?;
             Some(self.spare.remove(index))
         };
         let known: Vec<Option<Rehearsal>> = trials.iter().map(&mut take_spare).collect();
-        let new = trials
+        let new = zip(trials, &known).filter_map(|(trial, known)| known.is_none().then_some(trial));
+        let mut played = rehearser.play_all(&Vec::from_iter(new))?.into_iter();
+        let in_order = known
             .into_iter()
-            .zip(&known)
-            .filter(|(_, own)| own.is_none());
-        let mut played = rehearser
-            .play_all(&Vec::from_iter(new.map(|(trial, _)| trial)))?
-            .into_iter();
-        Ok(known
-            .into_iter()
-            .filter_map(|own| own.or_else(|| played.next()))
-            .collect())
+            .map(|known| known.or_else(|| played.next()));
+        Ok(in_order.flatten().collect())
     }
 
     /// Each is first tried lightly: it may fail at once, and a client that cannot start is slow to ask.
@@ -223,10 +218,7 @@ impl Search {
         let unsettled: Vec<usize> = unsettled.collect();
         let held = unsettled.iter().map(|index| &paths[*index]);
         let held = held.map(|path| path.trial(path.order.len() - 1, &self.arrival));
-        for (index, rehearsal) in unsettled
-            .iter()
-            .zip(rehearser.play_all(&Vec::from_iter(held))?)
-        {
+        for (index, rehearsal) in zip(&unsettled, rehearser.play_all(&Vec::from_iter(held))?) {
             played[*index] = rehearsal;
         }
         Ok(played)
@@ -237,13 +229,16 @@ impl Search {
         (new.iter()).any(|harm| {
             matches!(
                 harm.kind,
-                Kind::Command(_) | Kind::Start(_) | Kind::Request(_) | Kind::Unstored
+                HarmKind::Command(_)
+                    | HarmKind::Start(_)
+                    | HarmKind::Request(_)
+                    | HarmKind::Unstored
             )
         })
     }
 
     fn judge(&self, rehearsal: Rehearsal, rehearser: &Rehearser) -> Result<Attempt> {
-        let changes_config = (rehearsal.trial.order.iter()).any(|own| own.part == Part::Config);
+        let changes_config = (rehearsal.trial.order.iter()).any(|step| step.part == Part::Config);
         let is_risk = |harm: &Harm| {
             let has_its_cause = changes_config || !harm.comes_of_changed_config();
             !rehearser.request.is_strict && harm.is_beyond_any_order() && has_its_cause

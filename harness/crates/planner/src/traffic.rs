@@ -55,7 +55,12 @@ impl Target {
     }
 
     pub fn declared(&self, declaring: Declaring) -> impl Iterator<Item = &Limit> {
-        let stays = |limit: &Limit| self.after.limits.iter().any(|own| own.name == limit.name);
+        let stays = |limit: &Limit| {
+            self.after
+                .limits
+                .iter()
+                .any(|later| later.name == limit.name)
+        };
         let limits = self.demand(declaring).limits.iter();
         limits.filter(move |limit| declaring != Declaring::Shared || stays(limit))
     }
@@ -68,7 +73,7 @@ impl Target {
     /// One token of each limit, as an ordinary request takes. None if there is no limit.
     pub fn request(&self, role: &str, declaring: Declaring) -> Option<Value> {
         let limits = self.declared(declaring);
-        let consume: Map<_, _> = limits.map(|own| (own.name.clone(), 1.into())).collect();
+        let consume: Map<_, _> = limits.map(|limit| (limit.name.clone(), 1.into())).collect();
         (!consume.is_empty()).then(|| json!({"acquire": self.keys(role, consume.into())}))
     }
 
@@ -85,8 +90,8 @@ impl Target {
         let of_parent = demand
             .parent_limits
             .iter()
-            .find(|own| own.name == limit.name);
-        let least = of_parent.map_or(f64::MAX, |own| share(own, self.parent_shards));
+            .find(|other| other.name == limit.name);
+        let least = of_parent.map_or(f64::MAX, |parent| share(parent, self.parent_shards));
         let amount = ((share(limit, self.shards).min(least) / 2.0) as u32).max(1);
         let enough = (limit.peak_capacity() / f64::from(amount)).ceil() as i64;
         let shards = self.shards.max(of_parent.map_or(1, |_| self.parent_shards));

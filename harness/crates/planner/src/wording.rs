@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::harm::{Harm, Kind, Tallies};
+use crate::harm::{Harm, HarmKind, Tallies};
 use crate::shape::Census;
 use base::text;
 use domain::hazard::ALL as RULES;
@@ -19,7 +19,7 @@ pub struct Account<'a> {
 /// What harms are told together by. A breach's cause is left to the scenario's report.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Heading<'a> {
-    Failure(&'a Kind),
+    Failure(&'a HarmKind),
     Refusals,
     Excess(Option<&'a String>),
     Other(Invariant),
@@ -29,28 +29,29 @@ enum Heading<'a> {
 /// The gravest first.
 pub fn accounts<'a>(harms: &'a [Harm], tallies: &Tallies, census: &Census) -> Vec<Account<'a>> {
     let fails = |build: &String, as_start: bool| {
-        harms.iter().any(|own| {
-            own.build == *build
-                && (matches!(own.kind, Kind::Start(_))
-                    || !as_start && matches!(own.kind, Kind::Request(_) | Kind::Command(_)))
+        harms.iter().any(|harm| {
+            harm.build == *build
+                && (matches!(harm.kind, HarmKind::Start(_))
+                    || !as_start
+                        && matches!(harm.kind, HarmKind::Request(_) | HarmKind::Command(_)))
         })
     };
     let mut groups: BTreeMap<(Heading, &String), Vec<&Harm>> = BTreeMap::new();
     for harm in harms {
         let heading = match &harm.kind {
             // These only repeat a failure that is told already.
-            Kind::Request(_) if fails(&harm.build, true) => continue,
-            Kind::Breach { signature, .. }
+            HarmKind::Request(_) if fails(&harm.build, true) => continue,
+            HarmKind::Breach { signature, .. }
                 if signature.invariant == Invariant::Error && fails(&harm.build, false) =>
             {
                 continue;
             }
-            Kind::Breach { signature, limit } => match signature.invariant {
+            HarmKind::Breach { signature, limit } => match signature.invariant {
                 Invariant::TooFew | Invariant::Recovery => Heading::Refusals,
                 Invariant::Quota | Invariant::Rate => Heading::Excess(limit.as_ref()),
                 other => Heading::Other(other),
             },
-            Kind::Inspect(rule) => Heading::Inspect(rule),
+            HarmKind::Inspect(rule) => Heading::Inspect(rule),
             failure => Heading::Failure(failure),
         };
         groups.entry((heading, &harm.build)).or_default().push(harm);
@@ -64,7 +65,7 @@ pub fn accounts<'a>(harms: &'a [Harm], tallies: &Tallies, census: &Census) -> Ve
 
 pub fn summary(accounts: &[Account]) -> String {
     let sentences = accounts.iter().take(MOST_SENTENCES);
-    let told = text::join(sentences.map(|own| &own.sentence), " ");
+    let told = text::join(sentences.map(|account| &account.sentence), " ");
     match accounts.len().saturating_sub(MOST_SENTENCES) {
         0 => told,
         more => format!("{told} Its scenario shows {more} more."),
@@ -79,13 +80,18 @@ fn sentence(
     census: &Census,
 ) -> String {
     let stage = harms.iter().map(|harm| harm.stage).max().unwrap_or(0);
-    let of_build =
-        || (tallies.iter()).filter(|((own, _, label), _)| *own == stage && label == build);
+    let of_build = || (tallies.iter()).filter(|((at, _, label), _)| *at == stage && label == build);
     let shapes: BTreeSet<usize> = match heading {
-        Heading::Failure(Kind::Start(_)) => of_build().map(|((_, shape, _), _)| *shape).collect(),
+        Heading::Failure(HarmKind::Start(_)) => {
+            of_build().map(|((_, shape, _), _)| *shape).collect()
+        }
         _ => harms.iter().filter_map(|harm| harm.shape).collect(),
     };
-    let place = match shapes.iter().map(|own| census.groups[*own].buckets).sum() {
+    let place = match shapes
+        .iter()
+        .map(|shape| census.groups[*shape].buckets)
+        .sum()
+    {
         _ if shapes.is_empty() && matches!(heading, Heading::Other(_)) => String::new(),
         0 => " on buckets that are yet to be made".to_owned(),
         count => format!(" on {}", text::count(count, "bucket")),
@@ -100,30 +106,30 @@ fn sentence(
     let amount: i64 = harms.iter().map(|harm| harm.amount).sum();
     let [tokens, requests] = ["token", "request"].map(|noun| text::count(amount as usize, noun));
     let is_for_good = harms.iter().any(|harm| {
-        matches!(&harm.kind, Kind::Breach { signature, .. } if signature.invariant == Invariant::Recovery)
+        matches!(&harm.kind, HarmKind::Breach { signature, .. } if signature.invariant == Invariant::Recovery)
     });
     let example = harms[0].example.replace('\n', " ");
     let example = text::shorten(example.trim().trim_end_matches('.'), 240);
     match heading {
-        Heading::Failure(Kind::Command(command)) => {
+        Heading::Failure(HarmKind::Command(command)) => {
             format!("`{command}` of {build} fails: {example}.")
         }
-        Heading::Failure(Kind::Start(error)) if admitted == 0 => {
+        Heading::Failure(HarmKind::Start(error)) if admitted == 0 => {
             format!("{build} clients cannot start ({error}), and are {admissions}.")
         }
-        Heading::Failure(Kind::Start(error)) => {
+        Heading::Failure(HarmKind::Start(error)) => {
             format!(
                 "{build} clients run on, but cannot start again ({error}), which stops them{place}."
             )
         }
-        Heading::Failure(Kind::Request(error)) if asked == 0 => {
+        Heading::Failure(HarmKind::Request(error)) if asked == 0 => {
             format!("{build} clients fail ({error}) in {requests}{place}.")
         }
-        Heading::Failure(Kind::Request(error)) => {
+        Heading::Failure(HarmKind::Request(error)) => {
             format!("{build} clients fail ({error}), and are {admissions}.")
         }
-        Heading::Failure(Kind::Aggregator) => format!("The aggregator fails: {example}."),
-        Heading::Failure(Kind::Unstored) => {
+        Heading::Failure(HarmKind::Aggregator) => format!("The aggregator fails: {example}."),
+        Heading::Failure(HarmKind::Unstored) => {
             format!("The provisioner drops a part of the manifest without a word: {example}.")
         }
         Heading::Failure(_) => {
@@ -151,14 +157,9 @@ fn sentence(
         }
         Heading::Other(_) => format!("{example}."),
         Heading::Inspect(rule) => {
-            let title = RULES
-                .iter()
-                .find(|own| own.id == *rule)
-                .map_or("", |own| own.title);
-            format!(
-                "`inspect` then gives the error `{rule}` ({}).",
-                title.to_lowercase()
-            )
+            let found = RULES.iter().find(|known| known.id == *rule);
+            let title = found.map_or(String::new(), |known| known.title.to_lowercase());
+            format!("`inspect` then gives the error `{rule}` ({title}).")
         }
     }
 }

@@ -1,55 +1,37 @@
 //! YAML that both this harness and zae-limiter's parser read back as it was meant.
 
+use serde::{Serialize, Serializer};
 use serde_json::Value;
+use serde_saphyr::FlowMap;
 
-use base::text;
-
-/// YAML 1.1 reads these as booleans or as null.
-const RESERVED: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 /// These keys come first, so that a step reads as a sentence.
 const LEADING: [&str; 6] = ["by", "namespace", "entity", "resource", "PK", "SK"];
 
-/// On one line.
+/// Text that YAML 1.1 would take for anything else is quoted.
+pub fn block(value: &impl Serialize) -> String {
+    let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    serde_saphyr::to_string_with_options(value, options).expect("JSON can be written as YAML")
+}
+
+/// A map or a text, on one line.
 pub fn flow(value: &Value) -> String {
-    match value {
-        Value::String(text) => scalar(text),
-        Value::Array(items) => format!("[{}]", text::join(items.iter().map(flow), ", ")),
-        Value::Object(fields) if !fields.is_empty() => {
-            let entries = entries(value).map(|(key, field)| format!("{key}: {}", flow(field)));
-            format!("{{ {} }}", text::join(entries, ", "))
-        }
-        other => other.to_string(),
-    }
-}
-
-/// A map, with a line for each key that holds another map.
-pub fn block(map: &Value, indent: &str) -> String {
-    let line = |(key, field): (String, &Value)| {
-        let is_nested = (field.as_object()).is_some_and(|own| own.values().any(Value::is_object));
-        match is_nested {
-            true => format!("{indent}{key}:\n{}", block(field, &format!("{indent}  "))),
-            false => format!("{indent}{key}: {}\n", flow(field)),
-        }
+    let written = match value.is_object() {
+        true => block(&FlowMap(InReadingOrder(value))),
+        false => block(value),
     };
-    entries(map).map(line).collect()
+    written.trim_end().to_owned()
 }
 
-fn entries(map: &Value) -> impl Iterator<Item = (String, &Value)> {
-    let mut fields: Vec<_> = map.as_object().into_iter().flatten().collect();
-    fields.sort_by_key(|(key, _)| {
-        let place = LEADING.iter().position(|first| first == key);
-        (*key == "expect", place.unwrap_or(LEADING.len()))
-    });
-    fields.into_iter().map(|(key, field)| (scalar(key), field))
-}
+struct InReadingOrder<'a>(&'a Value);
 
-fn scalar(text: &str) -> String {
-    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (text.chars()).all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-        && !RESERVED.contains(&text.to_lowercase().as_str());
-    match is_word {
-        true => text.to_owned(),
-        false => Value::from(text).to_string(),
+impl Serialize for InReadingOrder<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = Vec::from_iter(self.0.as_object().into_iter().flatten());
+        fields.sort_by_key(|(key, _)| {
+            let place = LEADING.iter().position(|first| first == key);
+            (*key == "expect", place.unwrap_or(LEADING.len()))
+        });
+        serializer.collect_map(fields)
     }
 }
 
@@ -81,16 +63,16 @@ mod tests {
 
     #[test]
     fn awkward_names_stay_text() {
-        let names = [
-            "no", "On", "123", "1_000", "12:30", "a: b", "#x", "", "é\n\"", "N",
-        ];
-        let map: Value = (names
-            .iter()
-            .map(|name| (*name, json!({"k": {*name: name}}))))
-        .collect();
-        let written = block(&map, "");
-        assert!(written.contains("\"On\": \"On\""), "{written}");
-        let read = base::yaml::parse(&Source::new("test", &written)).unwrap();
-        assert_eq!(read.to_json(), map);
+        // YAML 1.1 reads each of these as a boolean, a number or a date.
+        let retyped = ["no", "On", "N", "1e3", "010", "1_000", "1:30", "2026-01-01"];
+        let signs = ["a: b", "#x", "", "é\n\"", "a, b", "<<"];
+        for name in retyped.into_iter().chain(signs) {
+            let map = json!({name: {name: [name]}});
+            for written in [block(&map), flow(&map)] {
+                assert!(written.matches(['"', '\'']).count() >= 6, "{written}");
+                let read = base::yaml::parse(&Source::new("test", &written)).unwrap();
+                assert_eq!(read.to_json(), map);
+            }
+        }
     }
 }

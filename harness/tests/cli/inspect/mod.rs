@@ -3,7 +3,7 @@
 mod live;
 mod paging;
 mod remedies;
-mod server;
+pub mod server;
 mod severity;
 
 use std::fs;

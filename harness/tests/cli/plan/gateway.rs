@@ -95,7 +95,7 @@ fn a_lived_in_table_gets_an_order_that_works_as_printed_and_hazards_that_replay(
         json!({"inspect": {"fleet": ["0.14.0"], "expect": {"errors": []}}}),
     ];
     let (mut client, mut has_manifest) = ("old", false);
-    let stages = [&plan["stages"], &plan["rollback"]].map(|own| own.as_array().unwrap());
+    let stages = [&plan["stages"], &plan["rollback"]].map(|stages| stages.as_array().unwrap());
     for stage in stages.into_iter().flatten() {
         steps.extend(typed(&desk, stage));
         match stage["id"].as_str().unwrap() {
@@ -124,7 +124,6 @@ fn a_lived_in_table_gets_an_order_that_works_as_printed_and_hazards_that_replay(
     }
     steps.push(json!({"stack": {"expect": {"stamp": "0.14.0", "aggregator": "0.14.0", "minimum": "0.0.0"}}}));
     let scenario = json!({
-        "format": 2,
         "format": 2,
         "title": "The plan, to the letter",
         "snapshot": false,

@@ -1,11 +1,9 @@
 //! `plan --table`, against a stand-in on the loopback interface.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-
 use serde_json::{Value, json};
 
 use super::{each, plan_in, tiny};
+use crate::inspect::server::Server;
 use crate::support::{Desk, Ran};
 
 const CONFIG: &str = "[profile prod]
@@ -16,25 +14,11 @@ aws_secret_access_key = dummy
 
 /// Gives `scan` to segment 0, and nothing to the others.
 fn serve(scan: String) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let mut stream = BufReader::new(stream.unwrap());
-            let head = stream.by_ref().lines().map(Result::unwrap);
-            let head: Vec<String> = head.take_while(|line| !line.is_empty()).collect();
-            let length = head
-                .iter()
-                .find_map(|line| line.strip_prefix("content-length: "));
-            let request = stream.by_ref().take(length.unwrap().parse().unwrap());
-            let request: Value = serde_json::from_reader(request).unwrap();
-            let body = if request["Segment"] == 0 { &scan } else { "{}" };
-            let length = body.len();
-            let head = format!("HTTP/1.1 200 \r\nconnection: close\r\ncontent-length: {length}");
-            write!(stream.get_mut(), "{head}\r\n\r\n{body}").unwrap();
-        }
+    let server = Server::start(move |request, _| match request.body["Segment"] == 0 {
+        true => scan.parse().unwrap(),
+        false => json!({}),
     });
-    url
+    format!("http://{}", server.address)
 }
 
 fn run_live(desk: &Desk, arguments: &str, change: impl FnOnce(&mut std::process::Command)) -> Ran {

@@ -66,7 +66,7 @@ fn plan_in(desk: &Desk) -> Value {
 }
 
 fn each<'a>(list: &'a Value, key: &'a str) -> impl Iterator<Item = &'a Value> {
-    list.as_array().unwrap().iter().map(move |own| &own[key])
+    list.as_array().unwrap().iter().map(move |item| &item[key])
 }
 
 fn ids(stages: &Value) -> Vec<&str> {
@@ -76,7 +76,7 @@ fn ids(stages: &Value) -> Vec<&str> {
 #[track_caller]
 fn hazard<'a>(plan: &'a Value, order: &[&str]) -> &'a Value {
     let mut hazards = plan["hazards"].as_array().unwrap().iter();
-    let found = hazards.find(|own| own["order"] == json!(order));
+    let found = hazards.find(|hazard| hazard["order"] == json!(order));
     found.unwrap_or_else(|| panic!("{order:?} is not among {:#}", plan["hazards"]))
 }
 

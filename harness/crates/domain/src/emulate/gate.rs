@@ -85,8 +85,8 @@ pub fn stamp_covers(stamp: &str, needed: &str) -> bool {
         .is_some_and(|(stamp, needed)| stamp.release >= needed.release)
 }
 
-/// What becomes of a config write, by a build that calls itself `own`, of a feature from `needed`.
-pub fn write(record: Option<&VersionRecord>, own: &str, needed: &str) -> Decision {
+/// What becomes of a config write, by a build that calls itself `client`, of a feature from `needed`.
+pub fn write(record: Option<&VersionRecord>, client: &str, needed: &str) -> Decision {
     let Some(VersionRecord {
         stamp: Some(stamp),
         minimum,
@@ -96,15 +96,15 @@ pub fn write(record: Option<&VersionRecord>, own: &str, needed: &str) -> Decisio
             can_auto_update: false,
         };
     };
-    if stamp != own && !stamp_covers(stamp, needed) {
+    if stamp != client && !stamp_covers(stamp, needed) {
         return Decision::Refused {
             can_auto_update: true,
         };
     }
-    let target = if Stamp::parse(own) >= Stamp::parse(needed) {
+    let target = if Stamp::parse(client) >= Stamp::parse(needed) {
         needed
     } else {
-        own
+        client
     };
     let raises =
         Stamp::parse(target).is_some_and(|target| target > Stamp::of_minimum(minimum.as_deref()));
@@ -117,18 +117,18 @@ pub fn write(record: Option<&VersionRecord>, own: &str, needed: &str) -> Decisio
     }
 }
 
-pub fn is_below_minimum(record: &VersionRecord, own: &str) -> bool {
-    Stamp::parse(own).is_some_and(|own| own < Stamp::of_minimum(record.minimum.as_deref()))
+pub fn is_below_minimum(record: &VersionRecord, client: &str) -> bool {
+    Stamp::parse(client).is_some_and(|client| client < Stamp::of_minimum(record.minimum.as_deref()))
 }
 
 /// A client opens only a table whose schema has its own major version.
-pub fn accepts_schema(schema: &str, own: &str) -> bool {
+pub fn accepts_schema(schema: &str, client: &str) -> bool {
     Stamp::parse(schema)
-        .zip(Stamp::parse(own))
-        .is_some_and(|(schema, own)| schema.release[0] == own.release[0])
+        .zip(Stamp::parse(client))
+        .is_some_and(|(schema, client)| schema.release[0] == client.release[0])
 }
 
 /// Without the gate the minimum is ignored.
-pub fn refuses_to_open(release: Release, record: &VersionRecord, own: &str) -> bool {
-    release.has(Capability::VersionGate) && is_below_minimum(record, own)
+pub fn refuses_to_open(release: Release, record: &VersionRecord, client: &str) -> bool {
+    release.has(Capability::VersionGate) && is_below_minimum(record, client)
 }

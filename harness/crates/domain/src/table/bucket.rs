@@ -133,11 +133,11 @@ impl<'a> Bucket<'a> {
     pub fn balance(self, limit: &str) -> Option<Balance> {
         // One walk over neighbours is much cheaper than a search for each field.
         let stem = ["b_", limit, "_"].concat();
-        let own: Vec<(&str, &Attribute)> = (self.0.0)
+        let fields: Vec<(&str, &Attribute)> = (self.0.0)
             .range::<str, _>((Bound::Included(stem.as_str()), Bound::Unbounded))
             .map_while(|(name, value)| Some((name.strip_prefix(&stem)?, value)))
             .collect();
-        let field = |wanted: &str| match own.iter().find(|(suffix, _)| *suffix == wanted)? {
+        let field = |wanted: &str| match fields.iter().find(|(suffix, _)| *suffix == wanted)? {
             (_, Attribute::N(digits)) => digits.parse::<i64>().ok(),
             _ => None,
         };

@@ -70,19 +70,6 @@ pub fn cascade_policy(item: &Item) -> Option<bool> {
         .map(|value| *value == Attribute::Bool(true))
 }
 
-/// Whether a level switches enforcement off (`Some(true)`), back on, or says nothing.
-pub fn bypass(item: &Item) -> Option<bool> {
-    item.0
-        .contains_key(DISABLED)
-        .then(|| item.text(DISABLED) == Some("bypass"))
-}
-
-/// Whether a level refuses every request (`Some(true)`), lets them in again, or says nothing.
-pub fn disabling(item: &Item) -> Option<bool> {
-    let value = item.0.get(DISABLED)?;
-    Some(*value == Attribute::Bool(true))
-}
-
 /// The attributes that decide what a level means, as against whose it is.
 pub fn settings(item: &Item) -> impl Iterator<Item = (&String, &Attribute)> {
     item.0.iter().filter(|(name, _)| {
@@ -94,7 +81,7 @@ pub fn settings(item: &Item) -> impl Iterator<Item = (&String, &Attribute)> {
 }
 
 /// What a level's `disabled` says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Switch {
     Enabled,
     Disabled,
@@ -115,10 +102,10 @@ impl Switch {
 }
 
 pub fn switch(item: &Item) -> Option<Switch> {
-    Some(match bypass(item)? {
-        true => Switch::Bypassed,
-        false if item.flag(DISABLED) == Some(true) => Switch::Disabled,
-        false => Switch::Enabled,
+    Some(match item.0.get(DISABLED)? {
+        Attribute::S(word) if word == "bypass" => Switch::Bypassed,
+        Attribute::Bool(true) => Switch::Disabled,
+        _ => Switch::Enabled,
     })
 }
 

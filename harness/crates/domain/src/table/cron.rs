@@ -34,7 +34,15 @@ pub struct Cron {
 /// Two spellings of the same times are equal.
 impl PartialEq for Cron {
     fn eq(&self, other: &Self) -> bool {
-        let fields = |own: &Self| [own.minutes, own.hours, own.days, own.months, own.weekdays];
+        let fields = |cron: &Self| {
+            [
+                cron.minutes,
+                cron.hours,
+                cron.days,
+                cron.months,
+                cron.weekdays,
+            ]
+        };
         (fields(self), self.either_day) == (fields(other), other.either_day)
             && self.zone.iana_name() == other.zone.iana_name()
     }
@@ -65,18 +73,13 @@ impl Set {
 
     fn parse(field: &str, lowest: u32, highest: u32, names: &[&str]) -> Option<Self> {
         let number = |text: &str| {
-            let named = (lowest..)
-                .zip(names)
-                .find(|(_, name)| name.eq_ignore_ascii_case(text))
-                .map(|(n, _)| n);
-            let digits = || {
-                text.bytes()
-                    .all(|b| b.is_ascii_digit())
-                    .then(|| text.parse().ok())?
+            let mut named = (lowest..).zip(names);
+            let number = match named.find(|(_, name)| name.eq_ignore_ascii_case(text)) {
+                Some((number, _)) => number,
+                None if text.bytes().all(|byte| byte.is_ascii_digit()) => text.parse().ok()?,
+                None => return None,
             };
-            named
-                .or_else(digits)
-                .filter(|n| (lowest..=highest).contains(n))
+            (lowest..=highest).contains(&number).then_some(number)
         };
         let mut bits = 0;
         for part in field.split(',') {
@@ -87,14 +90,8 @@ impl Set {
             let (first, last) = match span.split_once('-') {
                 _ if span == "*" => (lowest, highest),
                 Some((first, last)) => (number(first)?, number(last)?),
-                None => (
-                    number(span)?,
-                    if step.is_some() {
-                        highest
-                    } else {
-                        number(span)?
-                    },
-                ),
+                None if step.is_some() => (number(span)?, highest),
+                None => (number(span)?, number(span)?),
             };
             (first <= last).then_some(())?;
             bits |= (first..=last)
@@ -147,16 +144,9 @@ impl Cron {
     }
 
     fn matches_day(&self, date: Date) -> bool {
-        let (day, weekday) = (
-            self.days.has(date.day()),
-            self.weekdays.has(date.weekday().to_sunday_zero_offset()),
-        );
-        self.months.has(date.month())
-            && if self.either_day {
-                day || weekday
-            } else {
-                day && weekday
-            }
+        let day = self.days.has(date.day());
+        let weekday = self.weekdays.has(date.weekday().to_sunday_zero_offset());
+        self.months.has(date.month()) && (day && weekday || self.either_day && (day || weekday))
     }
 
     fn matches(&self, time: DateTime) -> bool {

@@ -18,108 +18,59 @@ pub fn describe(
     start_ms: i64,
 ) -> Option<String> {
     let [was, is] = [before, after].map(|item| item.map(|item| facts(key, item, start_ms)));
-    let parts = match (was, is) {
-        (None, None) => return None,
-        (Some(was), None) => return (!was.is_empty()).then(|| "deleted".to_owned()),
-        (None, Some(is)) => text::join(
-            is.iter().map(|(name, value)| format!("{name} {value}")),
-            ", ",
-        ),
-        (Some(was), Some(is)) => {
-            let changed = is
-                .iter()
-                .filter(|(name, value)| was.get(*name) != Some(value))
-                .map(|(name, value)| {
-                    was.get(name).map_or_else(
-                        || format!("{name} {value}"),
-                        |old| format!("{name} {old} → {value}"),
-                    )
-                });
-            let removed = was
-                .keys()
-                .filter(|name| !is.contains_key(*name))
-                .map(|name| format!("{name} removed"));
-            text::join(changed.chain(removed), ", ")
-        }
+    let Some(is) = is else {
+        return (!was?.is_empty()).then(|| "deleted".to_owned());
     };
-    (!parts.is_empty()).then(|| {
-        if before.is_none() {
-            format!("created with {parts}")
-        } else {
-            parts
-        }
-    })
+    let lead = if was.is_none() { "created with " } else { "" };
+    let was = was.unwrap_or_default();
+    let changed = is.iter().filter_map(|(name, value)| match was.get(name) {
+        None => Some(format!("{name} {value}")),
+        Some(old) => (old != value).then(|| format!("{name} {old} → {value}")),
+    });
+    let removed = was.keys().filter(|name| !is.contains_key(*name));
+    let removed = removed.map(|name| format!("{name} removed"));
+    let parts = text::join(changed.chain(removed), ", ");
+    (!parts.is_empty()).then(|| format!("{lead}{parts}"))
 }
 
 fn facts(key: &Key, item: &Item, start_ms: i64) -> Facts {
-    let cascade = || {
-        Entity::read(item)
-            .debited_parent()
-            .map(|parent| ("cascade to".to_owned(), parent.to_owned()))
+    let time = |ms: i64| text::duration(ms.saturating_sub(start_ms));
+    let mut facts = Facts::new();
+    let mut note = |name: &str, value: Option<String>| {
+        facts.extend(value.map(|value| (name.to_owned(), value)));
     };
+    let owner = Entity::read(item);
+    let debited = owner.debited_parent().map(str::to_owned);
     match key.place() {
-        Place::Bucket { .. } => shard_facts(Bucket(item), start_ms)
-            .into_iter()
-            .chain(cascade())
-            .collect(),
-        Place::Entity { .. } => {
-            let parent = Entity::read(item)
-                .parent
-                .map(|parent| ("parent".to_owned(), parent.to_owned()));
-            cascade().or(parent).into_iter().collect()
+        Place::Bucket { .. } => {
+            let (shard, count) = (Bucket(item), Bucket(item).shard_count());
+            for limit in shard.limits() {
+                let balance = shard.balance(limit);
+                let tokens = balance.map(|balance| balance.tokens as f64 / MILLI as f64);
+                note(&format!("{limit} tokens"), tokens.map(|n| n.to_string()));
+                let end_ms = balance.and_then(|balance| balance.window_end_ms());
+                note(&format!("{limit} window ending at"), end_ms.map(time));
+            }
+            note("shard count", (count > 1).then(|| count.to_string()));
+            note("TTL at", item.expires_at_ms().map(time));
+            note("cascade to", debited);
         }
+        Place::Entity { .. } if debited.is_some() => note("cascade to", debited),
+        Place::Entity { .. } => note("parent", owner.parent.map(str::to_owned)),
         Place::Config { .. } => {
-            let limits = config::limit_attributes(item).map(|a| {
-                (
-                    a.prefix.attribute(a.limit, a.field),
-                    text::inline(&a.value.to_plain()),
-                )
-            });
-            limits
-                .chain(
-                    config::cascade_policy(item)
-                        .map(|policy| (config::CASCADE.to_owned(), policy.to_string())),
-                )
-                .collect()
+            for stored in config::limit_attributes(item) {
+                let name = stored.prefix.attribute(stored.limit, stored.field);
+                note(&name, Some(text::inline(&stored.value.to_plain())));
+            }
+            let policy = config::cascade_policy(item);
+            note(config::CASCADE, policy.map(|policy| policy.to_string()));
         }
         Place::VersionRecord => {
             let VersionRecord { stamp, minimum } = VersionRecord::read(item);
-            let named = [("Lambda version", stamp), ("minimum client", minimum)];
-            named
-                .into_iter()
-                .filter_map(|(name, value)| Some((name.to_owned(), value?)))
-                .collect()
+            note("Lambda version", stamp);
+            note("minimum client", minimum);
         }
-        Place::Bookkeeping | Place::Foreign => Facts::new(),
+        Place::Bookkeeping | Place::Foreign => {}
     }
-}
-
-fn shard_facts(shard: Bucket, start_ms: i64) -> Facts {
-    let time = |ms: i64| text::duration(ms.saturating_sub(start_ms));
-    let mut facts = Facts::new();
-    for (limit, balance) in shard
-        .limits()
-        .filter_map(|limit| Some((limit, shard.balance(limit)?)))
-    {
-        facts.insert(
-            format!("{limit} tokens"),
-            (balance.tokens as f64 / MILLI as f64).to_string(),
-        );
-        facts.extend(
-            balance
-                .window_end_ms()
-                .map(|end| (format!("{limit} window ending at"), time(end))),
-        );
-    }
-    facts.extend(
-        (shard.shard_count() > 1)
-            .then(|| ("shard count".to_owned(), shard.shard_count().to_string())),
-    );
-    facts.extend(
-        shard
-            .0
-            .expires_at_ms()
-            .map(|ms| ("TTL at".to_owned(), time(ms))),
-    );
     facts
 }

@@ -37,12 +37,10 @@ impl Attribute {
             Value::Number(number) => Self::N(number.to_string()),
             Value::String(text) => Self::S(text.clone()),
             Value::Array(items) => Self::L(items.iter().map(Self::from_plain).collect()),
-            Value::Object(fields) => Self::M(
-                fields
-                    .iter()
-                    .map(|(k, v)| (k.clone(), Self::from_plain(v)))
-                    .collect(),
-            ),
+            Value::Object(fields) => {
+                let field = |(name, value): (&String, _)| (name.clone(), Self::from_plain(value));
+                Self::M(fields.iter().map(field).collect())
+            }
         }
     }
 

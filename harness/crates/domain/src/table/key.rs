@@ -45,6 +45,34 @@ pub enum Place<'a> {
     Foreign,
 }
 
+/// What the shards of one bucket share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BucketId<'a> {
+    /// Its id, and not its name.
+    pub namespace: &'a str,
+    pub entity: &'a str,
+    pub resource: &'a str,
+}
+
+impl<'a> BucketId<'a> {
+    /// With the shard's number.
+    pub fn of_shard(pk: &'a str) -> Option<(Self, u32)> {
+        let (namespace, rest) = pk.split_once('/')?;
+        let (owner, shard) = rest.strip_prefix("BUCKET#")?.rsplit_once('#')?;
+        let (entity, resource) = owner.split_once('#')?;
+        let id = Self {
+            namespace,
+            entity,
+            resource,
+        };
+        Some((id, shard.parse().ok()?))
+    }
+
+    pub fn levels(self) -> [Level; 4] {
+        Level::walk(self.entity, self.resource)
+    }
+}
+
 impl Level {
     pub fn new(entity: Option<&str>, resource: Option<&str>) -> Self {
         match (entity, resource) {
@@ -237,7 +265,7 @@ impl<'a> Place<'a> {
                 namespace,
                 level: Level::new(Some(name), Some(resource)),
             },
-            ("BUCKET", SHARD_SK) => bucket_place(namespace, name).unwrap_or(Place::Foreign),
+            ("BUCKET", SHARD_SK) => bucket_place(pk).unwrap_or(Place::Foreign),
             ("BUCKET", sk) if sk.starts_with("#OP#") => Place::Bookkeeping,
             ("SYSTEM" | "RESOURCE" | "ENTITY" | "AUDIT", _) => Place::Bookkeeping,
             _ => Place::Foreign,
@@ -269,13 +297,12 @@ pub fn bucket_prefix(namespace: &str, entity: &str, resource: &str) -> String {
     format!("{namespace}/BUCKET#{entity}#{resource}#")
 }
 
-fn bucket_place<'a>(namespace: &'a str, name: &'a str) -> Option<Place<'a>> {
-    let (owner, shard) = name.rsplit_once('#')?;
-    let (entity, resource) = owner.split_once('#')?;
+fn bucket_place(pk: &str) -> Option<Place<'_>> {
+    let (id, shard) = BucketId::of_shard(pk)?;
     Some(Place::Bucket {
-        namespace,
-        entity,
-        resource,
-        shard: shard.parse().ok()?,
+        namespace: id.namespace,
+        entity: id.entity,
+        resource: id.resource,
+        shard,
     })
 }

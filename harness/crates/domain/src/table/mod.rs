@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use bucket::Bucket;
 pub use item::{Attribute, Item};
-pub use key::{Key, Level, Place};
+pub use key::{BucketId, Key, Level, Place};
 
 /// Every item of one table.
 #[derive(Debug, Clone, Default)]

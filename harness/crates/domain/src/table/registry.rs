@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use serde::de::DeserializeOwned;
+use serde_json::Map;
+
 use super::key::REGISTRY;
 use super::{Attribute, Item, Key, Level};
 
@@ -32,10 +35,7 @@ pub fn listing<'a>(key: &'a Key, item: &Item) -> Option<(&'a str, Listing)> {
         return Some((namespace, Listing::Namespace { is_active }));
     }
     let namespace = key.pk.strip_suffix("/SYSTEM#")?;
-    let names = |attribute| {
-        let list = item.0.get(attribute).map(Attribute::to_plain);
-        serde_json::from_value(list.unwrap_or_default()).unwrap_or_default()
-    };
+    let names = |attribute| plain(item, attribute);
     let listing = match key.sk.as_str() {
         "#RESOURCES" => Listing::Resources(names("resources")),
         "#PROVISIONER" => Listing::Manifest(names("managed_resources")),
@@ -54,18 +54,24 @@ pub fn namespace_name(registration: &Item) -> Option<&str> {
 
 /// The levels of the last manifest. The next one deletes those that it does not name.
 pub fn managed_levels(state: &Item) -> BTreeSet<Level> {
-    let plain = |name| (state.0.get(name).map(Attribute::to_plain)).unwrap_or_default();
-    let names = |list: &serde_json::Value| -> Vec<String> {
-        serde_json::from_value(list.clone()).unwrap_or_default()
-    };
-    let resources = names(&plain("managed_resources")).into_iter();
-    let mut levels: BTreeSet<Level> = resources.map(Level::Resource).collect();
+    let resources: Vec<String> = plain(state, "managed_resources");
+    let mut levels: BTreeSet<Level> = resources.into_iter().map(Level::Resource).collect();
     levels.extend((state.flag("managed_system") == Some(true)).then_some(Level::System));
-    for (entity, resources) in plain("managed_entities").as_object().into_iter().flatten() {
-        let resources = names(resources).into_iter();
-        levels.extend(resources.map(|own| Level::new(Some(entity), Some(&own))));
+    for (entity, resources) in plain::<Map<_, _>>(state, "managed_entities") {
+        let resources: Vec<String> = serde_json::from_value(resources).unwrap_or_default();
+        levels.extend(
+            resources
+                .iter()
+                .map(|name| Level::new(Some(&entity), Some(name))),
+        );
     }
     levels
+}
+
+/// Empty if the attribute is absent, or of another type.
+fn plain<T: DeserializeOwned + Default>(item: &Item, attribute: &str) -> T {
+    let value = item.0.get(attribute).map(Attribute::to_plain);
+    serde_json::from_value(value.unwrap_or_default()).unwrap_or_default()
 }
 
 /// The provisioner's state, had its last manifest named just these levels.

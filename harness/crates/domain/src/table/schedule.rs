@@ -38,7 +38,7 @@ impl Entry {
     /// A reset changes nothing. Any other entry either scales the limit or gives it other numbers.
     pub fn suits(&self, purpose: Purpose) -> bool {
         let within =
-            |number: Option<i128>, most| number.is_none_or(|own| (1..=most).contains(&own));
+            |number: Option<i128>, most| number.is_none_or(|number| (1..=most).contains(&number));
         let is_absolute = self
             .capacity
             .or(self.refill_amount)
@@ -116,24 +116,17 @@ fn decode_entry(entry: &str, zone: &str, purpose: Purpose) -> Result<Entry, Stri
         }
     }
     let modifier = |tag: char, largest: i128| {
-        let within = |value: &&str| {
-            value
-                .parse()
-                .ok()
-                .filter(|number| (1..=largest).contains(number))
+        let Some(value) = tagged.get(&tag) else {
+            return Ok(None);
         };
-        tagged
-            .get(&tag)
-            .map(|value| within(value).ok_or(format!("`{tag}{value}` is out of range")))
-            .transpose()
+        match value.parse() {
+            Ok(number) if (1..=largest).contains(&number) => Ok(Some(number)),
+            _ => Err(format!("`{tag}{value}` is out of range")),
+        }
     };
+    let fields = CRON_TAGS.map(|tag| tagged.get(&tag).copied().unwrap_or("*"));
     let decoded = Entry {
-        when: Cron::parse(
-            &CRON_TAGS
-                .map(|tag| tagged.get(&tag).copied().unwrap_or("*"))
-                .join(" "),
-            zone,
-        )?,
+        when: Cron::parse(&fields.join(" "), zone)?,
         scale_milli: modifier('s', MAX_SCALE_MILLI)?,
         capacity: modifier('c', MAX_TOKENS)?,
         refill_amount: modifier('a', MAX_TOKENS)?,

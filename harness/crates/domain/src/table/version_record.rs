@@ -33,16 +33,9 @@ impl VersionRecord {
             fresh.set(SCHEMA, Attribute::S("0.10.0".into()));
             fresh
         });
-        item.set(
-            STAMP,
-            self.stamp
-                .clone()
-                .map_or(Attribute::Null(true), Attribute::S),
-        );
-        item.set(
-            MINIMUM,
-            Attribute::S(self.minimum.as_deref().unwrap_or("0.0.0").into()),
-        );
+        let minimum = self.minimum.as_deref().unwrap_or("0.0.0");
+        item.set(STAMP, Attribute::from_plain(&self.stamp.clone().into()));
+        item.set(MINIMUM, Attribute::S(minimum.into()));
         item
     }
 }

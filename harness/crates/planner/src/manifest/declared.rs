@@ -25,7 +25,7 @@ impl Declared {
     pub fn form(&self) -> String {
         fn blank(value: &Value) -> Value {
             match value {
-                Value::Number(own) if let Some(whole) = own.as_i64() => whole.signum().into(),
+                Value::Number(number) if let Some(whole) = number.as_i64() => whole.signum().into(),
                 Value::Array(items) => items.iter().map(blank).collect(),
                 Value::Object(fields) => (fields.iter())
                     .map(|(name, field)| (name.clone(), blank(field)))
@@ -146,7 +146,10 @@ mod tests {
                 assert_eq!(stored.fit_for(Release::NEWEST).as_ref(), Some(&stored));
                 let fitted = stored.fit_for(old);
                 if fitted.as_ref() != Some(&stored) {
-                    changed.push(format!("{level}: {:?}", fitted.map(|own| own.limits.len())));
+                    changed.push(format!(
+                        "{level}: {:?}",
+                        fitted.map(|level| level.limits.len())
+                    ));
                 }
             }
         }

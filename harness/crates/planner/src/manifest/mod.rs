@@ -121,6 +121,14 @@ mod tests {
     }
 
     #[test]
+    fn a_flag_and_a_schedule_are_read_as_yaml_1_1_reads_them() {
+        let limit = "{ capacity: 9, soft: on, schedule: [{ cron: '* 9 * * *', capacity: 1_0 }] }";
+        let text = format!("namespace: a\nsystem: {{ limits: {{ rpm: {limit} }} }}");
+        let read = &parse(&text).unwrap().levels[&Level::System].limits[0];
+        assert_eq!((read.soft, read.peak_capacity()), (true, 10.0));
+    }
+
+    #[test]
     fn an_unread_key_is_a_mistake_only_if_it_was_meant_as_config() {
         let on_resource = |level: &str| format!("resources: {{ r: {{ {level} }} }}");
         for (text, is_mistake) in [
@@ -174,6 +182,10 @@ mod tests {
             (
                 "namespace: a\nresources: { r: { cascade: 'yes' } }",
                 "`cascade` is true or false",
+            ),
+            (
+                "namespace: a\nsystem: { limits: { rpm: { capacity: 1, soft: } } }",
+                "`soft` has no value",
             ),
             ("resources: {}", "needs a `namespace`"),
             ("namespace: a\nresources: [r]", "limits.yaml:2:"),

@@ -26,21 +26,12 @@ struct Page<'a> {
     blocks: Vec<Block>,
 }
 
-/// A piece of a sentence.
-struct Span<'a> {
-    text: &'a str,
-    is_code: bool,
-}
-
-/// Backticks mark code. One that is never closed marks nothing.
-fn spans(sentence: &str) -> Vec<Span<'_>> {
-    let pieces: Vec<&str> = sentence.split('`').collect();
-    let last = pieces.len() - 1;
-    let spans = pieces.into_iter().enumerate().map(|(index, text)| Span {
-        text,
-        is_code: index % 2 == 1 && index < last,
-    });
-    spans.filter(|span| !span.text.is_empty()).collect()
+/// The pieces of a sentence, each with whether it is code. A backtick that is never closed marks nothing.
+fn spans(sentence: &str) -> Vec<(&str, bool)> {
+    let last = sentence.matches('`').count();
+    let pieces = sentence.split('`').enumerate();
+    let spans = pieces.map(|(index, text)| (text, index % 2 == 1 && index < last));
+    spans.filter(|(text, _)| !text.is_empty()).collect()
 }
 
 fn title(plan: &Plan) -> String {
@@ -67,16 +58,11 @@ pub fn html(plan: &Plan, out: &Path) -> Result<String> {
 
 pub fn markdown(plan: &Plan, out: &Path) -> String {
     let row = |cells: &[String]| {
-        format!(
-            "| {} |\n",
-            text::join(cells.iter().map(|words| cell(words)), " | ")
-        )
+        let cells = text::join(cells.iter().map(|words| cell(words)), " | ");
+        format!("| {cells} |\n")
     };
-    let mut page = format!(
-        "{MARKDOWN_MARK}\n# {}\n\n{}\n\n",
-        line(&title(plan)),
-        line(&plan.reason)
-    );
+    let (title, reason) = (line(&title(plan)), line(&plan.reason));
+    let mut page = format!("{MARKDOWN_MARK}\n# {title}\n\n{reason}\n\n");
     for block in outline::of(plan, out, Detail::Whole) {
         page += &match block {
             Block::Section(heading) => format!("## {}\n\n", line(&heading)),
@@ -85,12 +71,12 @@ pub fn markdown(plan: &Plan, out: &Path) -> String {
             Block::Labelled(label, sentence) => format!("**{label}:** {}\n\n", line(&sentence)),
             Block::Commands(lines) => fenced("text", &lines.join("\n")) + "\n\n",
             Block::List(items) => {
-                let items = items.iter().map(|own| format!("- {}\n", line(own)));
+                let items = items.iter().map(|item| format!("- {}\n", line(item)));
                 items.collect::<String>() + "\n"
             }
             Block::Table(header, rows) => {
                 let rule = "|---".repeat(header.len());
-                let rows: String = rows.iter().map(|own| row(own)).collect();
+                let rows: String = rows.iter().map(|cells| row(cells)).collect();
                 format!("{}{rule}|\n{rows}\n", row(&header))
             }
         };
@@ -102,23 +88,16 @@ pub fn markdown(plan: &Plan, out: &Path) -> String {
 pub fn terminal(plan: &Plan, out: &Path) -> String {
     let mut lines = Vec::new();
     for block in outline::of(plan, out, Detail::Brief) {
-        match block {
-            Block::Section(heading) => {
-                lines.push(format!("\n{}", style(inert(&heading)).bold().underlined()))
-            }
-            Block::Item(heading) => lines.push(format!("\n  {}", style(inert(&heading)).bold())),
-            Block::Text(sentence) => lines.push(wrapped("     ", &sentence)),
-            Block::Labelled(label, sentence) => {
-                lines.push(wrapped("     ", &format!("{label}: {sentence}")))
-            }
-            Block::Commands(commands) => {
-                lines.extend(
-                    (commands.iter()).map(|own| format!("       {}", style(inert(own)).cyan())),
-                );
-            }
-            Block::List(items) => lines.extend(items.iter().map(|own| wrapped("   - ", own))),
-            Block::Table(..) => {}
-        }
+        let command = |command: &String| format!("       {}", style(inert(command)).cyan());
+        lines.extend(match block {
+            Block::Section(name) => vec![format!("\n{}", style(inert(&name)).bold().underlined())],
+            Block::Item(name) => vec![format!("\n  {}", style(inert(&name)).bold())],
+            Block::Text(words) => vec![wrapped("     ", &words)],
+            Block::Labelled(label, words) => vec![wrapped("     ", &format!("{label}: {words}"))],
+            Block::Commands(commands) => commands.iter().map(command).collect(),
+            Block::List(items) => items.iter().map(|item| wrapped("   - ", item)).collect(),
+            Block::Table(..) => continue,
+        });
     }
     let headline = style(inert(&title(plan))).bold();
     let headline = match plan.verdict {
@@ -126,14 +105,9 @@ pub fn terminal(plan: &Plan, out: &Path) -> String {
         Verdict::Fail => headline.red(),
         Verdict::Error => headline.magenta(),
     };
-    let files = inert(&format!(
-        "plan.md, index.html and plan.json are in {}",
-        out.display()
-    ));
-    lines.push(format!(
-        "\n{headline}\n{}\n{files}",
-        wrapped("", &plan.reason)
-    ));
+    let (reason, out) = (wrapped("", &plan.reason), out.display());
+    let files = inert(&format!("plan.md, index.html and plan.json are in {out}"));
+    lines.push(format!("\n{headline}\n{reason}\n{files}"));
     lines.join("\n").trim_start_matches('\n').to_owned()
 }
 

@@ -82,7 +82,7 @@ impl Outline<'_> {
                 true => format!("Yes, by {}.", text::join(way_back, ", then ")),
                 false => "No: the hazards, or what stays, say why.".to_owned(),
             });
-            (self.blocks).extend(undo.map(|own| Block::Labelled("Can be undone", own)));
+            (self.blocks).extend(undo.map(|undo| Block::Labelled("Can be undone", undo)));
             if !stage.irreversible.is_empty() {
                 let stays = stage.irreversible.join(" ");
                 self.blocks.push(Block::Labelled("What stays", stays));
@@ -99,8 +99,11 @@ impl Outline<'_> {
                 Block::Text(finding.message.clone()),
             ]);
             let remedy = finding.remedy.clone();
-            (self.blocks).extend(remedy.map(|own| Block::Labelled("Remedy", own)));
-            finding.scenario.iter().for_each(|own| self.replay(own));
+            (self.blocks).extend(remedy.map(|remedy| Block::Labelled("Remedy", remedy)));
+            finding
+                .scenario
+                .iter()
+                .for_each(|scenario| self.replay(scenario));
         }
     }
 

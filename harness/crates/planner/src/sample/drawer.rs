@@ -1,15 +1,15 @@
 //! Gathers the items that one bucket depends on, and those that every scenario needs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 
 use super::Batch;
 use super::aliases::Aliases;
 use crate::change::{Change, Edit, UNREGISTERED};
 use crate::manifest::{Declared, Manifest};
-use crate::shape::Address;
 use crate::traffic::Target;
 use base::error::Result;
-use domain::table::{Item, Key, Level, registry, rename};
+use domain::table::{BucketId, Item, Key, Level, registry, rename};
 use inspector::Survey;
 
 /// Deeper ancestors take no part in an acquire.
@@ -25,55 +25,52 @@ pub struct Drawer<'a> {
 
 impl Drawer<'_> {
     /// A batch of one bucket.
-    pub fn draw(&mut self, shape: usize, address: &Address, is_idle: bool) -> Result<Batch> {
-        let Address {
-            namespace_id: id,
-            entity,
-            resource,
-        } = address;
-        let survey = self.survey;
-        let parent_of = |child: &&str| survey.entity(id, child)?.parent.as_deref();
-        let line = std::iter::successors(Some(entity.as_str()), parent_of);
-        let line: Vec<&str> = line.take(1 + ANCESTORS).collect();
+    pub fn draw(&mut self, shape: usize, id: BucketId, is_idle: bool) -> Result<Batch> {
+        let (survey, namespace) = (self.survey, id.namespace);
+        let parent_of = |child: &BucketId| {
+            let entity = survey.entity(namespace, child.entity)?.parent.as_deref()?;
+            Some(BucketId { entity, ..id })
+        };
+        let line = Vec::from_iter(successors(Some(id), parent_of).take(1 + ANCESTORS));
         let mut batch = Batch::default();
-        self.add_namespace(id, &mut batch.items)?;
-        for owner in &line {
-            let levels = Level::walk(owner, resource);
-            let shards = survey.bucket(id, owner, resource).iter();
-            let keys = (shards.map(|(pk, _)| Key::of_shard(pk)))
-                .chain(levels.iter().map(|level| Key::config(id, level)))
-                .chain([Key::entity(id, owner)]);
+        self.add_namespace(namespace, &mut batch.items)?;
+        for &bucket in &line {
+            let levels = bucket.levels();
+            let keys = (survey
+                .bucket(bucket)
+                .iter()
+                .map(|(pk, _)| Key::of_shard(pk)))
+            .chain(levels.iter().map(|level| Key::config(namespace, level)))
+            .chain([Key::entity(namespace, bucket.entity)]);
             for key in keys {
                 self.add(&key, &mut batch.items)?;
             }
-            self.walked.entry(id.clone()).or_default().extend(levels);
+            (self.walked.entry(namespace.to_owned()).or_default()).extend(levels);
         }
+        let shard_count = |bucket: &BucketId| {
+            let counts = survey.bucket(*bucket).iter().map(|(_, facts)| facts.count);
+            counts.max().unwrap_or(1)
+        };
+        let parent = line.get(1).map(|bucket| bucket.entity);
         let mut target = Target {
             shape,
-            namespace: self.change.namespaces[id].clone(),
-            entity: self.aliases.of(entity),
-            resource: resource.clone(),
-            parent: line.get(1).map(|parent| self.aliases.of(parent)),
-            shards: self.shard_count(id, entity, resource),
-            parent_shards: line
-                .get(1)
-                .map_or(1, |own| self.shard_count(id, own, resource)),
+            namespace: self.change.namespaces[namespace].clone(),
+            entity: self.aliases.of(id.entity),
+            resource: id.resource.to_owned(),
+            parent: parent.map(|parent| self.aliases.of(parent)),
+            shards: shard_count(&id),
+            parent_shards: line.get(1).map_or(1, shard_count),
             is_idle,
             passes_limits: false,
-            before: self.demand(address, line.get(1).copied(), None)?,
-            after: self.demand(address, line.get(1).copied(), self.change.edit_of(id))?,
+            before: self.demand(id, parent, None)?,
+            after: self.demand(id, parent, self.change.edit_of(namespace))?,
         };
-        if let Some(limits) = self.overrides(address, &target.before.limits)? {
+        if let Some(limits) = self.overrides(id, &target.before.limits)? {
             target.passes_limits = true;
             (target.before.limits, target.after.limits) = (limits.clone(), limits);
         }
         batch.targets.push(target);
         Ok(batch)
-    }
-
-    fn shard_count(&self, id: &str, entity: &str, resource: &str) -> i64 {
-        let shards = self.survey.bucket(id, entity, resource).iter();
-        shards.map(|(_, facts)| facts.count).max().unwrap_or(1)
     }
 
     fn add(&mut self, key: &Key, items: &mut BTreeMap<Key, Item>) -> Result<()> {
@@ -98,18 +95,17 @@ impl Drawer<'_> {
     /// What every batch needs: each command must find what it would find on the whole table.
     pub fn shared_items(&mut self) -> Result<BTreeMap<Key, Item>> {
         let (change, mut items) = (self.change, BTreeMap::new());
-        let default = change
-            .namespaces
-            .iter()
-            .find(|(_, name)| *name == "default");
-        if let Some((id, _)) = default {
+        if let Some((id, _)) = (change.namespaces.iter()).find(|(_, name)| *name == "default") {
             self.add_namespace(id, &mut items)?;
         }
         for edit in &change.edits {
             let id = &edit.namespace_id;
             self.add_namespace(id, &mut items)?;
             let walked = self.walked.get(id).cloned().unwrap_or_default();
-            for level in walked.iter().filter(|level| edit.touches(level)) {
+            for level in walked
+                .iter()
+                .filter(|level| edit.leaves.contains_key(level))
+            {
                 self.add(&Key::config(id, level), &mut items)?;
             }
             let managed = edit.managed.intersection(&walked);

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::Request;
 use crate::change::Change;
 use crate::manifest::Manifest;
-use crate::shape::{Address, Census};
+use crate::shape::Census;
 use crate::traffic::Target;
 use aliases::Aliases;
 use base::error::{Error, Result};
@@ -54,17 +54,16 @@ impl Sample {
         };
         let (mut left_out, mut examples, mut drawn) = (BTreeMap::new(), Vec::new(), Vec::new());
         for (shape, group) in census.groups.iter().enumerate() {
-            let Address {
-                entity, resource, ..
-            } = &group.examples[0];
-            examples.push(format!("{} on {resource}", drawer.aliases.of(entity)));
+            let first = group.examples[0];
+            let entity = drawer.aliases.of(first.entity);
+            examples.push(format!("{entity} on {}", first.resource));
             let is_beyond = shape - left_out.len() >= request.most_shapes;
             if let Some(why) = group.obstacle.or(is_beyond.then_some(BEYOND_THE_LIMIT)) {
                 left_out.insert(shape, why);
                 continue;
             }
-            for (index, address) in group.examples.iter().enumerate() {
-                let single = drawer.draw(shape, address, index > 0)?;
+            for (index, &id) in group.examples.iter().enumerate() {
+                let single = drawer.draw(shape, id, index > 0)?;
                 let target = &single.targets[0];
                 let has_limit = !target.before.limits.is_empty() || !target.after.limits.is_empty();
                 if !has_limit && !target.before.is_disabled {
@@ -120,18 +119,17 @@ fn nothing_to_rehearse(left_out: &BTreeMap<usize, &str>) -> Error {
 
 /// Children come first, so that their parents still have tokens for them.
 fn pack(mut singles: Vec<Batch>, most_namespaces: usize) -> Vec<Batch> {
-    singles.sort_by_key(|own| {
-        (
-            own.targets[0].namespace.clone(),
-            own.targets[0].parent.is_none(),
-        )
+    singles.sort_by_key(|single| {
+        let target = &single.targets[0];
+        (target.namespace.clone(), target.parent.is_none())
     });
     let mut batches: Vec<Batch> = Vec::new();
     for single in singles {
         let fits = |batch: &&mut Batch| {
             let targets = || batch.targets.iter().chain(&single.targets);
-            let limits = targets().map(|own| own.before.limits.len().max(own.after.limits.len()));
-            let namespaces: BTreeSet<_> = targets().map(|own| &own.namespace).collect();
+            let limits =
+                targets().map(|target| target.before.limits.len().max(target.after.limits.len()));
+            let namespaces: BTreeSet<_> = targets().map(|target| &target.namespace).collect();
             batch.items.len() + single.items.len() <= BATCH_ITEMS
                 && limits.sum::<usize>() <= BATCH_LIMITS
                 && namespaces.len() <= most_namespaces

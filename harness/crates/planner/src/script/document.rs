@@ -64,7 +64,7 @@ impl Document {
             return;
         }
         let lines = text::join(steps.iter().map(|(_, step)| step_line(step, "    ")), "\n");
-        let known = self.rounds.iter().position(|own| *own == lines);
+        let known = self.rounds.iter().position(|round| *round == lines);
         let index = known.unwrap_or_else(|| {
             self.rounds.push(lines);
             self.rounds.len() - 1
@@ -86,11 +86,14 @@ impl Document {
     ) -> Script {
         let mut text =
             format!("format: 2\ngenerated: true\ntolerant: true\nsnapshot: false\nseed: {seed}\n");
-        text += &yaml::block(header, "");
-        let actors = Value::from_iter(self.actors);
-        text += &format!("actors:\n{}", yaml::block(&actors, "  "));
+        text += &yaml::block(header);
+        let line = |name: &str, keys: &Value| {
+            format!("  {}: {}\n", yaml::flow(&name.into()), yaml::flow(keys))
+        };
+        text += "actors:\n";
+        text.extend(self.actors.iter().map(|(role, keys)| line(role, keys)));
         text += &format!("steps:\n{}\n\nlet:\n", self.lines.join("\n"));
-        text += &yaml::block(&Value::from_iter(traffic::expectations()), "  ");
+        text.extend(traffic::expectations().map(|(name, keys)| line(name, &keys)));
         for (lines, number) in self.rounds.iter().zip(1..) {
             text += &format!("  traffic{number}:\n{lines}\n");
         }

@@ -19,7 +19,7 @@ use base::text;
 use document::Document;
 pub use document::{Purpose, Tag};
 use domain::build::Build;
-use domain::table::{Item, Level};
+use domain::table::Item;
 
 const MINUTE_MS: i64 = 60_000;
 /// Longer than a client's config cache.
@@ -78,14 +78,14 @@ pub fn write(
         is_last_of_leg: trial.order.is_empty(),
     };
     writer.set_up(trial.order.is_empty());
-    for (index, own) in trial.order.iter().enumerate() {
+    for (index, current) in trial.order.iter().enumerate() {
         let so_far = &trial.order[..=index];
         let next = trial.order.get(index + 1);
-        writer.is_last_of_leg = next.is_none_or(|next| next.leg != own.leg);
-        writer.document.begin(route.id(*own));
+        writer.is_last_of_leg = next.is_none_or(|next| next.leg != current.leg);
+        writer.document.begin(route.id(*current));
         let work = Work::of(so_far, route, change, trial.arrival.as_ref());
         work.inspect(|work| writer.work(work, &sample.manifests));
-        writer.stage(own.part, &route.after(so_far), index >= trial.held_from);
+        writer.stage(current.part, &route.after(so_far), index >= trial.held_from);
         if trial.is_complete && index + 1 == trial.held_from {
             // So that the way back begins with spent balances.
             writer.exhaust(0);
@@ -113,7 +113,12 @@ impl Writer<'_> {
     fn set_up(&mut self, is_control: bool) {
         let deployment = &self.route.deployment;
         let mut deploy = [vec!["deploy"], deployment.flags()].concat();
-        deploy.extend(deployment.policy.as_ref().and_then(|own| own.deploy_flag));
+        deploy.extend(
+            deployment
+                .policy
+                .as_ref()
+                .and_then(|policy| policy.deploy_flag),
+        );
         let deployer = self.tool(&self.route.stack);
         self.step(Action::Command(deploy).step(&deployer, &[]));
         self.step(json!({"load": {"items": "$items"}}));
@@ -146,11 +151,7 @@ impl Writer<'_> {
     /// The model takes what an earlier provisioner stores on trust, so each level is looked at.
     fn look_at(&mut self, manifest: &Manifest) {
         for (level, declared) in &manifest.levels {
-            let (entity, resource) = match level {
-                Level::System => (None, None),
-                Level::Resource(resource) => (None, Some(resource)),
-                Level::Entity { entity, resource } => (Some(entity), Some(resource)),
-            };
+            let (entity, resource) = level.owner();
             let marks = declared.marks();
             if !marks.is_empty() {
                 let keys = without_nulls(json!({

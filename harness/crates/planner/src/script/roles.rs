@@ -12,9 +12,12 @@ use domain::build::Build;
 
 impl Writer<'_> {
     pub(super) fn start(&mut self, builds: &[Arc<Build>]) {
-        let is_running =
-            |build: &&Arc<Build>| self.clients.iter().any(|own| route::is_same(own, build));
-        let new = Vec::from_iter(builds.iter().filter(|own| !is_running(own)).cloned());
+        let is_running = |build: &&Arc<Build>| {
+            self.clients
+                .iter()
+                .any(|client| route::is_same(client, build))
+        };
+        let new = Vec::from_iter(builds.iter().filter(|build| !is_running(build)).cloned());
         let keys = without_nulls(json!({
             "auto_update": self.route.deployment.auto_updates.then_some(true),
             "expect": {"outcome": "ok"},
@@ -38,7 +41,10 @@ impl Writer<'_> {
 
     fn each_client(&mut self, builds: &[Arc<Build>], verb: &str, keys: &Value) {
         let targets = self.batch.targets.iter();
-        for namespace in targets.map(|own| &own.namespace).collect::<BTreeSet<_>>() {
+        for namespace in targets
+            .map(|target| &target.namespace)
+            .collect::<BTreeSet<_>>()
+        {
             for build in builds {
                 let mut keys = keys.clone();
                 keys["by"] = self.client(build, namespace).into();
@@ -78,11 +84,7 @@ impl Writer<'_> {
     }
 
     fn name_of(&self, build: &Build) -> String {
-        let place = self
-            .route
-            .from
-            .iter()
-            .position(|own| route::is_same(own, build));
+        let place = (self.route.from.iter()).position(|other| route::is_same(other, build));
         match place {
             _ if route::is_same(build, &self.route.to) => "to".to_owned(),
             Some(0) => "from".to_owned(),

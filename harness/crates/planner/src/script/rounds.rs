@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{CACHE_MS, MINUTE_MS, Purpose, Writer};
 use crate::shape::{NEWCOMER, OTHER_RESOURCE};
@@ -18,7 +18,7 @@ type Targets<'a> = Vec<(usize, &'a Target)>;
 
 /// What is to be done at one instant.
 #[derive(Default)]
-struct Due<'a> {
+struct Agenda<'a> {
     asked: Targets<'a>,
     emptied: Targets<'a>,
 }
@@ -68,8 +68,8 @@ impl<'a> Writer<'a> {
                 let mut pair = [last.clone(), other.unwrap_or(last).clone()];
                 pair.rotate_left(turn);
                 let [first, second] = pair.map(|build| self.client(&build, &target.namespace));
-                let own = target.exhaust(limit, [&first, &second], demand);
-                steps.extend(own.map(|step| (Purpose::Exhaust(index), step)));
+                let calls = target.exhaust(limit, [&first, &second], demand);
+                steps.extend(calls.map(|step| (Purpose::Exhaust(index), step)));
             }
         }
         self.document.round(steps);
@@ -90,24 +90,28 @@ impl<'a> Writer<'a> {
             let ms = limit.schedule.next_edge_ms(began_ms)? + CACHE_MS;
             (ms - began_ms < MAX_SPAN_DAYS * DAY_MS).then_some(ms)
         };
-        let mut due: BTreeMap<i64, Due> = BTreeMap::new();
+        let mut agendas: BTreeMap<i64, Agenda> = BTreeMap::new();
         for (index, target) in self.awake() {
             let demand = target.demand(self.declaring);
             let limits = demand.limits.iter().chain(&demand.parent_limits);
             last_ms = limits.clone().map(renewed_ms).fold(last_ms, i64::max);
             if let Some(ms) = limits.clone().filter_map(window_ms).min() {
                 last_ms = last_ms.max(ms);
-                due.entry(ms).or_default().emptied.push((index, target));
+                agendas.entry(ms).or_default().emptied.push((index, target));
             }
-            if let Some(ms) = limits.filter(|own| own.is_quota()).map(renewed_ms).max() {
-                due.entry(ms).or_default().asked.push((index, target));
+            if let Some(ms) = limits
+                .filter(|limit| limit.is_quota())
+                .map(renewed_ms)
+                .max()
+            {
+                agendas.entry(ms).or_default().asked.push((index, target));
             }
         }
-        for (ms, due) in due.into_iter().filter(|(ms, _)| *ms < last_ms) {
+        for (ms, agenda) in agendas.into_iter().filter(|(ms, _)| *ms < last_ms) {
             self.wait((ms - self.now_ms).max(1));
-            self.requests_for(due.asked);
-            if !due.emptied.is_empty() {
-                self.exhaust_some(due.emptied, 0);
+            self.requests_for(agenda.asked);
+            if !agenda.emptied.is_empty() {
+                self.exhaust_some(agenda.emptied, 0);
             }
         }
         self.wait((last_ms - self.now_ms).max(1));
@@ -119,7 +123,9 @@ impl<'a> Writer<'a> {
         let (mut steps, mut seen) = (Vec::new(), BTreeSet::new());
         let targets = self.batch.targets.iter();
         let mut models: Vec<Option<&Target>> = targets
-            .filter(|own| own.takes_defaults() && seen.insert((&own.namespace, &own.resource)))
+            .filter(|target| {
+                target.takes_defaults() && seen.insert((&target.namespace, &target.resource))
+            })
             .map(Some)
             .collect();
         models.extend(models.is_empty().then_some(None));
@@ -127,20 +133,16 @@ impl<'a> Writer<'a> {
         for _ in 0..clients.len() {
             self.newcomers += 1;
             clients.rotate_right(1);
-            for (model, build) in models
-                .iter()
-                .flat_map(|own| clients.iter().map(move |build| (own, build)))
-            {
-                let role = self.client(build, &model.unwrap_or(&self.batch.targets[0]).namespace);
-                let is_last = clients.last().is_some_and(|last| std::ptr::eq(last, build));
-                for mut step in self.newcomers_steps(*model, &role, is_last) {
-                    let verb = if step["drain"].is_null() {
-                        "acquire"
-                    } else {
-                        "drain"
-                    };
-                    step[verb]["entity"] = format!("{NEWCOMER}-{}", self.newcomers).into();
-                    steps.push((Purpose::Other, step));
+            for model in &models {
+                for (build, number) in clients.iter().zip(1..) {
+                    let role =
+                        self.client(build, &model.unwrap_or(&self.batch.targets[0]).namespace);
+                    for mut step in self.newcomers_steps(*model, &role, number == clients.len()) {
+                        for keys in step.as_object_mut().into_iter().flat_map(Map::values_mut) {
+                            keys["entity"] = format!("{NEWCOMER}-{}", self.newcomers).into();
+                        }
+                        steps.push((Purpose::Other, step));
+                    }
                 }
             }
         }
@@ -156,15 +158,12 @@ impl<'a> Writer<'a> {
         let demand = target.demand(self.declaring);
         let limits = (target.declared(self.declaring)).filter(|_| empties && !demand.is_disabled);
         let drains = limits.flat_map(|limit| target.exhaust(limit, [role; 2], demand));
-        (target
-            .request(role, self.declaring)
-            .into_iter()
-            .chain(drains))
-        .collect()
+        let request = target.request(role, self.declaring);
+        request.into_iter().chain(drains).collect()
     }
 
     fn awake(&self) -> Targets<'a> {
         let targets = self.batch.targets.iter().enumerate();
-        (targets.filter(|(_, own)| self.is_last_of_leg || !own.is_idle)).collect()
+        (targets.filter(|(_, target)| self.is_last_of_leg || !target.is_idle)).collect()
     }
 }

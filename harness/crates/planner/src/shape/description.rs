@@ -3,12 +3,14 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Display};
 
-use super::traits::{Kind, Rules, Shape, Traits};
+use super::traits::{Rules, Shape, Traits};
 use base::text;
+use domain::table::config::Switch;
+use inspector::facts::Features;
 
 impl Display for Shape<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Traits { setting, stored } = &self.own;
+        let Traits { setting, stored } = &self.traits;
         let mut parts = vec![format!(
             "{}: {}",
             (self.namespace).map_or("other namespaces".to_owned(), |name| format!("`{name}`")),
@@ -45,16 +47,16 @@ impl Display for Shape<'_> {
 
 impl Display for Rules<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let limit = |own: &Kind| {
+        let limit = |(name, limit): &(&str, Features)| {
             let marks = [
-                own.has_window.then_some("session quota"),
-                (own.is_quota && !own.has_window).then_some("quota"),
-                own.is_scheduled.then_some("scheduled"),
-                own.is_soft.then_some("soft"),
+                limit.has_window.then_some("session quota"),
+                (limit.is_quota && !limit.has_window).then_some("quota"),
+                limit.is_scheduled.then_some("scheduled"),
+                limit.is_soft.then_some("soft"),
             ];
             match text::join(marks.into_iter().flatten(), ", ").as_str() {
-                "" => format!("`{}`", own.name),
-                marks => format!("`{}` ({marks})", own.name),
+                "" => format!("`{name}`"),
+                marks => format!("`{name}` ({marks})"),
             }
         };
         let limits = text::join(self.limits.iter().map(limit), ", ");
@@ -66,10 +68,10 @@ impl Display for Rules<'_> {
         if let Some(policy) = self.policy {
             write!(out, ", cascade {}", if policy { "on" } else { "off" })?;
         }
-        out.write_str(match self.disabling {
-            _ if self.is_bypassed => ", bypassed",
-            Some(true) => ", disabled",
-            Some(false) => ", enabled",
+        out.write_str(match self.switch {
+            Some(Switch::Bypassed) => ", bypassed",
+            Some(Switch::Disabled) => ", disabled",
+            Some(Switch::Enabled) => ", enabled",
             None => "",
         })
     }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use domain::release::Release;
 use domain::table::Level;
 use domain::table::bucket::MILLI;
-use inspector::Shard;
-use inspector::facts::{LevelFacts, Seen};
+use domain::table::config::Switch;
+use inspector::facts::{Features, Seen};
+use inspector::{Shard, Walk};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Shape<'a> {
     /// None for one of the many that are taken to be alike.
     pub namespace: Option<&'a str>,
-    pub own: Traits<'a>,
+    pub traits: Traits<'a>,
     /// Those of the parent's bucket, if it is debited before or after the change.
     pub parent: Option<Arc<Traits<'a>>>,
 }
@@ -43,20 +44,10 @@ pub struct Setting<'a> {
 pub struct Rules<'a> {
     /// The kind of level that gives the limits.
     pub level: Option<&'static str>,
-    pub limits: Vec<Kind<'a>>,
+    pub limits: Vec<(&'a str, Features)>,
     pub is_unreadable: bool,
     pub policy: Option<bool>,
-    pub disabling: Option<bool>,
-    pub is_bypassed: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kind<'a> {
-    pub name: &'a str,
-    pub has_window: bool,
-    pub is_quota: bool,
-    pub is_scheduled: bool,
-    pub is_soft: bool,
+    pub switch: Option<Switch>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,27 +63,15 @@ pub struct Stored {
 
 impl<'a> Rules<'a> {
     /// With the limits that they resolve to.
-    pub fn of(levels: &[Level; 4], facts: [Option<&'a LevelFacts>; 4]) -> (Self, &'a [Seen]) {
-        let views = levels.iter().zip(facts);
-        let mut views = views.filter_map(|(level, own)| Some((level, own?.view(Release::NEWEST))));
-        let found = views.find(|(_, view)| !view.is_ok_and(<[_]>::is_empty));
-        let limits = found.and_then(|(_, view)| view.ok()).unwrap_or_default();
-        let owned = || facts[..3].iter().flatten();
-        let switch = owned().find(|own| own.disabling.is_some());
-        let kind = |limit: &'a Seen| Kind {
-            name: &limit.name,
-            has_window: limit.has_window,
-            is_quota: limit.is_quota,
-            is_scheduled: limit.is_scheduled,
-            is_soft: limit.is_soft,
-        };
+    pub fn of(levels: &[Level; 4], walk: Walk<'a>) -> (Self, &'a [Seen]) {
+        let end = walk.end(Release::NEWEST);
+        let limits = end.and_then(|(_, limits)| limits).unwrap_or_default();
         let rules = Self {
-            level: found.map(|(level, _)| level.kind()),
-            limits: limits.iter().map(kind).collect(),
-            is_unreadable: found.is_some_and(|(_, view)| view.is_err()),
-            policy: owned().find_map(|own| own.cascade),
-            disabling: switch.and_then(|own| own.disabling),
-            is_bypassed: switch.is_some_and(|own| own.is_bypassed),
+            level: end.map(|(index, _)| levels[index].kind()),
+            limits: Vec::from_iter(limits.iter().map(|limit| (&*limit.name, limit.features))),
+            is_unreadable: end.is_some_and(|(_, limits)| limits.is_none()),
+            policy: walk.cascade_policy(),
+            switch: walk.switch(),
         };
         (rules, limits)
     }
@@ -135,8 +114,8 @@ impl Stored {
             lacks_shards: (shards.len() as i64) < count,
             lacks_a_balance: facts()
                 .any(|shard| limits.iter().any(|limit| shard.held(&limit.name).is_none())),
-            has_other_balances: held().any(|own| !is_configured(&own.limit.name)),
-            is_topped_up: held().any(|own| own.quota.as_ref().is_some_and(|q| q.topped_up > 0)),
+            has_other_balances: held().any(|held| !is_configured(&held.limit.name)),
+            is_topped_up: held().any(|held| held.quota.as_ref().is_some_and(|q| q.topped_up > 0)),
             is_too_split: (final_limits.iter()).any(|limit| limit.capacity / count < MILLI),
         })
     }

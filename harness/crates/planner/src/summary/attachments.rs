@@ -4,7 +4,6 @@ use super::Summary;
 use crate::manifest::Manifest;
 use crate::rehearsal::Rehearsal;
 use crate::route::Move;
-use crate::search::Attempt;
 use crate::{action, folder, yaml};
 use host::files;
 
@@ -15,7 +14,7 @@ impl Summary<'_> {
             return action::operand(given.as_ref());
         }
         let request = self.rehearser.request;
-        let text = folder::signed(&yaml::block(&manifest.to_json(), ""));
+        let text = folder::signed(&yaml::block(&manifest.to_json()));
         let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
         let namespace: String = manifest.namespace.chars().map(safe).collect();
         let stem = format!("{purpose}-{namespace}-{}", &files::sha256(&text)[..8]);
@@ -41,18 +40,15 @@ impl Summary<'_> {
     /// Returns the scenario's path.
     pub(super) fn attach(&mut self, rehearsal: &Rehearsal, batch: usize) -> String {
         let order = &rehearsal.trial.order;
-        let attempts = &self.search.attempts;
-        let is_own = |own: &&Attempt| own.rehearsal.trial.order == *order;
-        let mut failed = attempts.iter().filter(|own| !own.hazards.is_empty());
-        let mut safe = attempts.iter().filter(|own| own.hazards.is_empty());
-        let mut name = match (
-            failed.position(|own| is_own(&own)),
-            safe.position(|own| is_own(&own)),
-        ) {
-            (Some(index), _) => format!("hazard-{}", index + 1),
-            (_, Some(index)) => {
-                let last = order.last().expect("it has a stage");
-                format!("safe-{}-{}", index + 1, self.rehearser.route.id(*last))
+        let number_among = |are_safe: bool| {
+            let attempts = self.search.attempts.iter();
+            let mut alike = attempts.filter(|attempt| attempt.hazards.is_empty() == are_safe);
+            Some(1 + alike.position(|attempt| attempt.rehearsal.trial.order == *order)?)
+        };
+        let mut name = match (number_among(false), number_among(true).zip(order.last())) {
+            (Some(number), _) => format!("hazard-{number}"),
+            (_, Some((number, last))) => {
+                format!("safe-{number}-{}", self.rehearser.route.id(*last))
             }
             (None, None) => "today".to_owned(),
         };

@@ -5,41 +5,29 @@ mod coverage;
 mod stages;
 mod verdict;
 
-use std::collections::BTreeMap;
-
-use crate::harm::{Harm, Kind};
+use crate::harm::{Harm, HarmKind};
 use crate::rehearsal::{Rehearsal, Rehearser};
 use crate::result::{Finding, Hazard, Plan};
 use crate::search::{Attempt, Search};
 use crate::shape::Census;
-use crate::{Attachment, wording};
+use crate::{Attachments, wording};
 use base::text;
 
 struct Summary<'a> {
     rehearser: &'a Rehearser<'a>,
-    census: &'a Census,
+    census: &'a Census<'a>,
     search: &'a Search,
-    /// By path.
-    attachments: BTreeMap<String, String>,
+    attachments: Attachments,
     notes: Vec<String>,
 }
 
-pub fn conclude(
-    rehearser: &Rehearser,
-    census: &Census,
-    search: &Search,
-) -> (Plan, Vec<Attachment>) {
-    let Rehearser {
-        route,
-        change,
-        request,
-        ..
-    } = rehearser;
+pub fn conclude(rehearser: &Rehearser, census: &Census, search: &Search) -> (Plan, Attachments) {
+    let (request, route, change) = (rehearser.request, rehearser.route, rehearser.change);
     let mut summary = Summary {
         rehearser,
         census,
         search,
-        attachments: BTreeMap::new(),
+        attachments: Attachments::new(),
         notes: [&route.assumptions[..], &change.notes, &census.notes].concat(),
     };
     let mut plan = Plan {
@@ -50,12 +38,17 @@ pub fn conclude(
         already_wrong: summary.already_wrong(),
         ..Plan::unfinished("")
     };
-    let failed = || search.attempts.iter().filter(|own| !own.hazards.is_empty());
+    let failed = || {
+        search
+            .attempts
+            .iter()
+            .filter(|attempt| !attempt.hazards.is_empty())
+    };
     plan.hazards = failed().map(|attempt| summary.hazard(attempt)).collect();
     (plan.verdict, plan.reason) = match summary.harmless_order(&plan) {
         Ok(there) => {
-            let orders = failed().map(|own| &own.rehearsal.trial.order[..]);
-            let messages = plan.hazards.iter().map(|own| own.message.clone());
+            let orders = failed().map(|attempt| &attempt.rehearsal.trial.order[..]);
+            let messages = plan.hazards.iter().map(|hazard| hazard.message.clone());
             summary.add_stages(there, &orders.zip(messages).collect::<Vec<_>>(), &mut plan);
             summary.verdict(there, &plan)
         }
@@ -63,13 +56,7 @@ pub fn conclude(
     };
     summary.note_settings(&plan);
     plan.notes = summary.notes;
-    let attachments = summary.attachments.into_iter();
-    (
-        plan,
-        attachments
-            .map(|(path, text)| Attachment { path, text })
-            .collect(),
-    )
+    (plan, summary.attachments)
 }
 
 impl Summary<'_> {
@@ -86,13 +73,10 @@ impl Summary<'_> {
         });
         let mut findings: Vec<Finding> = errors.collect();
         let today = &self.search.today;
-        let is_told = |harm: &&Harm| matches!(&harm.kind, Kind::Inspect(id) if self.census.errors.keys().any(|rule| rule.id == id));
-        let harms: Vec<Harm> = today
-            .harms
-            .iter()
-            .filter(|own| !is_told(own))
-            .cloned()
-            .collect();
+        let mut harms = today.harms.clone();
+        for rule in self.census.errors.keys() {
+            harms.retain(|harm| harm.kind != HarmKind::Inspect(rule.id.to_owned()));
+        }
         findings.extend(self.findings(&harms, today));
         findings
     }
@@ -101,13 +85,10 @@ impl Summary<'_> {
         let suite = self.rehearser.engine.suite;
         let accounts = wording::accounts(harms, &rehearsal.tallies, self.census);
         let finding = |account: wording::Account| {
-            let id = account.harms.iter().find_map(|own| own.listed_as.clone());
-            let defect = suite
-                .defects
-                .iter()
-                .find(|own| Some(&own.id) == id.as_ref());
+            let id = account.harms.iter().find_map(|harm| harm.listed_as.clone());
+            let defect = (suite.defects.iter()).find(|defect| Some(&defect.id) == id.as_ref());
             Finding {
-                remedy: defect.and_then(|own| own.remedy.clone()),
+                remedy: defect.and_then(|defect| defect.remedy.clone()),
                 scenario: Some(self.attach(rehearsal, account.harms[0].batch)),
                 message: account.sentence,
                 id,
@@ -155,7 +136,7 @@ impl Summary<'_> {
             if deployment.lacks_aggregator { "without" } else { "with" },
             if deployment.is_sync { "sync" } else { "async" },
             if deployment.auto_updates { "True" } else { "False" },
-            (deployment.policy.as_ref()).map_or("no IAM policy (see --policy)", |own| &own.description)
+            (deployment.policy.as_ref()).map_or("no IAM policy (see --policy)", |policy| &policy.description)
         ));
         self.notes.push(match self.rehearser.request.is_anonymous {
             true => "The ids of entities were replaced. The names of namespaces, resources and limits were not.",

@@ -2,6 +2,7 @@
 
 use super::Summary;
 use crate::advice::Adviser;
+use crate::change::Edit;
 use crate::folder;
 use crate::result::{Finding, Plan, Stage};
 use crate::route::Move;
@@ -14,14 +15,10 @@ impl Summary<'_> {
         plan: &mut Plan,
     ) {
         let (search, route) = (self.search, self.rehearser.route);
-        let edits = self.rehearser.change.edits.iter();
-        let files = edits.map(|edit| {
-            [
-                self.file(&edit.there, "apply"),
-                self.file(&edit.back, "restore"),
-            ]
-        });
-        let files: Vec<[String; 2]> = files.collect();
+        let mut files = Vec::new();
+        for Edit { there, back, .. } in &self.rehearser.change.edits {
+            files.push([self.file(there, "apply"), self.file(back, "restore")]);
+        }
         let adviser = Adviser {
             rehearser: self.rehearser,
             search,
@@ -37,11 +34,7 @@ impl Summary<'_> {
                 scenarios: self.attach_all(there),
                 ..adviser.stage(there, index)
             });
-            orders.extend(
-                way_back
-                    .as_ref()
-                    .map(|back| [&there[..=index], back].concat()),
-            );
+            orders.extend((way_back.iter()).map(|back| [&there[..=index], back].concat()));
         }
         plan.stages.push(adviser.verify(there));
         // The way back from an earlier stage may do harm after the last.
@@ -63,12 +56,12 @@ impl Summary<'_> {
     fn add_risks(&mut self, orders: &[Vec<Move>], plan: &mut Plan) {
         let (search, route) = (self.search, self.rehearser.route);
         for attempt in orders.iter().filter_map(|order| search.attempt(order)) {
-            for (id, stage) in route
-                .ids(&attempt.rehearsal.trial.order)
-                .into_iter()
-                .zip(1..)
-            {
-                let harms = attempt.risks.iter().filter(|own| own.stage.max(1) == stage);
+            let ids = route.ids(&attempt.rehearsal.trial.order);
+            for (id, stage) in ids.into_iter().zip(1..) {
+                let harms = attempt
+                    .risks
+                    .iter()
+                    .filter(|harm| harm.stage.max(1) == stage);
                 for risk in self.findings(&Vec::from_iter(harms.cloned()), &attempt.rehearsal) {
                     if plan.risks.iter().all(|known| known.id != risk.id) {
                         let message = format!("From `{id}` on: {}", risk.message);
@@ -82,9 +75,9 @@ impl Summary<'_> {
     fn drop_unnamed_scenarios(&mut self, plan: &Plan) {
         let risks = plan.risks.iter().chain(&plan.already_wrong);
         let stages = plan.stages.iter().chain(&plan.rollback);
-        let named: Vec<&String> = (risks.flat_map(|own| &own.scenario))
-            .chain(stages.flat_map(|own| &own.scenarios))
-            .chain(plan.hazards.iter().map(|own| &own.scenario))
+        let named: Vec<&String> = (risks.flat_map(|risk| &risk.scenario))
+            .chain(stages.flat_map(|stage| &stage.scenarios))
+            .chain(plan.hazards.iter().map(|hazard| &hazard.scenario))
             .collect();
         (self.attachments).retain(|path, _| !folder::is_scenario(path) || named.contains(&path));
     }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::pages::Tally;
+use super::paging::Tally;
+use super::unusable;
 use base::error::{Context, Error, Result};
 use base::text;
 use host::files;
@@ -38,8 +39,8 @@ impl Summary {
             .or_bad_input(format_args!("cannot read {}", path.display()))?;
         let kind = [&summary.export_type, &summary.output_format].map(Option::as_deref);
         match kind {
-            [Some("INCREMENTAL_EXPORT"), _] => Err(super::pages::unusable(&path, INCREMENTAL)),
-            [_, Some("ION")] => Err(super::pages::unusable(&path, ION)),
+            [Some("INCREMENTAL_EXPORT"), _] => Err(unusable(&path, INCREMENTAL)),
+            [_, Some("ION")] => Err(unusable(&path, ION)),
             _ => Ok(Self { path, ..summary }),
         }
     }

@@ -1,71 +1,19 @@
 //! What is wrong with one bucket, or would be for a version of the fleet.
 
-use crate::facts::{Held, Seen, ShardFacts};
-use crate::survey::{Shard, Walk};
-use crate::{Reporter, Severity, Survey, listed, lock_outs, quota_rules};
-use domain::hazard::Rule;
-use domain::hazard::{self, Callers};
+use super::config::Config;
+use super::{Reporter, listed, lock_out, quota};
+use crate::facts::{Held, ShardFacts};
+use crate::{Severity, Shard, bucket_of};
+use domain::hazard;
 use domain::release::{Capability, Release};
-use domain::table::Place;
 use domain::table::bucket::{MAX_SHARDS, MILLI};
-use domain::table::key::SHARD_SK;
-use domain::version::Version;
+use domain::table::config::Switch;
 
-/// The config that governs a bucket.
-pub struct Config<'a> {
-    pub walk: Walk<'a>,
-    /// What the newest release resolves. Empty if the bucket lives on `acquire(limits=)` alone.
-    pub limits: &'a [Seen],
-}
-
-impl Config<'_> {
-    pub fn limit(&self, name: &str) -> Option<&Seen> {
-        self.limits.iter().find(|limit| *limit.name == *name)
-    }
-
-    fn lacks(&self, held: &Held) -> bool {
-        !self.limits.is_empty() && self.limit(&held.limit.name).is_none()
-    }
-
-    /// A balance that config lacks harms only callers that still declare it.
-    pub fn may_be_declared(&self, held: &Held, callers: Callers) -> bool {
-        !self.lacks(held) || callers != Callers::UseConfig
-    }
-
-    /// Reports a harm to the callers that declare one balance.
-    pub fn report(
-        &self,
-        held: &Held,
-        rule: &'static Rule,
-        versions: &[Version],
-        what: &str,
-        reporter: &mut Reporter,
-    ) {
-        let callers = reporter.fleet.callers;
-        let severity = Severity::error_if(self.may_be_declared(held, callers));
-        let doubt = if self.lacks(held) && callers == Callers::Unknown {
-            ". Config does not have that limit: if no caller declares it, pass `--callers use-config`"
-        } else {
-            ""
-        };
-        reporter.report(rule, severity, versions, &format!("{what}{doubt}"));
-    }
-}
-
-pub fn check(survey: &Survey, shards: &[Shard], reporter: &mut Reporter) {
-    let (first, _) = &shards[0];
-    let Place::Bucket {
-        namespace,
-        entity,
-        resource,
-        ..
-    } = Place::of(first, SHARD_SK)
-    else {
-        return;
-    };
-    let walk = survey.walk(namespace, entity, resource);
+pub fn check(shards: &[Shard], reporter: &mut Reporter) {
+    let (survey, first, id) = (reporter.survey, &shards[0].0, bucket_of(shards));
+    let walk = survey.walk(id.namespace, &id.levels());
     let policy = walk.cascade_policy();
-    let owner = survey.entity(namespace, entity);
+    let owner = survey.entity(id.namespace, id.entity);
     let parent = owner
         .filter(|owner| policy.unwrap_or(owner.cascade))
         .and_then(|owner| owner.parent.as_deref());
@@ -73,29 +21,29 @@ pub fn check(survey: &Survey, shards: &[Shard], reporter: &mut Reporter) {
         limits: walk.limits(Release::NEWEST).unwrap_or_default(),
         walk,
     };
-    reporter.may_be_torn = survey.may_be_torn(first);
+    reporter.may_be_torn = !survey.is_snapshot && !survey.reread.contains(&**first);
     for (pk, shard) in shards {
         let reporter = reporter.at_shard(pk);
-        let is_explained = lock_outs::missing_balance(&config, shard, reporter);
-        lock_outs::foreign_window(&config, shard, reporter);
+        let is_explained = lock_out::missing_balance(&config, shard, reporter);
+        lock_out::foreign_window(&config, shard, reporter);
         cascade_stamp(parent, policy.and(owner).is_some(), shard, reporter);
-        disabling_stamp(config.walk.is_disabled(), shard, reporter);
+        disabling_stamp(walk.switch() == Some(Switch::Disabled), shard, reporter);
         for held in shard.whole_balances() {
-            let is_stuck = quota_rules::stuck(&config, shard, held, reporter);
+            let is_stuck = quota::stuck(&config, shard, held, reporter);
             if !is_explained && !is_stuck {
                 orphan(&config, held, reporter);
             }
-            quota_rules::short_ttl(&config, held, reporter);
+            quota::short_ttl(&config, held, reporter);
         }
     }
     let reporter = reporter.at_shard(first);
     let count = shards.iter().map(|(_, shard)| shard.count).max();
     let count = count.unwrap_or(1);
-    lock_outs::small_share(&config, shards, count, reporter);
+    lock_out::small_share(&config, shards, count, reporter);
     // A lone shard is read at one moment.
     reporter.may_be_torn &= shards.len() > 1;
-    quota_rules::allowances(&config, shards, reporter);
-    quota_rules::minting(survey, &config, &shards[0].1, reporter);
+    quota::allowances(&config, shards, reporter);
+    quota::minting(&config, &shards[0].1, reporter);
     if count > MAX_SHARDS {
         let what =
             format!("it is split {count} ways, so a request may not fit in one shard's share");

@@ -1,9 +1,9 @@
 //! Quotas that will give more than their allowance, or stop giving it.
 
-use crate::bucket_rules::Config;
+use super::Reporter;
+use super::config::Config;
 use crate::facts::{FastPath, Held, QuotaFacts, ShardFacts};
 use crate::survey::Shard;
-use crate::{Reporter, Survey};
 use base::text;
 use domain::emulate::gate::Stamp;
 use domain::hazard;
@@ -22,13 +22,7 @@ pub fn stuck(config: &Config, shard: &ShardFacts, held: &Held, reporter: &mut Re
             "nothing will make the fast path renew `{}`, so callers that declare it are refused for good once it is spent",
             held.limit.name
         );
-        config.report(
-            held,
-            &hazard::STUCK_QUOTA,
-            &reporter.fleet.versions,
-            &what,
-            reporter,
-        );
+        config.for_all(held, &hazard::STUCK_QUOTA, &what, reporter);
     }
     is_stuck
 }
@@ -44,13 +38,7 @@ pub fn short_ttl(config: &Config, held: &Held, reporter: &mut Reporter) {
             text::duration(quota.swept_early_ms),
             held.limit.name
         );
-        config.report(
-            held,
-            &hazard::SHORT_TTL,
-            &reporter.fleet.versions,
-            &what,
-            reporter,
-        );
+        config.for_all(held, &hazard::SHORT_TTL, &what, reporter);
     }
 }
 
@@ -60,9 +48,9 @@ fn is_left_over(config: &Config, held: &Held, reporter: &Reporter) -> bool {
 }
 
 /// The aggregator is old if the record says so, or will be if the whole fleet is.
-pub fn minting(survey: &Survey, config: &Config, shard: &ShardFacts, reporter: &mut Reporter) {
+pub fn minting(config: &Config, shard: &ShardFacts, reporter: &mut Reporter) {
     let is_stamped_old = || {
-        let stamp = Stamp::parse(survey.record.as_ref()?.versions.stamp.as_ref()?)?;
+        let stamp = Stamp::parse(reporter.survey.record.as_ref()?.versions.stamp.as_ref()?)?;
         Some(!stamp.has(Capability::SessionQuotas))
     };
     for held in &shard.balances {
@@ -77,13 +65,7 @@ pub fn minting(survey: &Survey, config: &Config, shard: &ShardFacts, reporter: &
                 quota.mintable as f64 / MILLI as f64,
                 held.limit.name
             );
-            config.report(
-                held,
-                &hazard::MINTING_AGGREGATOR,
-                &reporter.fleet.versions,
-                &what,
-                reporter,
-            );
+            config.for_all(held, &hazard::MINTING_AGGREGATOR, &what, reporter);
         }
     }
 }
@@ -153,11 +135,5 @@ fn allowance(config: &Config, parts: &[Part], reporter: &mut Reporter) {
         held.limit.name,
         allowance / MILLI
     );
-    config.report(
-        held,
-        &hazard::OVER_ALLOWANCE,
-        &reporter.fleet.versions,
-        &what,
-        reporter,
-    );
+    config.for_all(held, &hazard::OVER_ALLOWANCE, &what, reporter);
 }

@@ -1,16 +1,28 @@
 //! Reads a table from files: `aws dynamodb scan` output, or an export to S3.
 
+mod export;
+mod json_stream;
+mod pages;
+mod paging;
+
+use std::fmt::Display;
 use std::num::NonZero;
-use std::path::PathBuf;
-use std::sync::{Mutex, mpsc};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::thread;
 
-use crate::export::{self, Summary};
-use crate::pages::{self, Batch, FORMS, Tally};
-use crate::{Collector, Keeping, Survey, paging};
-use base::error::{Error, Result};
-use host::files;
+use rayon::ThreadPoolBuilder;
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use crate::{Collector, Keeping, Survey};
+use base::error::{Context, Error, Result};
+use export::Summary;
+use host::files;
+use pages::Batch;
+use paging::Tally;
+
+const FORMS: &str =
+    "give the JSON output of `aws dynamodb scan`, or a full export to S3 in DynamoDB JSON";
 /// More would wait for the one thread that cuts.
 const MAX_PARSERS: usize = 4;
 
@@ -18,26 +30,18 @@ const MAX_PARSERS: usize = 4;
 pub fn read(paths: &[PathBuf], is_whole: bool, keeping: Keeping) -> Result<Survey> {
     let (found, summaries) = find(paths)?;
     let summaries: Vec<_> = (summaries.into_iter().map(Summary::read)).collect::<Result<_>>()?;
-    let (sender, receiver) = mpsc::sync_channel::<Batch>(16);
-    let receiver = Mutex::new(receiver);
-    let next_batch = || receiver.lock().expect("no holder panics").recv().ok();
-    let parse = || {
-        let mut collector = Collector::new(keeping);
-        std::iter::from_fn(next_batch).for_each(|batch| batch.add_to(&mut collector));
-        collector
-    };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let (read, collectors) = thread::scope(|scope| {
-        let parsers: Vec<_> = (0..cores.min(MAX_PARSERS))
-            .map(|_| scope.spawn(parse))
-            .collect();
-        let read: Result<Vec<_>> = (found.iter())
-            .map(|path| pages::read_file(path, &sender))
-            .collect();
-        drop(sender);
-        let joined = parsers.into_iter().map(|parser| parser.join());
-        let collectors: Vec<_> = joined.map(|end| end.expect("no parser panics")).collect();
-        (read, collectors)
+    let parsers = ThreadPoolBuilder::new().num_threads(cores.min(MAX_PARSERS));
+    let parsers = parsers.build().or_unchecked("cannot start reading")?;
+    let (sender, receiver) = mpsc::sync_channel::<Batch>(16);
+    let mut collectors = Vec::new();
+    let read: Result<Vec<_>> = parsers.in_place_scope(|scope| {
+        let batches = receiver.into_iter().par_bridge();
+        let collected = batches.fold(|| Collector::new(keeping), pages::collect);
+        scope.spawn(|_| collectors = collected.collect());
+        // The parsers end when this drops the sender.
+        let cut = move |path| pages::read_file(path, &sender);
+        found.iter().map(PathBuf::as_path).map(cut).collect()
     });
     let read = read?;
     let is_counted = |file: &Tally| summaries.iter().any(|export| export.covers(file.path));
@@ -58,32 +62,23 @@ pub fn read(paths: &[PathBuf], is_whole: bool, keeping: Keeping) -> Result<Surve
 
 /// The files with items, and the summaries of the exports among them.
 fn find(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let is_data = |file: &PathBuf| {
+        let ending = file.extension().unwrap_or_default();
+        (["json", "jsonl", "gz", "ion"].iter()).any(|known| ending.eq_ignore_ascii_case(known))
+    };
     let mut found = Vec::new();
     for path in paths {
-        let is_data = |file: &PathBuf| {
-            file.extension().is_some_and(|e| {
-                ["json", "jsonl", "gz", "ion"]
-                    .iter()
-                    .any(|known| e.eq_ignore_ascii_case(known))
-            })
-        };
-        let here = if path.is_dir() {
-            files::under(path)?.into_iter().filter(is_data).collect()
-        } else {
-            vec![path.clone()]
+        let here = match path.is_dir() {
+            true => files::under(path)?.into_iter().filter(is_data).collect(),
+            false => vec![path.clone()],
         };
         if here.is_empty() {
-            return Err(Error::bad_input(format!(
-                "{} holds no .json or .json.gz file",
-                path.display()
-            ))
-            .hint(FORMS));
+            let message = format!("{} holds no .json or .json.gz file", path.display());
+            return Err(Error::bad_input(message).hint(FORMS));
         }
-        found.extend(
-            here.into_iter()
-                .filter(|file| !file.ends_with(export::LISTING)),
-        );
+        found.extend(here);
     }
+    found.retain(|file| !file.ends_with(export::LISTING));
     let (data, mut summaries): (Vec<_>, Vec<_>) = found
         .into_iter()
         .partition(|file| !file.ends_with(export::SUMMARY));
@@ -98,4 +93,9 @@ fn find(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     );
     summaries.dedup();
     Ok((data, summaries))
+}
+
+fn unusable(path: &Path, why: impl Display) -> Error {
+    let name = path.display();
+    Error::bad_input(format!("{name} is not a recognised table dump: {why}")).hint(FORMS)
 }

@@ -7,11 +7,20 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::pages::Tally;
 use base::error::{Error, Result};
 use base::text;
 
 const ALL_PAGES: &str = "give every page unchanged, or scan without --max-items and --no-paginate";
+
+/// What one file held.
+pub struct Tally<'a> {
+    pub path: &'a Path,
+    pub count: usize,
+    /// An export has none.
+    pub pages: Vec<Page>,
+    /// Whether it has neither gzip's frame nor any JSON.
+    pub is_blank: bool,
+}
 
 /// What one page says of itself.
 #[derive(Default)]

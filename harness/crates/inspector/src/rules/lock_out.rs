@@ -1,9 +1,10 @@
 //! Buckets on which a version is always refused.
 
-use crate::bucket_rules::Config;
+use super::config::Config;
+use super::{Reporter, listed};
 use crate::facts::{Held, ShardFacts};
 use crate::survey::Shard;
-use crate::{Fleet, Reporter, Severity, listed};
+use crate::{Fleet, Severity};
 use base::text;
 use domain::hazard::{self, Callers};
 use domain::release::Capability;
@@ -52,7 +53,7 @@ pub fn missing_balance(config: &Config, shard: &ShardFacts, reporter: &mut Repor
             let what = format!(
                 "{who} resolves `{name}`, finds no balance for it here, and refuses {refused}{doubt}"
             );
-            reporter.report(rule, Severity::Error, versions, &what);
+            reporter.error(rule, versions, &what);
         }
     }
     is_put_down_to_overrides
@@ -116,12 +117,6 @@ pub fn small_share(config: &Config, shards: &[Shard], count: i64, reporter: &mut
             held.limit.name,
             *capacity as f64 / MILLI as f64,
         );
-        config.report(
-            held,
-            &hazard::SMALL_SHARE,
-            &reporter.fleet.versions,
-            &what,
-            reporter,
-        );
+        config.for_all(held, &hazard::SMALL_SHARE, &what, reporter);
     }
 }

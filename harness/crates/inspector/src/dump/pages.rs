@@ -1,6 +1,5 @@
 //! Cuts one file of a dump into items, and notes what its pages say of themselves.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
@@ -9,15 +8,14 @@ use std::sync::mpsc::SyncSender;
 use flate2::bufread::MultiGzDecoder;
 use serde::de::IgnoredAny;
 
-use crate::json_stream::JsonStream;
-use crate::paging::{NextToken, Page};
-use crate::{Collector, export};
+use super::json_stream::JsonStream;
+use super::paging::{NextToken, Page, Tally};
+use super::{export, unusable};
+use crate::Collector;
 use base::error::{Context, Error, Result};
 use base::text;
 use host::files::as_utf8;
 
-pub const FORMS: &str =
-    "give the JSON output of `aws dynamodb scan`, or a full export to S3 in DynamoDB JSON";
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BATCH_BYTES: usize = 1 << 16;
 
@@ -39,30 +37,16 @@ impl<'a> Batch<'a> {
             ends: Vec::new(),
         }
     }
+}
 
-    pub fn add_to(&self, collector: &mut Collector) {
-        let mut start = 0;
-        for (&end, number) in self.ends.iter().zip(self.before + 1..) {
-            let place = || format!("item {number} of {}", self.path.display());
-            collector.add_json(&self.text[start..end], place);
-            start = end;
-        }
+pub fn collect(mut collector: Collector, batch: Batch) -> Collector {
+    let mut start = 0;
+    for (&end, number) in batch.ends.iter().zip(batch.before + 1..) {
+        let place = || format!("item {number} of {}", batch.path.display());
+        collector.add_json(&batch.text[start..end], place);
+        start = end;
     }
-}
-
-/// What one file held.
-pub struct Tally<'a> {
-    pub path: &'a Path,
-    pub count: usize,
-    /// An export has none.
-    pub pages: Vec<Page>,
-    /// Whether it has neither gzip's frame nor any JSON.
-    pub is_blank: bool,
-}
-
-pub fn unusable(path: &Path, why: impl Display) -> Error {
-    let name = path.display();
-    Error::bad_input(format!("{name} is not a recognised table dump: {why}")).hint(FORMS)
+    collector
 }
 
 pub fn read_file<'a>(path: &'a Path, sender: &SyncSender<Batch<'a>>) -> Result<Tally<'a>> {

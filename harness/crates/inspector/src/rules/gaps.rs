@@ -1,9 +1,9 @@
 //! Signs that a dump is only a part of its table: what one item implies, and no item supplies.
 
-use crate::{Reporter, Severity, Survey};
+use super::Reporter;
+use crate::{Severity, Shard, Survey, bucket_of};
 use base::text;
 use domain::hazard;
-use domain::table::key::SHARD_SK;
 use domain::table::registry::Listing;
 use domain::table::{Key, Level, Place};
 
@@ -125,15 +125,10 @@ fn entity_config(survey: &Survey) -> Option<(Severity, String)> {
 }
 
 fn entities(survey: &Survey) -> Option<String> {
-    let stamped = (survey.shards.iter()).filter(|(_, shard)| shard.has_recorded_owner);
+    let is_stamped = |shards: &&[Shard]| shards.iter().any(|(_, shard)| shard.has_recorded_owner);
     let mut previous = None;
-    let mut missing = stamped
-        .filter_map(|(pk, _)| match Place::of(pk, SHARD_SK) {
-            Place::Bucket {
-                namespace, entity, ..
-            } => Some((namespace, entity)),
-            _ => None,
-        })
+    let mut missing = (survey.buckets().filter(is_stamped).map(bucket_of))
+        .map(|id| (id.namespace, id.entity))
         .filter(|owner| previous.replace(*owner) != Some(*owner))
         .filter(|(namespace, entity)| survey.entity(namespace, entity).is_none());
     let (_, example) = missing.next()?;
