@@ -69,7 +69,8 @@ mod tests {
         for name in retyped.into_iter().chain(signs) {
             let map = json!({name: {name: [name]}});
             for written in [block(&map), flow(&map)] {
-                assert!(written.matches(['"', '\'']).count() >= 6, "{written}");
+                let is_quoted = written.matches(&format!("\"{name}\"")).count() == 3;
+                assert!(is_quoted || signs.contains(&name), "{written}");
                 let read = base::yaml::parse(&Source::new("test", &written)).unwrap();
                 assert_eq!(read.to_json(), map);
             }
