@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::manifest::spell_limit;
 use crate::yaml::{self, without_nulls};
 use domain::table::config::Limit;
 
@@ -56,7 +55,12 @@ impl Target {
     }
 
     pub fn declared(&self, declaring: Declaring) -> impl Iterator<Item = &Limit> {
-        let stays = |limit: &Limit| self.after.limits.iter().any(|own| own.name == limit.name);
+        let stays = |limit: &Limit| {
+            self.after
+                .limits
+                .iter()
+                .any(|later| later.name == limit.name)
+        };
         let limits = self.demand(declaring).limits.iter();
         limits.filter(move |limit| declaring != Declaring::Shared || stays(limit))
     }
@@ -69,7 +73,7 @@ impl Target {
     /// One token of each limit, as an ordinary request takes. None if there is no limit.
     pub fn request(&self, role: &str, declaring: Declaring) -> Option<Value> {
         let limits = self.declared(declaring);
-        let consume: Map<_, _> = limits.map(|own| (own.name.clone(), 1.into())).collect();
+        let consume: Map<_, _> = limits.map(|limit| (limit.name.clone(), 1.into())).collect();
         (!consume.is_empty()).then(|| json!({"acquire": self.keys(role, consume.into())}))
     }
 
@@ -86,8 +90,8 @@ impl Target {
         let of_parent = demand
             .parent_limits
             .iter()
-            .find(|own| own.name == limit.name);
-        let least = of_parent.map_or(f64::MAX, |own| share(own, self.parent_shards));
+            .find(|other| other.name == limit.name);
+        let least = of_parent.map_or(f64::MAX, |parent| share(parent, self.parent_shards));
         let amount = ((share(limit, self.shards).min(least) / 2.0) as u32).max(1);
         let enough = (limit.peak_capacity() / f64::from(amount)).ceil() as i64;
         let shards = self.shards.max(of_parent.map_or(1, |_| self.parent_shards));
@@ -120,7 +124,7 @@ impl Target {
 
     fn keys(&self, role: &str, consume: Value) -> Value {
         let limits = self.before.limits.iter();
-        let overrides = limits.map(|own| (own.name.clone(), spell_limit(own, "UTC")));
+        let overrides = limits.map(|limit| (limit.name.clone(), limit.spelt("UTC")));
         // Whether a refusal as disabled is right is for the model to say.
         let may_be_disabled = self.before.is_disabled || self.after.is_disabled;
         without_nulls(json!({
