@@ -1,5 +1,7 @@
 //! Names that zae-limiter's releases use, and how to tell a misspelling of one.
 
+use domain::table::limit::FIELDS;
+
 /// Of the repository: those that an operator or an application would call.
 pub const METHODS: &str = "bypass_entity bypass_resource clear_entity_cascade \
     clear_entity_disabled clear_resource_cascade clear_resource_disabled create_entity \
@@ -36,31 +38,23 @@ pub const OPERATIONS: &str = "BatchGetItem BatchWriteItem CreateChangeSet Create
     PublishVersion PutItem PutObject Query Scan TagResource TransactGetItems TransactWriteItems \
     UpdateFunctionCode UpdateFunctionConfiguration UpdateItem UpdateStack UpdateTimeToLive";
 
-const CONFIG_FIELDS: &str = "cp ra rp rsa rsched sched soft";
-const BUCKET_FIELDS: &str = "cp gc ra rn rp rsa rsched sched soft tc tk tu wa ws wtc";
-const LIMIT_ATTRIBUTES: [(&str, &str); 3] = [
-    ("l_", CONFIG_FIELDS),
-    ("w_", CONFIG_FIELDS),
-    ("b_", BUCKET_FIELDS),
-];
+/// What a bucket stores of a limit, beside the limit's own fields.
+const BALANCE_FIELDS: [&str; 8] = ["gc", "rn", "tc", "tk", "tu", "wa", "ws", "wtc"];
+
+/// The prefix and the suffix of each attribute that a limit can have.
+fn limit_affixes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let fields = FIELDS.iter().flat_map(|field| ["l_", "w_", "b_"].map(|prefix| (prefix, field.suffix)));
+    fields.chain(BALANCE_FIELDS.map(|suffix| ("b_", suffix)))
+}
 
 /// Every attribute that can belong to a limit.
 pub fn attributes_of(limit: &str) -> impl Iterator<Item = String> {
-    LIMIT_ATTRIBUTES.iter().flat_map(move |(prefix, fields)| {
-        let fields = fields.split(' ');
-        fields.map(move |field| format!("{prefix}{limit}_{field}"))
-    })
+    limit_affixes().map(move |(prefix, suffix)| format!("{prefix}{limit}_{suffix}"))
 }
 
 /// `rpm` for `l_rpm_cp`.
 pub fn limit_in(attribute: &str) -> Option<&str> {
-    LIMIT_ATTRIBUTES.iter().find_map(|(prefix, fields)| {
-        let (limit, field) = attribute.strip_prefix(prefix)?.rsplit_once('_')?;
-        fields
-            .split(' ')
-            .any(|known| known == field)
-            .then_some(limit)
-    })
+    limit_affixes().find_map(|(prefix, suffix)| attribute.strip_prefix(prefix)?.strip_suffix(suffix)?.strip_suffix('_'))
 }
 
 /// Whether a release stores it on config, bucket, entity or version items.
