@@ -37,7 +37,7 @@ pub fn gate(bench: &Bench) {
         format!(
             "{} cases; harness and store {:.1}% of the CPU time",
             cases(&report).count(),
-            100.0 * cost.own_cpu_seconds / cost.cpu_seconds
+            100.0 * cost.harness_cpu_seconds / cost.cpu_seconds
         )
     });
 }

@@ -25,23 +25,15 @@ pub fn command(desk: &Desk, count: usize) -> &'static str {
 
 /// Writes a fixture as `scan.json`, with some of its entities repeated under new names.
 pub fn write_scan(desk: &Desk, fixture: &str, names: &[&str], count: usize) {
-    let scan: Value =
-        serde_json::from_slice(&fs::read(format!("{ROOT}/fixtures/{fixture}/items.json")).unwrap())
-            .unwrap();
-    let items = scan["Items"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(Value::to_string);
+    let scan = fs::read(format!("{ROOT}/fixtures/{fixture}/items.json")).unwrap();
+    let scan: Value = serde_json::from_slice(&scan).unwrap();
+    let items = (scan["Items"].as_array().unwrap().iter()).map(Value::to_string);
     let (repeated, shared): (Vec<_>, Vec<_>) =
         items.partition(|item| names.iter().any(|name| item.contains(name)));
     let copy = |n: usize| {
-        let renamed = |item: String, name: &&str| {
-            item.replace(name, &format!("{name}{}", n / repeated.len()))
-        };
-        names
-            .iter()
-            .fold(repeated[n % repeated.len()].clone(), renamed)
+        let (round, item) = (n / repeated.len(), repeated[n % repeated.len()].clone());
+        let renamed = |item: String, name: &&str| item.replace(name, &format!("{name}{round}"));
+        names.iter().fold(item, renamed)
     };
     let mut file = BufWriter::new(File::create(desk.path("scan.json")).unwrap());
     write!(file, "{{\"Items\":[{}", shared.join(",")).unwrap();

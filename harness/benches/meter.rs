@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::fs;
 use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,7 +22,7 @@ pub struct Cost {
     /// All that the machine spent meanwhile. No parent waits for an actor, so none is told its time.
     pub cpu_seconds: f64,
     /// Of the harness's own process.
-    pub own_cpu_seconds: f64,
+    pub harness_cpu_seconds: f64,
     /// Proportional set size in MB, sampled while it ran.
     pub memory: Vec<f64>,
 }
@@ -52,35 +52,27 @@ pub fn measure(desk: &Desk, binary: &str, arguments: &str, period: Duration) -> 
         .spawn()
         .unwrap();
     let (pid, mut memory) = (Pid::from_child(&child), Vec::new());
-    let sampler = thread::current();
-    let has_ended = AtomicBool::new(false);
-    let seconds = thread::scope(|scope| {
+    let (sender, ended) = mpsc::channel();
+    thread::spawn(move || {
         // Left unreaped, so that its CPU time can still be read.
-        let ending = scope.spawn(|| {
-            waitid(
-                WaitId::Pid(pid),
-                WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
-            )
-            .unwrap();
-            has_ended.store(true, Ordering::SeqCst);
-            sampler.unpark();
-            began.elapsed().as_secs_f64()
-        });
-        while !has_ended.load(Ordering::SeqCst) {
-            memory.push(megabytes(&format!("TMPDIR={}", mark.display())));
-            thread::park_timeout(period);
-        }
-        ending.join().unwrap()
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(pid), options).unwrap();
+        sender.send(began.elapsed().as_secs_f64())
     });
-    let own = numbers(&format!("/proc/{}/stat", child.id()), 13..15);
-    assert!(
-        matches!(child.wait().unwrap().code(), Some(0 | 1)),
-        "`{arguments}` gave no verdict"
-    );
+    let seconds = loop {
+        memory.push(megabytes(&format!("TMPDIR={}", mark.display())));
+        match ended.recv_timeout(period) {
+            Err(RecvTimeoutError::Timeout) => {}
+            seconds => break seconds.unwrap(),
+        }
+    };
+    let harness_ticks = numbers(&format!("/proc/{}/stat", child.id()), 13..15);
+    let exit = child.wait().unwrap().code();
+    assert!(matches!(exit, Some(0 | 1)), "`{arguments}` gave no verdict");
     Cost {
         seconds,
         cpu_seconds: (machine_ticks() - busy_before) * TICK_SECONDS,
-        own_cpu_seconds: own * TICK_SECONDS,
+        harness_cpu_seconds: harness_ticks * TICK_SECONDS,
         memory,
     }
 }
@@ -91,30 +83,19 @@ fn machine_ticks() -> f64 {
 
 fn numbers(path: &str, columns: std::ops::Range<usize>) -> f64 {
     let text = fs::read_to_string(path).unwrap();
-    text.split_whitespace().collect::<Vec<_>>()[columns]
-        .iter()
-        .map(|ticks| ticks.parse::<f64>().unwrap())
-        .sum()
+    let words = Vec::from_iter(text.split_whitespace());
+    let ticks = words[columns].iter().map(|word| word.parse::<f64>());
+    ticks.map(Result::unwrap).sum()
 }
 
 fn megabytes(mark: &str) -> f64 {
-    let of_process = |process: fs::DirEntry| {
+    let kilobytes = |process: fs::DirEntry| {
         let read = |name| fs::read_to_string(process.path().join(name)).ok();
-        let totals = read("environ")
-            .filter(|variables| variables.contains(mark))
-            .and_then(|_| read("smaps_rollup"))?;
-        totals.lines().find_map(|line| {
-            line.strip_prefix("Pss:")?
-                .trim_end_matches("kB")
-                .trim()
-                .parse::<f64>()
-                .ok()
-        })
+        read("environ").filter(|variables| variables.contains(mark))?;
+        let totals = read("smaps_rollup")?;
+        let (_, size) = totals.split_once("\nPss:")?;
+        size.split_whitespace().next()?.parse::<f64>().ok()
     };
-    fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(of_process)
-        .sum::<f64>()
-        / 1000.0
+    let processes = fs::read_dir("/proc").unwrap().flatten();
+    processes.filter_map(kilobytes).sum::<f64>() / 1000.0
 }

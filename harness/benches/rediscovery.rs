@@ -40,17 +40,11 @@ fn finds_all(desk: &Desk, seed: u64) -> bool {
     let arguments = format!(
         "explore --build 0.14.0 0.17.0 --known-defects forgotten.yaml --runs 2000 --seed {seed}"
     );
-    let mut search = desk
-        .command(&arguments)
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut found_after = BTreeMap::new();
-    for line in BufReader::new(search.stderr.take().unwrap())
-        .lines()
-        .map(Result::unwrap)
-    {
+    let mut command = desk.command(&arguments);
+    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    let (mut search, mut found_after) = (command.spawn().unwrap(), BTreeMap::new());
+    let progress = BufReader::new(search.stderr.take().unwrap());
+    for line in progress.lines().map(Result::unwrap) {
         let is_named = |fault: &&str| line.contains(&format!("-{fault} after "));
         let Some(fault) = FAULTS.into_iter().find(is_named) else {
             continue;
@@ -65,8 +59,10 @@ fn finds_all(desk: &Desk, seed: u64) -> bool {
     let report = desk.report();
     let steps = |fault: &str| {
         let findings = report["exploration"]["findings"].as_object()?.iter();
-        let own = findings.filter(|(name, _)| name.ends_with(fault));
-        own.filter_map(|(_, own)| own["steps"].as_u64()).min()
+        let named = findings.filter(|(name, _)| name.ends_with(fault));
+        named
+            .filter_map(|(_, finding)| finding["steps"].as_u64())
+            .min()
     };
     for fault in FAULTS {
         match found_after.get(fault).zip(steps(fault)) {

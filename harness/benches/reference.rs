@@ -23,11 +23,8 @@ pub fn reference(bench: &Bench) {
             baseline / each
         )
     });
-    let mut one = [(); 5].map(|()| {
-        bench
-            .measure("gate over-admission/one-batch", OFTEN)
-            .seconds
-    });
+    let one_scenario = "gate over-admission/one-batch";
+    let mut one = [(); 5].map(|()| bench.measure(one_scenario, OFTEN).seconds);
     one.sort_by(f64::total_cmp);
     println!(
         "  one scenario, start to verdict: {:.2} s (median of 5)",
@@ -57,10 +54,8 @@ steps:
 
 /// The interpreter of a virtual environment that has `package`.
 fn python_with(name: &str, package: &str) -> String {
-    let (folder, python) = (
-        format!("{SCRATCH}/{name}"),
-        format!("{SCRATCH}/{name}/bin/python"),
-    );
+    let folder = format!("{SCRATCH}/{name}");
+    let python = format!("{folder}/bin/python");
     if !Path::new(&python).exists() {
         Ran::of(Command::new("python3").args(["-m", "venv", &folder])).exits(0);
     }
@@ -80,39 +75,19 @@ impl Drop for Server {
 fn baseline_seconds(desk: &Desk, runs: u32) -> f64 {
     let actors = [("new", "0.17.0"), ("old", "0.14.0")]
         .map(|(role, release)| (role, python_with(role, &format!("zae-limiter=={release}"))));
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap();
+    let address = (TcpListener::bind("127.0.0.1:0").unwrap().local_addr()).unwrap();
     let mut server = desk.without_aws(&python_with("moto", "moto[server]"));
-    server.args([
-        "-m",
-        "moto.server",
-        "--host=127.0.0.1",
-        &format!("--port={}", address.port()),
-    ]);
-    let _server = Server(
-        server
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
+    let port = format!("--port={}", address.port());
+    server.args(["-m", "moto.server", "--host=127.0.0.1", &port]);
+    server.stdout(Stdio::null()).stderr(Stdio::null());
+    let _server = Server(server.spawn().unwrap());
     support::eventually("moto answers", || TcpStream::connect(address).is_ok());
+    let script = format!("{ROOT}/harness/benches/baseline.py");
     let case = |number: u32| {
+        let (name, url) = (format!("case-{number}"), format!("http://{address}"));
         for (role, python) in &actors {
-            let arguments = [
-                &format!("{ROOT}/harness/benches/baseline.py"),
-                *role,
-                &format!("case-{number}"),
-            ];
-            let ran = Ran::of(
-                desk.without_aws(python)
-                    .args(arguments)
-                    .arg(format!("http://{address}")),
-            )
-            .exits(0);
-            assert_eq!(ran.stdout, "5\n");
+            let ran = Ran::of(desk.without_aws(python).args([&script, *role, &name, &url]));
+            assert_eq!(ran.exits(0).stdout, "5\n");
         }
     };
     // moto loads each service on first use.

@@ -7,7 +7,8 @@ mod support;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Mutex;
+
+use rayon::prelude::*;
 
 use mutant::Mutant;
 use reach::Reach;
@@ -53,18 +54,13 @@ fn main() {
         mutant,
     };
     let mut trials: Vec<Trial> = mutants.into_iter().map(trial).collect();
+    let workers = rayon::ThreadPoolBuilder::new().num_threads(WORKERS);
+    workers.build_global().unwrap();
     for round in ROUNDS {
-        println!(
-            "From case {} of those that reach each mutant:",
-            round.start + 1
-        );
-        let queue = Mutex::new(trials.iter_mut().filter(|own| own.fate == Fate::Survived));
-        let next = || queue.lock().unwrap().next();
-        std::thread::scope(|scope| {
-            for _ in 0..WORKERS {
-                scope.spawn(|| std::iter::from_fn(next).for_each(|own| own.play(&round)));
-            }
-        });
+        let first = round.start + 1;
+        println!("From case {first} of those that reach each mutant:");
+        let alive = trials.iter_mut().filter(|one| one.fate == Fate::Survived);
+        alive.par_bridge().for_each(|trial| trial.play(&round));
     }
     conclude(&trials);
 }
@@ -97,8 +93,9 @@ impl Trial {
             };
             if ran.exit != 0 {
                 let report = desk.report();
-                let is_troubled =
-                    |own: &&serde_json::Value| own["status"] == "fail" || own["status"] == "error";
+                let is_troubled = |case: &&serde_json::Value| {
+                    case["status"] == "fail" || case["status"] == "error"
+                };
                 let case = support::cases(&report).find(is_troubled).expect(&ran.said);
                 sign = case["scenario"].as_str().unwrap().to_owned();
             }

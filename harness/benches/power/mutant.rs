@@ -34,7 +34,7 @@ pub fn draw(pool: &str, seed: u64, count: u64) -> Vec<Mutant> {
     python
         .arg(&*wheels::RELEASED)
         .arg(pool)
-        .args([seed, count].map(|own| own.to_string()));
+        .args([seed, count].map(|number| number.to_string()));
     let drawn: Drawn = serde_json::from_str(&Ran::of(&mut python).exits(0).stdout).unwrap();
     println!(
         "Seed {seed}: {count} of the {} {pool} mutants, of {} in all",

@@ -20,11 +20,8 @@ impl Reach {
         let path = support::path_from("ZAE_COMPAT_REACH").unwrap_or(usual);
         if !fs::exists(&path).unwrap() {
             let desk = Desk::new();
-            Ran::of(
-                desk.command("gate --coverage")
-                    .env("ZAE_COMPAT_REACH", &path),
-            )
-            .exits(0);
+            let mut gate = desk.command("gate --coverage");
+            Ran::of(gate.env("ZAE_COMPAT_REACH", &path)).exits(0);
         }
         Self(serde_json::from_slice(&fs::read(path).unwrap()).unwrap())
     }
@@ -37,7 +34,7 @@ impl Reach {
         let mut ranked = Vec::new();
         for (id, modules) in &self.0 {
             let reached = modules.get(&mutant.module);
-            if reached.is_some_and(|own| own.range(lines.clone()).next().is_some()) {
+            if reached.is_some_and(|reached| reached.range(lines.clone()).next().is_some()) {
                 let earlier = counts.entry(id.split('/').take(2).collect()).or_default();
                 let breadth = reached.map_or(0, BTreeSet::len);
                 let is_compared = id.starts_with("behaviour/") || id.starts_with("surface/");

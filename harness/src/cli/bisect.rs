@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::builds;
-use super::subject::{self, Replaying};
+use super::options::Running;
+use super::subject;
 use base::error::{Error, Result};
 use domain::spec::Spec;
 use domain::version::Version;
@@ -47,7 +48,7 @@ pub struct Bisect {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    replaying: Replaying,
+    running: Running,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -65,19 +66,21 @@ enum Span {
 
 pub fn bisect(bisect: &Bisect) -> Result<()> {
     interrupt::listen()?;
-    let (suite, scenario) = subject::scenario(&bisect.scenario)?;
+    let suite = subject::suite_for(&bisect.scenario)?;
+    let scenario = subject::find(&suite, &bisect.scenario)?;
     require_an_open_role(&scenario)?;
-    let (span, replaying) = (bisect.span()?, &bisect.replaying);
-    let mut installer = builds::installer(replaying.actor_timeout)?;
-    let others = match &*bisect.against {
-        [] => installer
-            .releases()?
-            .in_use()
-            .into_iter()
-            .map(Spec::Release)
-            .collect(),
-        named => named.to_vec(),
-    };
+    let (span, running) = (bisect.span()?, &bisect.running);
+    let mut installer = builds::installer(running.actor_timeout)?;
+    let mut others = bisect.against.clone();
+    if others.is_empty() {
+        others.extend(
+            installer
+                .releases()?
+                .in_use()
+                .into_iter()
+                .map(Spec::Release),
+        );
+    }
     let mut lineup = Lineup::install(&mut installer, None, &others)?;
     lineup.pin(&mut installer, std::slice::from_ref(&scenario))?;
     let setting = Setting {
@@ -85,11 +88,11 @@ pub fn bisect(bisect: &Bisect) -> Result<()> {
         others: &lineup.builds,
         pinned: &lineup.pinned,
         check: bisect.check.as_deref(),
-        seed: replaying.seed,
-        jobs: replaying.jobs(),
+        seed: running.seed,
+        jobs: running.jobs(),
     };
     let stated = bisect.candidate_version.as_ref();
-    let search = Bisection::new(setting, replaying.engine(&suite)?, installer, stated);
+    let search = Bisection::new(setting, subject::engine(&suite, running), installer, stated);
     let answer = match &span {
         Span::Releases([from, to]) => search.of_releases(from, to)?,
         Span::Commits(repository) => search.of_commits(repository, &bisect.from, &bisect.to)?,

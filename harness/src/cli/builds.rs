@@ -9,10 +9,9 @@ use base::error::Result;
 use domain::build::Build;
 use domain::spec::Spec;
 use domain::version::Version;
-use host::output::{say, tell};
+use host::output::tell;
 use installer::{Installer, Releases};
-use runner::report::{Report, Scope};
-use runner::run::baseline::Baselines;
+use runner::report::Scope;
 use runner::run::lineup::Lineup;
 use runner::run::select::why_skipped;
 use scenario::Case;
@@ -32,20 +31,14 @@ pub struct Builds {
 
 /// Importing a build and making its zips takes longer than any one call.
 pub fn installer(actor_timeout: Duration) -> Result<Installer> {
-    Installer::new(
-        actor_timeout.saturating_mul(2).max(Duration::from_secs(20)),
-        tell,
-    )
+    let patience = actor_timeout.saturating_mul(2).max(Duration::from_secs(20));
+    Installer::new(patience, tell)
 }
 
 impl Builds {
     pub fn install(&self, installer: &mut Installer) -> Result<Lineup> {
-        Lineup::around(
-            installer,
-            self.candidate.as_ref(),
-            self.candidate_version.as_ref(),
-            &self.against,
-        )
+        let (candidate, version) = (self.candidate.as_ref(), self.candidate_version.as_ref());
+        Lineup::around(installer, candidate, version, &self.against)
     }
 
     /// Whom the candidate meets.
@@ -53,7 +46,7 @@ impl Builds {
         let usual = lineup
             .candidate
             .iter()
-            .flat_map(|build| releases.to_meet(build));
+            .flat_map(|one| releases.to_meet(one));
         let usual = Vec::from_iter(usual.map(|version| version.to_string()));
         let against = match &*self.against {
             [] => usual.iter().cloned().collect(),
@@ -73,16 +66,6 @@ impl Builds {
         let named = lineup.builds.iter().filter(is_named);
         named.filter(|build| !plays(build, cases)).collect()
     }
-}
-
-/// Says whom the build under test is compared with, before any case runs and in the report.
-pub fn name_the_baseline(baselines: &Baselines, report: &mut Report) {
-    let baseline = baselines.describe();
-    say(format_args!(
-        "Testing {}, with the baseline {baseline}",
-        baselines.candidate.label
-    ));
-    report.run.baseline = Some(baseline);
 }
 
 /// Whether a build has a role in a case that will be played.

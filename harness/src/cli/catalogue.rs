@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use itertools::Itertools;
 use schemars::schema_for;
 
 use super::replay::command_line;
@@ -43,141 +44,105 @@ pub enum Format {
     Plan,
 }
 
-pub fn suite(folders: &[PathBuf]) -> Result<Suite> {
+/// With the scenarios at these paths. The built-in claims and known defects are always in it.
+pub fn suite(has_built_in_scenarios: bool, paths: &[PathBuf]) -> Result<Suite> {
     let mut suite = Suite::new(&crate::SCENARIOS)?;
-    suite.add_built_in(&crate::SCENARIOS)?;
-    batch::add_to(&mut suite)?;
-    folders
-        .iter()
-        .try_for_each(|folder| suite.add_path(folder))?;
+    if has_built_in_scenarios {
+        suite.add_built_in(&crate::SCENARIOS)?;
+        batch::add_to(&mut suite)?;
+    }
+    paths.iter().try_for_each(|path| suite.add_path(path))?;
     Ok(suite)
 }
 
+/// An id, the words that describe it, and its scenario if it names one.
+type Row<'a> = (&'a str, &'a str, Option<&'a Scenario>);
+
+/// Of the claims, the known defects and the scenarios.
+fn rows(suite: &Suite) -> [Vec<Row<'_>>; 3] {
+    let claims = suite
+        .claims
+        .iter()
+        .map(|claim| (&*claim.id, &*claim.statement, None));
+    let defects = suite
+        .defects
+        .iter()
+        .map(|defect| (&*defect.id, &*defect.title, None));
+    let scenarios = suite
+        .scenarios
+        .iter()
+        .map(|one| (&*one.id, &*one.header.title, Some(&**one)));
+    [claims.collect(), defects.collect(), scenarios.collect()]
+}
+
 pub fn list(list: &List) -> Result<()> {
-    let suite = suite(&list.scenarios)?;
-    let mut rows: Vec<(&String, &String, Option<&Scenario>)> = match list {
-        List { claims: true, .. } => suite
-            .claims
-            .iter()
-            .map(|claim| (&claim.id, &claim.statement, None))
-            .collect(),
-        List { defects: true, .. } => suite
-            .defects
-            .iter()
-            .map(|defect| (&defect.id, &defect.title, None))
-            .collect(),
-        _ => suite
-            .scenarios
-            .iter()
-            .map(|scenario| (&scenario.id, &scenario.header.title, Some(&**scenario)))
-            .collect(),
+    let suite = suite(true, &list.scenarios)?;
+    let [claims, defects, scenarios] = rows(&suite);
+    let mut rows = match (list.claims, list.defects) {
+        (true, _) => claims,
+        (_, true) => defects,
+        _ => scenarios,
     };
-    let fits = |filter: &String, (id, _, scenario): &(&String, _, Option<&Scenario>)| {
-        scenario.map_or_else(
-            || id.contains(filter),
-            |scenario| select::names(&suite, filter, scenario, id),
-        )
+    let fits = |filter: &str, (id, _, scenario): &Row| match scenario {
+        Some(scenario) => select::names(&suite, filter, scenario, id),
+        None => id.contains(filter),
     };
-    if let Some(filter) = list
-        .filters
-        .iter()
-        .find(|filter| !rows.iter().any(|row| fits(filter, row)))
-    {
-        return Err(
-            Error::bad_input(format!("the filter `{filter}` matches nothing"))
-                .hint(text::suggest(filter, rows.iter().map(|row| row.0.as_str()))),
-        );
+    for filter in &list.filters {
+        if !rows.iter().any(|row| fits(filter, row)) {
+            let hint = text::suggest(filter, rows.iter().map(|row| row.0));
+            let message = format!("the filter `{filter}` matches nothing");
+            return Err(Error::bad_input(message).hint(hint));
+        }
     }
-    rows.retain(|row| {
-        list.filters.is_empty() || list.filters.iter().any(|filter| fits(filter, row))
-    });
-    let width = rows
-        .iter()
-        .map(|(id, ..)| id.chars().count())
-        .max()
-        .unwrap_or(0);
-    rows.iter().for_each(|(id, words, _)| {
-        say(inert(&format!(
-            "{id:width$}  {}",
-            words.trim().replace('\n', " ")
-        )))
-    });
+    rows.retain(|row| list.filters.is_empty() || list.filters.iter().any(|one| fits(one, row)));
+    let widths = rows.iter().map(|(id, ..)| id.chars().count());
+    let width = widths.max().unwrap_or(0);
+    for (id, words, _) in rows {
+        let words = words.trim().replace('\n', " ");
+        say(inert(&format!("{id:width$}  {words}")));
+    }
     Ok(())
 }
 
 pub fn explain(id: &str, folders: &[PathBuf]) -> Result<()> {
-    let suite = suite(folders)?;
+    let suite = suite(true, folders)?;
     let labelled = |label: &str, value: &Option<String>| {
-        value
-            .as_ref()
-            .map(|value| format!("\n{label}: {}", value.trim()))
-            .unwrap_or_default()
+        let line = value.iter().map(|one| format!("\n{label}: {}", one.trim()));
+        text::join(line, "")
     };
-    let claim = suite
-        .claims
-        .iter()
-        .find(|claim| claim.id == id)
-        .map(|claim| {
-            let kind = if claim.bound.is_some() {
-                "a risk accepted by"
-            } else {
-                "a guarantee of"
-            };
-            format!(
-                "{id} is {kind} {}.\n\n{}{}",
-                claim.record,
-                claim.statement.trim(),
-                labelled("Bound", &claim.bound)
-            )
-        });
-    let defect = suite
-        .defects
-        .iter()
-        .find(|defect| defect.id == id)
-        .map(|defect| {
-            format!(
-                "{id} is a known defect: {}.\n\n{}{}{}",
-                defect.title,
-                defect.reason.trim(),
-                labelled("Example", &defect.example),
-                labelled("What to do", &defect.remedy)
-            )
-        });
-    let scenario = suite.scenarios.iter().find(|scenario| scenario.id == id);
-    let Some(account) = claim.or(defect) else {
-        let ids = suite
-            .claims
-            .iter()
-            .map(|c| &*c.id)
-            .chain(suite.defects.iter().map(|d| &*d.id))
-            .chain(suite.scenarios.iter().map(|s| &*s.id));
-        let unknown = || {
-            Error::bad_input(format!(
-                "no claim, known defect or scenario has the id `{id}`"
-            ))
-            .hint(text::suggest(id, ids))
+    let account = if let Some(claim) = suite.claims.iter().find(|claim| claim.id == id) {
+        let kind = match claim.bound {
+            Some(_) => "a risk accepted by",
+            None => "a guarantee of",
         };
-        return scenario
-            .map(|scenario| say(inert(scenario.source.text.trim_end())))
-            .ok_or_else(unknown);
+        let (record, statement) = (&claim.record, claim.statement.trim());
+        format!("{id} is {kind} {record}.\n\n{statement}") + &labelled("Bound", &claim.bound)
+    } else if let Some(defect) = suite.defects.iter().find(|defect| defect.id == id) {
+        let (title, reason) = (&defect.title, defect.reason.trim());
+        format!("{id} is a known defect: {title}.\n\n{reason}")
+            + &labelled("Example", &defect.example)
+            + &labelled("What to do", &defect.remedy)
+    } else if let Some(scenario) = suite.scenarios.iter().find(|scenario| scenario.id == id) {
+        say(inert(scenario.source.text.trim_end()));
+        return Ok(());
+    } else {
+        let ids = rows(&suite).into_iter().flatten().map(|row| row.0);
+        let message = format!("no claim, known defect or scenario has the id `{id}`");
+        return Err(Error::bad_input(message).hint(text::suggest(id, ids)));
     };
-    let shown = suite
-        .scenarios
-        .iter()
-        .filter(|scenario| suite.concerns(scenario, id));
-    let shown = text::join(
-        shown.map(|scenario| format!("  {}  {}", scenario.id, scenario.header.title)),
-        "\n",
-    );
+    let shown = suite.scenarios.iter().filter(|one| suite.concerns(one, id));
+    let shown = shown
+        .map(|scenario| format!("  {}  {}", scenario.id, scenario.header.title))
+        .join("\n");
     let mut words = vec!["gate".to_owned(), id.to_owned()];
     words.extend(
         folders
             .iter()
             .map(|folder| format!("--scenarios={}", folder.display())),
     );
+    let command = command_line(&words);
     say(inert(&format!(
-        "{account}\n\nScenarios:\n{shown}\n\nRun them with: {}",
-        command_line(&words)
+        "{account}\n\nScenarios:\n{shown}\n\nRun them with: {command}"
     )));
     Ok(())
 }

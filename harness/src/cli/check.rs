@@ -2,25 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
-use super::arguments::Playing;
 use super::builds::{self, Builds};
+use super::options::Judging;
 use super::replay::{self, Given};
-use super::{Exit, reporting};
+use super::{Exit, catalogue, reporting};
 use base::error::Result;
 use base::text;
 use host::files;
 use host::output::tell;
-use runner::explore::batch;
-use runner::report::{Report, Settings};
-use runner::run::baseline::Baselines;
+use runner::report::Report;
 use runner::run::coverage::CodeCoverage;
 use runner::run::lineup::Lineup;
 use runner::run::select::{Selection, Shard};
-use runner::run::{self, Debugging, Engine, Snapshots, Strictness, bless};
-use scenario::{Case, Suite};
+use runner::run::{self, Debugging, Snapshots, Strictness, bless};
+use scenario::{Case, Scenario};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -37,9 +36,9 @@ pub struct Gate {
     #[arg(long, value_name = "DIR")]
     scenarios: Vec<PathBuf>,
     /// Run one of N equal parts of the cases; `merge` joins their reports
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    /// Also play the casts and cells that scenarios leave for nights and releases
+    #[arg(long, value_name = "I/N", default_value_t, hide_default_value = true)]
+    shard: Shard,
+    /// Also run the version combinations and matrix cells that scenarios leave for nights and releases
     #[arg(long)]
     thorough: bool,
 }
@@ -88,7 +87,7 @@ struct Checking {
     #[arg(long, value_name = "STEP", conflicts_with = "coverage")]
     break_at: Vec<String>,
     #[command(flatten)]
-    playing: Playing,
+    judging: Judging,
 }
 
 /// What differs between the two commands.
@@ -103,24 +102,18 @@ struct Job<'a> {
 }
 
 pub fn gate(gate: &Gate, given: &Given) -> Result<Exit> {
-    let shard = gate.shard.unwrap_or(Shard::WHOLE);
     gate.checking.report(&Job {
         is_gate: true,
         is_thorough: gate.thorough,
         given,
         paths: &gate.scenarios,
         filters: &gate.filters,
-        shard,
+        shard: gate.shard,
         snapshots: Snapshots::Required,
     })
 }
 
 pub fn run(run: &Run, given: &Given) -> Result<Exit> {
-    let snapshots = if run.bless {
-        Snapshots::Ignored
-    } else {
-        Snapshots::ComparedIfPresent
-    };
     run.checking.report(&Job {
         is_gate: false,
         is_thorough: true,
@@ -128,61 +121,46 @@ pub fn run(run: &Run, given: &Given) -> Result<Exit> {
         paths: &run.paths,
         filters: &[],
         shard: Shard::WHOLE,
-        snapshots,
+        snapshots: match run.bless {
+            true => Snapshots::Ignored,
+            false => Snapshots::ComparedIfPresent,
+        },
     })
-}
-
-impl Job<'_> {
-    fn command(&self) -> &'static str {
-        if self.is_gate { "gate" } else { "run" }
-    }
 }
 
 impl Checking {
     fn report(&self, job: &Job) -> Result<Exit> {
-        let settings = Settings {
-            strict: self.strict,
-            whole_sdk: self.playing.whole_sdk,
-            shard: job.shard,
-            options: job.given.for_a_report(),
-            ..Settings::new(
-                job.command(),
-                self.playing.seed,
-                self.playing.store.to_string(),
-            )
-        };
-        reporting::produce(&self.playing.out, settings, |report| {
-            self.check(job, report)
-        })
+        let (out, settings) = (
+            &self.judging.out,
+            self.judging.settings(job.given, job.shard),
+        );
+        reporting::produce(out, settings, |report| self.check(job, report))
     }
 
     fn check(&self, job: &Job, report: &mut Report) -> Result<()> {
-        let suite = self.suite(job)?;
+        let (judging, running) = (&self.judging, &self.judging.running);
+        let mut suite = catalogue::suite(job.is_gate, job.paths)?;
+        judging.apply_known_defects(&mut suite)?;
         let selection = Selection {
             filters: job.filters,
             ids: &self.cases,
             paths: job.paths,
         };
-        let mut installer = builds::installer(self.playing.actor_timeout)?;
+        let mut installer = builds::installer(running.actor_timeout)?;
         let mut lineup = self.builds.install(&mut installer)?;
         report.set_builds(&lineup);
         let mut scenarios = selection.scenarios(&suite, &lineup.builds);
         lineup.pin(&mut installer, &scenarios)?;
-        report.set_builds(&lineup);
-        let baselines = Baselines::new(installer, &lineup, self.playing.baseline.as_ref())?;
-        builds::name_the_baseline(&baselines, report);
-        let cases = scenarios
-            .iter()
-            .map(|scenario| lineup.cases(scenario, job.is_gate))
-            .collect::<Result<Vec<_>>>()?;
-        let mut left = BTreeSet::new();
-        if let Some(candidate) = lineup.candidate.as_ref().filter(|_| !job.is_thorough) {
-            for (scenario, own) in scenarios.iter().zip(&cases) {
-                left.extend(scenario.thorough_only(own, candidate));
+        let baselines = judging.baselines(installer, &lineup, report)?;
+        let (mut cases, mut left) = (Vec::new(), BTreeSet::new());
+        for scenario in &scenarios {
+            let of_scenario = lineup.cases(scenario, job.is_gate)?;
+            if let Some(candidate) = lineup.candidate.as_ref().filter(|_| !job.is_thorough) {
+                left.extend(scenario.thorough_only(&of_scenario, candidate));
             }
+            cases.extend(of_scenario);
         }
-        // Cases from any source join here, so that they are filtered, sharded and merged alike.
-        let mut cases = selection.cases(&suite, cases.concat())?;
+        let mut cases = selection.cases(&suite, cases)?;
         let chosen = cases.len();
         selection.leave_out(&suite, &mut cases, left);
         if cases.len() < chosen {
@@ -190,9 +168,7 @@ impl Checking {
             tell(&format!("note: --thorough would play {more}"));
         }
         scenarios.retain(|scenario| cases.iter().any(|case| case.scenario.id == scenario.id));
-        report
-            .errors
-            .extend(selection.left_unchecked(&suite, &cases));
+        (report.errors).extend(selection.left_unchecked(&suite, &cases));
         self.note_idle_builds(job, &lineup, &cases, report);
         let mut scope = self.builds.scope(&lineup, &baselines.releases);
         scope.set_cases(cases.iter().map(|case| &case.id));
@@ -206,71 +182,41 @@ impl Checking {
             prints_trace: self.trace,
             stops: has_debugger.then(|| self.break_at.clone()),
         };
-        debugging.check_stops(&cases, self.playing.seed)?;
-        let mut engine = Engine::new(
-            &suite,
-            self.playing.store.start()?,
-            self.playing.actor_timeout,
-        )
-        .with_whole_sdk(self.playing.whole_sdk);
+        debugging.check_stops(&cases, running.seed)?;
+        let mut engine = judging.engine(&suite, baselines)?;
         let traced = lineup.candidate.clone().filter(|_| self.coverage);
         engine.trace(traced.clone());
         engine.debug(debugging);
         engine.snapshots = job.snapshots;
-        engine.strictness = if self.strict {
-            Strictness::Any
-        } else if self.playing.no_known_defects {
+        engine.strictness = match (self.strict, judging.no_known_defects) {
+            (true, _) => Strictness::Any,
             // Whoever leaves the list out wants its defects to fail, though the baseline has them too.
-            Strictness::Unlisted
-        } else {
-            Strictness::New
+            (_, true) => Strictness::Unlisted,
+            _ => Strictness::New,
         };
-        engine.baselines = Some(baselines);
-        tell(&format!(
-            "Running {} of {}",
-            text::count(cases.len(), "case"),
-            text::count(scenarios.len(), "scenario")
-        ));
-        let mut results = run::cases(
-            &engine,
-            &cases,
-            self.playing.seed,
-            self.playing.jobs(),
-            // Whoever quits the debugger does not want its next prompt.
-            self.fail_fast || has_debugger,
-        );
+        let extent =
+            text::count(cases.len(), "case") + " of " + &text::count(scenarios.len(), "scenario");
+        tell(&format!("Running {extent}"));
+        // Whoever quits the debugger does not want its next prompt.
+        let fail_fast = self.fail_fast || has_debugger;
+        let mut results = run::cases(&engine, &cases, running.seed, running.jobs(), fail_fast);
         match job.snapshots {
-            Snapshots::Ignored => bless::write(&scenarios, &cases, &mut results)?
-                .iter()
-                .for_each(|path| tell(&format!("Wrote {}", path.display()))),
-            Snapshots::ComparedIfPresent => (scenarios
-                .iter()
-                .filter(|scenario| scenario.header.snapshot && scenario.snapshot.is_none()))
-            .for_each(|scenario| {
-                tell(&format!(
-                    "note: {} has no snapshot yet; --bless writes one",
-                    scenario.source.name
-                ))
-            }),
+            Snapshots::Ignored => bless::write(&scenarios, &cases, &mut results)?,
+            Snapshots::ComparedIfPresent => note_missing_snapshots(&scenarios),
             Snapshots::Required => {}
         }
-        results
-            .iter_mut()
-            .zip(&cases)
-            .for_each(|(result, case)| result.replay = self.replay(job, case));
-        report.run.inputs = files::sha256(format!(
-            "{} {:?} {:?}",
-            suite.fingerprint(),
-            job.filters,
-            self.cases
-        ));
+        for (result, case) in results.iter_mut().zip(&cases) {
+            result.replay = self.replay(job, case);
+        }
+        let inputs = format!("{} {:?} {:?}", suite.fingerprint(), job.filters, self.cases);
+        report.run.inputs = files::sha256(inputs);
         if let Some((candidate, baselines)) = traced.zip(engine.baselines.as_ref()) {
             let baseline = baselines.of(&candidate)?;
             let coverage = CodeCoverage::measure(&candidate, baseline.as_deref(), &mut results)?;
             report.coverage = Some(coverage);
         }
         report.unmatched = run::result::unmatched(&suite, &results);
-        report.set_cases(&suite, results);
+        report.set_results(&suite, &cases, results);
         Ok(())
     }
 
@@ -294,38 +240,38 @@ impl Checking {
         }
     }
 
-    fn suite(&self, job: &Job) -> Result<Suite> {
-        let mut suite = Suite::new(&crate::SCENARIOS)?;
-        if job.is_gate {
-            suite.add_built_in(&crate::SCENARIOS)?;
-            batch::add_to(&mut suite)?;
-        }
-        job.paths.iter().try_for_each(|path| suite.add_path(path))?;
-        self.playing.apply_known_defects(&mut suite)?;
-        Ok(suite)
-    }
-
     fn replay(&self, job: &Job, case: &Case) -> String {
-        let mut words = vec![job.command().to_owned()];
-        if let Some(own) = case.scenario.path.as_deref().filter(|_| !job.is_gate) {
-            words.extend(paths_for(own, job.paths).into_iter().map(replay::operand));
+        let mut words = vec![job.given.command.clone()];
+        if let Some(file) = case.scenario.path.as_deref().filter(|_| !job.is_gate) {
+            words.extend(paths_for(file, job.paths).into_iter().map(replay::operand));
         }
         words.extend(job.given.for_a_case());
-        words.extend(["--seed".to_owned(), self.playing.seed.to_string()]);
+        words.extend(["--seed".to_owned(), self.judging.running.seed.to_string()]);
         words.push(format!("--case={}", case.id));
         replay::command_line(&words)
     }
 }
 
+fn note_missing_snapshots(scenarios: &[Arc<Scenario>]) {
+    for scenario in scenarios {
+        if scenario.header.snapshot && scenario.snapshot.is_none() {
+            let file = &scenario.source.name;
+            tell(&format!(
+                "note: {file} has no snapshot yet; --bless writes one"
+            ));
+        }
+    }
+}
+
 /// Every path brings the claims and known defects beside it, so a replay needs them all. One file
-/// stands for the others of its folder, and that is `own` if it is among them.
-fn paths_for<'a>(own: &'a Path, paths: &'a [PathBuf]) -> Vec<&'a Path> {
+/// stands for the others of its folder, and that is `file` if it is among them.
+fn paths_for<'a>(file: &'a Path, paths: &'a [PathBuf]) -> Vec<&'a Path> {
     let mut kept: Vec<&Path> = Vec::new();
     for path in paths {
         let is_sibling =
             |other: &Path| other.parent() == path.parent() && other.is_file() && path.is_file();
         match kept.iter_mut().find(|other| is_sibling(other)) {
-            Some(other) if path == own => *other = own,
+            Some(other) if path == file => *other = file,
             Some(_) => {}
             None => kept.push(path),
         }

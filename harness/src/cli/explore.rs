@@ -6,20 +6,17 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::Playing;
+use super::options::Judging;
 use super::replay::{self, Given};
-use super::{Exit, builds, reporting};
-use base::error::{Error, Result};
-use base::source::Source;
+use super::{Exit, builds, catalogue, reporting};
+use base::error::Result;
 use domain::spec::Spec;
 use host::{files, interrupt};
 use runner::explore::{Budget, Runner, Search, findings};
-use runner::report::{Report, Settings};
-use runner::run::baseline::Baselines;
+use runner::report::Report;
 use runner::run::lineup::Lineup;
 use runner::run::select::Shard;
-use runner::run::{self, Engine, Strictness};
-use scenario::Suite;
+use runner::run::{self, Strictness};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -39,123 +36,69 @@ pub struct Explore {
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     shard: Shard,
     #[command(flatten)]
-    playing: Playing,
+    judging: Judging,
 }
 
 pub fn explore(explore: &Explore, given: &Given) -> Result<Exit> {
-    let playing = &explore.playing;
-    let settings = Settings {
-        shard: explore.shard,
-        whole_sdk: playing.whole_sdk,
-        options: given.for_a_report(),
-        ..Settings::new("explore", playing.seed, playing.store.to_string())
-    };
-    reporting::produce(&playing.out, settings, |report| {
+    let settings = explore.judging.settings(given, explore.shard);
+    reporting::produce(&explore.judging.out, settings, |report| {
         explore.search(given, report)
     })
 }
 
 impl Explore {
     fn search(&self, given: &Given, report: &mut Report) -> Result<()> {
-        let (playing, mut suite) = (&self.playing, Suite::new(&crate::SCENARIOS)?);
-        playing.apply_known_defects(&mut suite)?;
-        let mut installer = builds::installer(playing.actor_timeout)?;
+        let (judging, mut suite) = (&self.judging, catalogue::suite(false, &[])?);
+        let (out, seed, jobs) = (&judging.out, judging.running.seed, judging.running.jobs());
+        judging.apply_known_defects(&mut suite)?;
+        let mut installer = builds::installer(judging.running.actor_timeout)?;
         let lineup = Lineup::install(&mut installer, None, &self.builds)?;
-        report.set_builds(&lineup);
-        let mut engine = Engine::new(&suite, playing.store.start()?, playing.actor_timeout)
-            .with_whole_sdk(playing.whole_sdk);
+        let mut engine = judging.engine(&suite, judging.baselines(installer, &lineup, report)?)?;
         engine.strictness = Strictness::Unlisted;
-        let baselines = Baselines::new(installer, &lineup, playing.baseline.as_ref())?;
-        builds::name_the_baseline(&baselines, report);
-        engine.baselines = Some(baselines);
         let runner = Runner::new(&engine, &lineup.builds)?;
-        let budget = self
-            .duration
-            .map_or(Budget::Runs(self.runs.get()), Budget::Time);
-        let Search {
-            mut exploration,
-            problems,
-            ..
-        } = Search::run(
-            &runner,
-            budget,
-            playing.seed,
-            self.shard,
-            playing.jobs(),
-            &playing.out,
-        )?;
+        let budget = (self.duration).map_or(Budget::Runs(self.runs.get()), Budget::Time);
+        let search = Search::run(&runner, budget, seed, self.shard, jobs, out)?;
         // The findings are played once more for their timelines, also after Ctrl-C.
-        let was_interrupted = interrupt::take();
-        exploration.replay_options = Self::replay_options(&lineup, given);
-        let case = |(name, finding): (&String, &findings::Finding)| {
+        let (mut exploration, was_interrupted) = (search.exploration, interrupt::take());
+        exploration.replay_options = replay_options(&lineup, given);
+        let mut cases = Vec::new();
+        for (name, finding) in &exploration.findings {
             let id = findings::scenario_id(name);
-            runner.case(
-                id.clone(),
-                Source::new(
-                    findings::path(&playing.out, &id).display().to_string(),
-                    &finding.scenario,
-                ),
-            )
-        };
-        let cases = exploration
-            .findings
-            .iter()
-            .map(case)
-            .collect::<Result<Vec<_>>>()?;
-        let results = run::cases(&engine, &cases, 0, playing.jobs(), false).into_iter();
+            let file = findings::path(out, &id).display().to_string();
+            cases.push(runner.case(&id, &file, &finding.scenario)?);
+        }
+        let results = run::cases(&engine, &cases, 0, jobs, false).into_iter();
         let results = results.zip(exploration.findings.values());
-        let results = results
-            .map(|(result, finding)| result.lead_with(finding.signature))
-            .collect();
+        let results = results.map(|(result, finding)| result.lead_with(finding.signature));
         report.run.inputs = files::sha256(format!("{} {budget:?}", suite.fingerprint()));
-        let scenarios = cases.into_iter().map(|case| case.scenario).collect();
-        report.set_cases(
-            &Suite {
-                waivers: Vec::new(),
-                scenarios,
-                claims: suite.claims.clone(),
-                defects: suite.defects.clone(),
-            },
-            results,
+        report.set_results(&suite, &cases, results.collect());
+        let (example, errors) = (out.join(findings::UNCHECKED_FILE), &mut report.errors);
+        let example = format!(
+            "\n{} is one run that could not be checked",
+            example.display()
         );
-        let example = playing.out.join(findings::UNCHECKED_FILE);
-        report.errors.extend(problems.into_iter().map(|problem| {
-            format!(
-                "{problem}\n{} is one run that could not be checked",
-                example.display()
-            )
-        }));
+        errors.extend(search.problems.into_iter().map(|one| one + &example));
         let is_idle = exploration.precision.decisions == 0 && !exploration.has_unlisted_finding();
         if exploration.runs > 0 && is_idle {
-            report.stop(&Error::unchecked(
-                "no acquire was admitted or limited, so the search shows nothing",
-            ));
+            errors.push("no acquire was admitted or limited, so the search shows nothing".into());
         }
         if was_interrupted {
-            report.stop(&Error::unchecked(
-                "interrupted; what had been found is kept",
-            ));
+            errors.push("interrupted; what had been found is kept".into());
         }
         report.exploration = Some(exploration);
-        publish(report, &playing.out)
+        publish(report, out)
     }
+}
 
-    /// `run` installs the releases that a finding names. Other builds must be given to it.
-    fn replay_options(lineup: &Lineup, given: &Given) -> Vec<String> {
-        let others = lineup
-            .builds
-            .iter()
-            .rev()
-            .filter(|build| !matches!(build.spec, Spec::Release(_)));
-        let others = others.enumerate().map(|(index, build)| {
-            format!(
-                "--{}={}",
-                if index == 0 { "candidate" } else { "against" },
-                build.spec
-            )
-        });
-        others.chain(given.for_a_finding()).collect()
-    }
+/// `run` installs the releases that a finding names. Other builds must be given to it.
+fn replay_options(lineup: &Lineup, given: &Given) -> Vec<String> {
+    let specs = lineup.builds.iter().rev().map(|build| &build.spec);
+    let others = specs.filter(|spec| !matches!(spec, Spec::Release(_)));
+    let options = others.enumerate().map(|(index, spec)| match index {
+        0 => format!("--candidate={spec}"),
+        _ => format!("--against={spec}"),
+    });
+    options.chain(given.for_a_finding()).collect()
 }
 
 /// Writes a search's findings into `out`, and points its replay commands at them.
@@ -165,13 +108,8 @@ pub fn publish(report: &mut Report, out: &Path) -> Result<()> {
     };
     for case in &mut report.cases {
         let file = replay::operand(&findings::path(out, &case.scenario));
-        case.replay = replay::command_line(
-            &[
-                vec!["run".to_owned(), file],
-                exploration.replay_options.clone(),
-            ]
-            .concat(),
-        );
+        let words = [&["run".to_owned(), file], &exploration.replay_options[..]].concat();
+        case.replay = replay::command_line(&words);
     }
     findings::write(exploration, out)
 }

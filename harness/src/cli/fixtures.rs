@@ -15,14 +15,13 @@ use base::text;
 use domain::build::fixture_folder;
 use domain::release::Release;
 use domain::spec::Spec;
-use domain::table::fixture;
-use domain::table::fixture::FIXTURES;
+use domain::table::fixture::{self, FIXTURES};
 use host::output::say;
 use host::{files, interrupt};
 use runner::run::Engine;
 use runner::run::lineup::Lineup;
 use runner::run::result::Status;
-use scenario::{Case, Scenario, Suite};
+use scenario::{Scenario, Suite};
 use simulator::store::Backend;
 
 const RECIPE: &str = "recipe.yaml";
@@ -68,15 +67,10 @@ pub fn fixtures(action: &Action) -> Result<Exit> {
                 if stored.text == fresh {
                     say(format_args!("same     {}", stored.name));
                 } else {
-                    let diff = TextDiff::from_lines(&stored.text, &fresh)
-                        .unified_diff()
-                        .context_radius(0)
-                        .to_string();
-                    say(format_args!(
-                        "DIFFERS  {}\n{}",
-                        stored.name,
-                        text::first_lines(&diff, 10)
-                    ));
+                    let diff = TextDiff::from_lines(&stored.text, &fresh);
+                    let diff = diff.unified_diff().context_radius(0).to_string();
+                    let diff = text::first_lines(&diff, 10);
+                    say(format_args!("DIFFERS  {}\n{diff}", stored.name));
                     exit = Exit::DoesNotHold;
                 }
             }
@@ -87,36 +81,27 @@ pub fn fixtures(action: &Action) -> Result<Exit> {
 
 /// Each folder's name, and the table that its recipe gives.
 fn record() -> Result<Vec<(String, String)>> {
-    let recipe = |path: &str| {
-        let text = embedded::text(&FIXTURES, path).expect("the recipe is built in");
-        let source = Source::new(format!("fixtures/{path}"), text);
-        Scenario::parse("fixtures/recipe".to_owned(), source).map(Arc::new)
-    };
-    let lineup = Lineup::install(
-        &mut builds::installer(PATIENCE)?,
-        None,
-        &Vec::from_iter(Release::locked().into_iter().map(Spec::Release)),
-    )?;
+    let releases = Vec::from_iter(Release::locked().into_iter().map(Spec::Release));
+    let lineup = Lineup::install(&mut builds::installer(PATIENCE)?, None, &releases)?;
     let suite = Suite::default();
     let engine = Engine::new(&suite, Backend::default(), PATIENCE);
-    let record_one = |case: &Case| {
-        let (plan, history) = engine.play(case, 0)?;
-        match engine.judge(case, &plan, &history) {
-            result if result.status == Status::Pass => Ok(fixture::write(&history.table)),
-            result => Err(Error::unchecked(format!(
-                "cannot record {}: {}",
-                case.id,
-                result.headline()
-            ))),
-        }
-    };
     let mut tables = Vec::new();
-    for case in recipe(RECIPE)?.cases(&lineup.builds, &[], None)? {
-        let folder = fixture_folder(&case.cast[0].1.build.version);
-        tables.push((folder, record_one(&case)?));
-    }
-    for case in recipe(&format!("{GATEWAY}/{RECIPE}"))?.cases(&lineup.builds, &[], None)? {
-        tables.push((GATEWAY.to_owned(), record_one(&case)?));
+    for folder in [None, Some(GATEWAY)] {
+        let path = text::join(folder.into_iter().chain([RECIPE]), "/");
+        let text = embedded::text(&FIXTURES, &path).expect("the recipe is built in");
+        let source = Source::new(format!("fixtures/{path}"), text);
+        let recipe = Arc::new(Scenario::parse("fixtures/recipe".to_owned(), source)?);
+        for case in lineup.cases(&recipe, false)? {
+            let (plan, history) = engine.play(&case, 0)?;
+            let result = engine.judge(&case, &plan, &history);
+            if result.status != Status::Pass {
+                let message = format!("cannot record {}: {}", case.id, result.headline());
+                return Err(Error::unchecked(message));
+            }
+            let of_release = fixture_folder(&case.cast[0].1.build.version);
+            let name = folder.map_or(of_release, str::to_owned);
+            tables.push((name, fixture::write(&history.table)));
+        }
     }
     Ok(tables)
 }

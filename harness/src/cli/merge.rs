@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::Verbosity;
+use super::options::Verbosity;
 use super::{Exit, explore, reporting};
 use base::error::Result;
 use domain::spec::Spec;
@@ -30,12 +30,7 @@ pub struct Merge {
 }
 
 pub fn merge(options: &Merge) -> Result<Exit> {
-    let Merge {
-        folders,
-        against,
-        out,
-        ..
-    } = options;
+    let (folders, against, out) = (&options.folders, &options.against, &options.out);
     let against: Vec<String> = against.iter().map(|name| Spec::name_of(name)).collect();
     // Read first, since `out` may be one of the folders.
     let parts = folders
@@ -45,8 +40,7 @@ pub fn merge(options: &Merge) -> Result<Exit> {
     if !whole.as_ref().is_ok_and(|whole| whole.errors.is_empty()) {
         reporting::spare_input(folders, out)?;
     }
-    let settings = Settings::new("merge", 0, "unknown".to_owned());
-    reporting::produce(out, settings, |report| {
+    reporting::produce(out, Settings::new("merge"), |report| {
         *report = whole?;
         explore::publish(report, out)
     })

@@ -10,10 +10,10 @@ mod explore;
 mod fixtures;
 mod inspect;
 mod merge;
+mod options;
 mod plan;
 mod replay;
 mod reporting;
-mod store;
 mod subject;
 mod write_up;
 
@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches};
 
 use arguments::{Arguments, Command};
-use base::error::{Error, Kind, Result};
+use base::error::{Error, ErrorKind, Result};
 use host::output::{self, say, tell};
 use host::{platform, process};
 use replay::Given;
@@ -46,10 +46,9 @@ pub fn main() -> ExitCode {
         .and_then(|exit| output::finish().map(|()| exit))
         .unwrap_or_else(|error| {
             tell(&format!("error: {error}"));
-            if error.kind == Kind::BadInput {
-                Exit::BadInput
-            } else {
-                Exit::Unchecked
+            match error.kind {
+                ErrorKind::BadInput => Exit::BadInput,
+                ErrorKind::Unchecked => Exit::Unchecked,
             }
         });
     process::end_all();

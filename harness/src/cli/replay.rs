@@ -11,7 +11,7 @@ use clap::{ArgMatches, Command};
 use base::text;
 use domain::spec::Spec;
 
-/// These choose which cases run, in which order, and what is shown. None changes a case's play.
+/// These choose which cases run, in which order, and what is shown. None changes a case's run.
 const NOT_REPLAYED: [&str; 11] = [
     "out",
     "jobs",
@@ -44,11 +44,10 @@ const IN_A_REPORT: [&str; 12] = [
 ];
 
 /// The options that the user gave, in the order of `--help`.
-pub struct Given(Vec<GivenOption>);
-
-struct GivenOption {
-    name: String,
-    words: Vec<String>,
+pub struct Given {
+    pub command: String,
+    /// Each one's name, and the words that give it.
+    options: Vec<(String, Vec<String>)>,
 }
 
 impl Given {
@@ -68,14 +67,16 @@ impl Given {
             } else {
                 vec![format!("--{name}")]
             };
-            let name = name.to_owned();
-            Some(GivenOption { name, words })
+            Some((name.to_owned(), words))
         });
-        Self(options.collect())
+        Self {
+            command: name.to_owned(),
+            options: options.collect(),
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|option| option.name == name)
+        self.options.iter().any(|(option, _)| option == name)
     }
 
     /// What `gate` or `run` needs, besides the seed, to play one of its cases again.
@@ -97,23 +98,17 @@ impl Given {
 
     fn words(&self, except: &[&str]) -> Vec<String> {
         let is_wanted = |name| !NOT_REPLAYED.contains(&name) && !except.contains(&name);
-        let wanted = self.0.iter().filter(|option| is_wanted(&*option.name));
-        wanted.flat_map(|option| option.words.clone()).collect()
+        let wanted = self.options.iter().filter(|(name, _)| is_wanted(&**name));
+        wanted.flat_map(|(_, words)| words.clone()).collect()
     }
 }
 
 /// A command that a shell takes word for word.
 pub fn command_line(words: &[String]) -> String {
-    let is_plain = |word: &str| {
-        word.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_./=,:@+".contains(c))
-    };
-    let quoted = words.iter().map(|word| {
-        if is_plain(word) {
-            word.into()
-        } else {
-            shlex::try_quote(word).unwrap_or_default()
-        }
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=,:@+".contains(c);
+    let quoted = words.iter().map(|word| match word.chars().all(is_plain) {
+        true => word.into(),
+        false => shlex::try_quote(word).unwrap_or_default(),
     });
     format!("zae-compat {}", text::join(quoted, " "))
 }
@@ -121,11 +116,8 @@ pub fn command_line(words: &[String]) -> String {
 /// A path that cannot be taken for an option.
 pub fn operand(path: &Path) -> String {
     let written = path.display().to_string();
-    if written.starts_with('-') {
-        format!("./{written}")
-    } else {
-        written
-    }
+    let prefix = if written.starts_with('-') { "./" } else { "" };
+    prefix.to_owned() + &written
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub fn produce(
     let mut report = Report::unfinished(settings);
     folder::write(out, &report)?;
     let outcome = work(&mut report);
-    let _ = outcome.as_ref().inspect_err(|error| report.stop(error));
+    (report.errors).extend(outcome.as_ref().err().map(Error::to_string));
     report.conclude();
     let written = folder::write(out, &report);
     if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
@@ -39,13 +39,12 @@ pub fn produce(
 
 /// Saves the part in `out` from a merge that is about to write its failure there.
 pub fn spare_input(inputs: &[PathBuf], out: &Path) -> Result<()> {
-    let own = [out.to_owned(), out.join(folder::JSON)].map(|path| path.canonicalize().ok());
-    let is_own = |input: &PathBuf| {
-        input
-            .canonicalize()
-            .is_ok_and(|real| own.contains(&Some(real)))
-    };
-    if inputs.iter().any(is_own)
+    let real = |path: &Path| path.canonicalize().ok();
+    let targets = [real(out), real(&out.join(folder::JSON))];
+    if inputs
+        .iter()
+        .map(|input| real(input))
+        .any(|input| input.is_some() && targets.contains(&input))
         && let Some(copy) = folder::set_aside(out)?
     {
         let (out, copy) = (out.display(), copy.display());
@@ -57,11 +56,8 @@ pub fn spare_input(inputs: &[PathBuf], out: &Path) -> Result<()> {
 /// Reports a command line that could not be parsed, where its run would have reported.
 pub fn refuse(program: &Command, words: &[OsString], mistake: &Error) -> Result<()> {
     let (mut outs, others) = split_outs(words);
-    let name = others
-        .first()
-        .map(|name| name.as_os_str())
-        .unwrap_or_default();
-    if let Some(command) = program.find_subcommand(name) {
+    let name = others.first().cloned().unwrap_or_default();
+    if let Some(command) = program.find_subcommand(&name) {
         let Some(option) = command.get_arguments().find(|one| one.get_id() == "out") else {
             return Ok(());
         };
@@ -70,8 +66,8 @@ pub fn refuse(program: &Command, words: &[OsString], mistake: &Error) -> Result<
         outs.extend(usual.filter(|usual| outs.is_empty() && usual.is_dir()));
     }
     let name = name.to_string_lossy();
-    let mut report = Report::unfinished(Settings::new(&name, 0, "unknown".to_owned()));
-    report.stop(mistake);
+    let mut report = Report::unfinished(Settings::new(&name));
+    report.errors.push(mistake.to_string());
     report.conclude();
     outs.iter().try_for_each(|out| {
         if name == "plan" {

@@ -6,20 +6,20 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::builds::{self, Builds};
+use super::options::Running;
 use super::replay::{self, Given};
-use super::subject::{self, Replaying};
+use super::subject;
 use base::error::{Error, Result};
 use base::text;
 use domain::spec::Spec;
 use host::interrupt;
 use host::output::{inert, say, tell};
-use judge::Failure;
-use runner::explore::shorten;
-use runner::report::write_up;
+use runner::explore::batch;
+use runner::report::write_up::{self, Sign};
 use runner::run::baseline::Baselines;
 use runner::run::lineup::Lineup;
 use runner::run::result::{CaseResult, Status};
-use runner::run::{self, Engine};
+use runner::run::{self, select};
 use scenario::defects::Defect;
 use scenario::{Case, Scenario, Suite};
 
@@ -41,7 +41,7 @@ pub struct WriteUp {
     #[arg(long, value_name = "BUILD")]
     baseline: Option<Spec>,
     #[command(flatten)]
-    replaying: Replaying,
+    running: Running,
 }
 
 /// What the user asked about.
@@ -51,62 +51,45 @@ struct Subject<'a> {
     case: Option<&'a str>,
 }
 
-/// One failure of one case.
-struct Sign<'a> {
-    case: &'a Case,
-    result: &'a CaseResult,
-    failure: &'a Failure,
-}
-
 pub fn write_up(asked: &WriteUp, given: &Given) -> Result<()> {
     interrupt::listen()?;
-    let (suite, replaying) = (subject::suite_for(&asked.subject)?, &asked.replaying);
+    let (suite, running) = (subject::suite_for(&asked.subject)?, &asked.running);
     let subject = asked.subject(&suite)?;
-    let mut installer = builds::installer(replaying.actor_timeout)?;
+    let mut installer = builds::installer(running.actor_timeout)?;
     let mut lineup = asked.builds.install(&mut installer)?;
     lineup.pin(&mut installer, &subject.scenarios)?;
     let cases = subject.cases(&lineup)?;
-    let mut engine = replaying.engine(&suite)?;
+    let mut engine = subject::engine(&suite, running);
     let baselines = Baselines::new(installer, &lineup, asked.baseline.as_ref())?;
     engine.baselines = Some(baselines);
     tell(&format!("Running {}", text::count(cases.len(), "case")));
-    let results = run::cases(&engine, &cases, replaying.seed, replaying.jobs(), false);
+    let results = run::cases(&engine, &cases, running.seed, running.jobs(), false);
     interrupt::check()?;
     let sign = subject.best_sign(&lineup, &cases, &results)?;
-    let shortened = shortened(&engine, &sign)?;
+    let shortened = batch::shorten(&engine, sign.case, sign.failure)?;
+    let shortened = shortened.map(|case| (engine.run(&case, 0), case));
     interrupt::check()?;
-    let shortest = shortened.as_ref().and_then(|(case, result)| {
-        let mut failures = result.failures.iter();
-        let failure = failures.find(|own| own.check == sign.failure.check)?;
-        Some(Sign {
-            case,
-            result,
-            failure,
-        })
-    });
-    let shortest = shortest.as_ref().unwrap_or(&sign);
-    let (file, command) = asked.reproduction(&suite, &lineup, shortest.case, given);
-    let casts = results
+    let mut shorter = shortened
         .iter()
-        .filter(|own| own.scenario == sign.result.scenario);
+        .flat_map(|(result, case)| Sign::all(case, result));
+    let shortest = shorter
+        .find(|short| short.failure.check == sign.failure.check)
+        .unwrap_or(sign);
+    let (file, command) = asked.reproduction(&suite, &lineup, shortest.case, given);
+    let alike = results
+        .iter()
+        .filter(|one| one.scenario == sign.result.scenario);
     let known_as = sign.failure.known_as.as_ref();
     let page = write_up::WriteUp {
-        case: shortest.case,
-        result: shortest.result,
-        failure: shortest.failure,
-        defect: suite.defects.iter().find(|own| Some(&own.id) == known_as),
-        casts: casts.map(|own| (own, sign.recurs_in(own))).collect(),
+        sign: shortest,
+        defect: suite.defects.iter().find(|one| Some(&one.id) == known_as),
+        combinations: alike.map(|other| (other, sign.recurs_in(other))).collect(),
         file,
         command,
-        seed: replaying.seed,
+        seed: running.seed,
     };
     say(inert(&page.render()));
     Ok(())
-}
-
-fn shortened(engine: &Engine, sign: &Sign) -> Result<Option<(Case, CaseResult)>> {
-    let case = shorten(engine, sign.case, sign.failure)?;
-    Ok(case.map(|case| (case.clone(), engine.run(&case, 0))))
 }
 
 impl WriteUp {
@@ -114,15 +97,15 @@ impl WriteUp {
         let (name, case) = (&self.subject, self.case.as_deref());
         let scenarios = suite.scenarios.iter();
         if let Some(defect) = suite.defects.iter().find(|defect| defect.id == *name) {
-            let listed = |own: &&Arc<Scenario>| defect.cases.iter().any(|l| l.scenario == own.id);
+            let listed = |one: &&Arc<Scenario>| defect.cases.iter().any(|l| l.scenario == one.id);
             return Ok(Subject {
                 scenarios: scenarios.filter(listed).cloned().collect(),
                 defect: Some(defect),
                 case,
             });
         }
-        let mut built_in = scenarios.filter(|own| own.path.is_none());
-        let (scenario, case) = match built_in.find(|own| name.starts_with(&format!("{}/", own.id)))
+        let mut built_in = scenarios.filter(|one| one.path.is_none());
+        let (scenario, case) = match built_in.find(|one| name.starts_with(&format!("{}/", one.id)))
         {
             Some(scenario) => (scenario.clone(), case.or(Some(name))),
             None => (subject::find(suite, name)?, case),
@@ -143,7 +126,7 @@ impl WriteUp {
         given: &Given,
     ) -> (Option<String>, String) {
         let mut scenarios = suite.scenarios.iter();
-        let is_built_in = scenarios.any(|own| own.id == case.scenario.id && own.path.is_none());
+        let is_built_in = scenarios.any(|one| one.id == case.scenario.id && one.path.is_none());
         let is_in_the_gate = is_built_in && has_the_candidate(lineup, case);
         let file = (!is_in_the_gate).then(|| format!("{}.yaml", case.scenario.id));
         let mut words = match &file {
@@ -152,42 +135,39 @@ impl WriteUp {
         };
         words.push("--strict".to_owned());
         words.extend(given.for_a_case());
-        let seed = self.replaying.seed;
+        let seed = self.running.seed;
         words.extend((seed != 0).then(|| format!("--seed={seed}")));
         // A scenario that pins every role has just the one case.
-        let has_casts = case.scenario.variants.len() > 1 || case.variant().has_an_open_role();
-        words.extend((has_casts || file.is_none()).then(|| format!("--case={}", case.id)));
+        let has_others = case.scenario.variants.len() > 1 || case.variant().has_an_open_role();
+        words.extend((has_others || file.is_none()).then(|| format!("--case={}", case.id)));
         (file, replay::command_line(&words))
     }
 }
 
 fn has_the_candidate(lineup: &Lineup, case: &Case) -> bool {
-    let mut cast = case.cast.iter();
-    cast.any(|(_, player)| lineup.is_candidate(&player.build))
+    let mut roles = case.cast.iter();
+    roles.any(|(_, player)| lineup.is_candidate(&player.build))
 }
 
 impl Subject<'_> {
-    /// Every cast that fits, so that the write-up can say which builds show it.
+    /// Every version combination that fits, so that the write-up can say which builds show it.
     fn cases(&self, lineup: &Lineup) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for scenario in &self.scenarios {
             cases.extend(lineup.cases(scenario, false)?);
         }
         cases.retain(|case| !case.cast.is_empty());
-        let ids = || cases.iter().map(|case| case.id.as_str());
-        match self.case {
-            _ if cases.is_empty() => Err(Error::unchecked(format!(
-                "no builds of this run fit its actors ({})",
-                self.scenarios[0].describe_roles()
-            ))),
-            Some(id) if !ids().any(|own| own == id) => {
-                let message = format!("with these builds no case has the id `{id}`");
-                let nearest = text::suggest(id, ids());
-                let hint = format!("repeat the run's --candidate and --against; {nearest}");
-                Err(Error::bad_input(message).hint(hint))
-            }
-            _ => Ok(cases),
+        if cases.is_empty() {
+            let roles = self.scenarios[0].describe_roles();
+            let message = format!("no builds of this run fit its actors ({roles})");
+            return Err(Error::unchecked(message));
         }
+        if let Some(Err(mut error)) = self.case.map(|id| select::require_case(id, &cases)) {
+            let nearest = error.hint.take().unwrap_or_default();
+            let hint = format!("repeat the run's --candidate and --against; {nearest}");
+            return Err(error.hint(hint));
+        }
+        Ok(cases)
     }
 
     /// The candidate's first, and a new one before a known one. A breach is preferred, since it has a cause.
@@ -199,46 +179,30 @@ impl Subject<'_> {
     ) -> Result<Sign<'a>> {
         let played = cases.iter().zip(results);
         let played = played.filter(|(case, _)| self.case.is_none_or(|id| id == case.id));
-        let signs = played.clone().flat_map(|(case, result)| {
-            result.failures.iter().map(move |failure| Sign {
-                case,
-                result,
-                failure,
-            })
-        });
+        let signs = (played.clone()).flat_map(|(case, result)| Sign::all(case, result));
         let is_meant = |sign: &Sign| {
             let known_as = sign.failure.known_as.as_ref();
-            self.defect.is_none_or(|own| Some(&own.id) == known_as)
+            self.defect
+                .is_none_or(|defect| Some(&defect.id) == known_as)
         };
         let best = signs.filter(is_meant).min_by_key(|sign| {
-            let (cast, timeline) = (sign.case.cast.iter(), &sign.result.timeline);
-            let versions = Vec::from_iter(cast.map(|(_, player)| &player.build.version));
+            let versions = (sign.case.cast.iter()).map(|(_, player)| &player.build.version);
             (
                 !has_the_candidate(lineup, sign.case),
                 !sign.failure.is_fatal(),
                 sign.failure.known_as.is_some(),
                 sign.failure.signature.is_none(),
-                timeline.rows.len() + timeline.omitted,
-                Reverse(versions),
+                sign.result.timeline.steps(),
+                Reverse(Vec::from_iter(versions)),
             )
         });
         best.ok_or_else(
-            || match played.clone().find(|(_, own)| own.status == Status::Error) {
+            || match played.clone().find(|(_, run)| run.status == Status::Error) {
                 Some((case, stopped)) => Error::unchecked(stopped.headline())
                     .during(format_args!("{} could not be checked", case.id)),
                 None => Error::bad_input("it does not fail on these builds")
                     .hint("name those of the run that failed, with --candidate and --against"),
             },
         )
-    }
-}
-
-impl Sign<'_> {
-    fn recurs_in(&self, other: &CaseResult) -> bool {
-        let Failure {
-            check, known_as, ..
-        } = self.failure;
-        let mut failures = other.failures.iter();
-        failures.any(|own| own.check == *check || known_as.is_some() && own.known_as == *known_as)
     }
 }

@@ -10,7 +10,7 @@ fn the_plot_marks_the_step_whose_write_minted_the_excess() {
     let desk = Desk::new();
     desk.run("gate over-admission/one-batch*lambda=old --against 0.14.0")
         .exits(0);
-    let caption = "They part in step 8: the table holds 5 where the model has 0. \
+    let caption = "They diverge in step 8: the table holds 5 where the model has 0. \
                    A caller sees it in step 10.";
     assert!(desk.read("reports/latest/index.html").contains(caption));
 }

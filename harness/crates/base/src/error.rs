@@ -8,7 +8,7 @@ use crate::source::{Mark, Source};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ErrorKind {
     /// An argument or an input file is wrong.
     BadInput,
     /// Something stopped the check, so there is no verdict.
@@ -17,7 +17,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone)]
 pub struct Error {
-    pub kind: Kind,
+    pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
     pub place: Option<(Arc<Source>, Mark)>,
@@ -26,7 +26,7 @@ pub struct Error {
 impl Error {
     pub fn bad_input(message: impl Into<String>) -> Self {
         Self {
-            kind: Kind::BadInput,
+            kind: ErrorKind::BadInput,
             message: message.into(),
             hint: None,
             place: None,
@@ -35,7 +35,7 @@ impl Error {
 
     pub fn unchecked(message: impl Into<String>) -> Self {
         Self {
-            kind: Kind::Unchecked,
+            kind: ErrorKind::Unchecked,
             ..Self::bad_input(message)
         }
     }
@@ -56,16 +56,23 @@ impl Error {
     }
 }
 
+impl Source {
+    pub fn error(self: &Arc<Self>, at: Mark, message: impl Into<String>) -> Error {
+        Error {
+            place: Some((self.clone(), at)),
+            ..Error::bad_input(message)
+        }
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some((source, mark)) = &self.place {
             write!(out, "{}:{}:{}: ", source.name, mark.line, mark.column)?;
         }
         out.write_str(self.message.trim_end())?;
-        if let Some(excerpt) = self
-            .place
-            .as_ref()
-            .and_then(|(source, mark)| source.excerpt(*mark))
+        if let Some((source, mark)) = &self.place
+            && let Some(excerpt) = source.excerpt(*mark)
         {
             write!(out, "\n{excerpt}")?;
         }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::error::Error;
-
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
@@ -27,15 +25,8 @@ impl Source {
         })
     }
 
-    pub fn error(self: &Arc<Self>, at: Mark, message: impl Into<String>) -> Error {
-        Error {
-            place: Some((self.clone(), at)),
-            ..Error::bad_input(message)
-        }
-    }
-
     /// The line at `mark`, with a caret under the column.
-    pub fn excerpt(&self, mark: Mark) -> Option<String> {
+    pub(crate) fn excerpt(&self, mark: Mark) -> Option<String> {
         let line = self.text.lines().nth(mark.line.checked_sub(1)?)?;
         let skipped = mark.column.saturating_sub(80);
         let shown: String = line.chars().skip(skipped).take(120).collect();

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 /// "1 case", "2 cases".
@@ -11,11 +12,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn join<T: Display>(parts: impl IntoIterator<Item = T>, separator: &str) -> String {
-    parts
-        .into_iter()
-        .map(|part| part.to_string())
-        .collect::<Vec<_>>()
-        .join(separator)
+    parts.into_iter().join(separator)
 }
 
 /// A hint for a name that is not among the `known` ones.
@@ -34,20 +31,15 @@ pub fn suggest<T: Borrow<str>>(wrong: &str, known: impl IntoIterator<Item = T>) 
 }
 
 pub fn first_lines(text: &str, wanted: usize) -> String {
-    join(
-        text.lines().take(wanted).map(|line| shorten(line, 400)),
-        "\n",
-    )
+    of_lines(text.lines().take(wanted))
 }
 
 pub fn last_lines(text: &str, wanted: usize) -> String {
-    let lines: Vec<&str> = text.trim_end().lines().collect();
-    join(
-        lines[lines.len().saturating_sub(wanted)..]
-            .iter()
-            .map(|line| shorten(line, 400)),
-        "\n",
-    )
+    of_lines(text.trim_end().lines().tail(wanted))
+}
+
+fn of_lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(|line| shorten(line, 400)).join("\n")
 }
 
 pub fn shorten(text: &str, characters: usize) -> String {
@@ -63,15 +55,8 @@ pub fn inline(value: &Value) -> String {
         Value::String(text) if !text.is_empty() && !text.contains(char::is_control) => text.clone(),
         Value::Array(items) => format!("[{}]", join(items.iter().map(inline), ", ")),
         Value::Object(fields) => {
-            format!(
-                "{{{}}}",
-                join(
-                    fields
-                        .iter()
-                        .map(|(key, v)| format!("{key}: {}", inline(v))),
-                    ", "
-                )
-            )
+            let field = |(key, value)| format!("{key}: {}", inline(value));
+            format!("{{{}}}", join(fields.iter().map(field), ", "))
         }
         other => other.to_string(),
     }
@@ -86,13 +71,8 @@ pub fn duration(milliseconds: i64) -> String {
         (seconds / 60 % 60, "m"),
         (seconds % 60, "s"),
     ];
-    let written = join(
-        parts
-            .iter()
-            .filter(|(n, _)| *n > 0)
-            .map(|(n, unit)| format!("{n}{unit}")),
-        " ",
-    );
+    let parts = parts.iter().filter(|(n, _)| *n > 0);
+    let written = parts.map(|(n, unit)| format!("{n}{unit}")).join(" ");
     match (written.is_empty(), milliseconds < 0) {
         (true, _) => "0s".to_owned(),
         (false, true) => format!("-{written}"),
@@ -106,16 +86,9 @@ pub fn fits_glob(pattern: &str, name: &str) -> bool {
     let [first, middle @ .., last] = pieces.as_slice() else {
         return pattern == name;
     };
-    let between = name
-        .strip_prefix(first)
-        .and_then(|rest| rest.strip_suffix(last));
-    between
-        .and_then(|rest| {
-            middle
-                .iter()
-                .try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
-        })
-        .is_some()
+    let between = (name.strip_prefix(first)).and_then(|rest| rest.strip_suffix(last));
+    let after = |rest: Option<_>, piece| Some(str::split_once(rest?, piece)?.1);
+    middle.iter().fold(between, after).is_some()
 }
 
 #[cfg(test)]

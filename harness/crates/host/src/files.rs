@@ -1,27 +1,28 @@
 //! Writing and finding files.
 
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use base::error::{Context, Error, Result};
 use base::source::Source;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::sync::Arc;
 
 pub fn read_source(path: &Path) -> Result<Arc<Source>> {
     let name = path.display().to_string();
     let mut text = String::new();
+    let read = |file| {
+        as_utf8(file)
+            .take(Source::MAX_BYTES as u64 + 4)
+            .read_to_string(&mut text)
+    };
     fs::File::open(path)
-        .and_then(|file| {
-            as_utf8(file)
-                .take(Source::MAX_BYTES as u64 + 4)
-                .read_to_string(&mut text)
-        })
+        .and_then(read)
         .or_bad_input(format_args!("cannot read {name}"))?;
     if text.len() > Source::MAX_BYTES {
         return Err(Error::bad_input(format!(
@@ -49,10 +50,8 @@ pub fn write_whole(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
             .permissions(readable)
             .tempfile_in(folder)?;
         draft.write_all(content.as_ref())?;
-        draft
-            .persist(path)
-            .map(drop)
-            .map_err(|failure| failure.error)
+        draft.persist(path)?;
+        io::Result::Ok(())
     };
     write().or_unchecked(format_args!("cannot write {}", path.display()))
 }

@@ -26,7 +26,9 @@ pub const FORK_VARIABLES: &[(&str, &str)] = match IS_MACOS {
 /// Each actor and fork server takes three files, and macOS starts a process with room for 256.
 pub fn allow_more_open_files() {
     let mut limit = getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.map_or(OPEN_FILES, |own| own.min(OPEN_FILES));
+    let wanted = limit
+        .maximum
+        .map_or(OPEN_FILES, |most| most.min(OPEN_FILES));
     if limit.current.is_some_and(|current| current < wanted) {
         limit.current = Some(wanted);
         // Without it only a run of many jobs fails, and that one says why.
@@ -43,17 +45,17 @@ pub mod cores {
     /// Those that this thread may use, from the one that it is on.
     pub fn allowed() -> Vec<usize> {
         let set = sched_getaffinity(None).unwrap_or_default();
-        let mut cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|own| set.is_set(*own)));
+        let mut cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|core| set.is_set(*core)));
         let current = sched_getcpu();
-        cores.sort_by_key(|own| *own != current);
+        cores.sort_by_key(|core| *core != current);
         cores
     }
 
     /// Confines a process, or else this thread. A refusal costs only speed.
     pub fn confine(pid: Option<u32>, cores: &[usize]) {
         let mut set = CpuSet::new();
-        cores.iter().for_each(|own| set.set(*own));
-        let _ = sched_setaffinity(pid.and_then(|own| Pid::from_raw(own as i32)), &set);
+        cores.iter().for_each(|core| set.set(*core));
+        let _ = sched_setaffinity(pid.and_then(|pid| Pid::from_raw(pid as i32)), &set);
     }
 }
 
@@ -92,7 +94,7 @@ mod tests {
             "SendFlags::NOSIGNAL",
         ];
         let harness = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let sources = ["src", "crates"].map(|own| files::under(&harness.join(own)).unwrap());
+        let sources = ["src", "crates"].map(|folder| files::under(&harness.join(folder)).unwrap());
         for path in sources
             .concat()
             .iter()

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -131,38 +131,27 @@ pub fn run_within(limit: Duration, command: Expression, purpose: &str) -> Result
         })
         .start()
         .or_unchecked(&attempt)?;
-    loop {
-        match running
-            .wait_timeout(Duration::from_millis(100))
-            .or_unchecked(&attempt)?
-        {
+    let said = |output: &Output| String::from_utf8_lossy(&output.stderr).into_owned();
+    while started.elapsed() <= limit {
+        let ended = running.wait_timeout(Duration::from_millis(100));
+        match ended.or_unchecked(&attempt)? {
             Some(output) if output.status.success() => {
                 return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
             }
             Some(output) => {
-                let cause = text::last_lines(&String::from_utf8_lossy(&output.stderr), 12);
-                return Err(Error::unchecked(format!(
-                    "{attempt} ({})\n{cause}",
-                    output.status
-                )));
-            }
-            None if started.elapsed() > limit => {
-                // Python's fault handler answers this signal with a traceback.
-                running
-                    .pids()
-                    .into_iter()
-                    .for_each(|pid| signal(pid, Signal::ABORT));
-                let output = running.wait_timeout(Duration::from_secs(2)).ok().flatten();
-                let said =
-                    output.map(|output| String::from_utf8_lossy(&output.stderr).into_owned());
-                let _ = running.kill();
-                let cause = text::first_lines(&said.unwrap_or_default(), 12);
-                return Err(Error::unchecked(format!(
-                    "{attempt}: no end after {} s\n{cause}",
-                    limit.as_secs()
-                )));
+                let (status, cause) = (output.status, text::last_lines(&said(output), 12));
+                return Err(Error::unchecked(format!("{attempt} ({status})\n{cause}")));
             }
             None => interrupt::check().inspect_err(|_| drop(running.kill()))?,
         }
     }
+    // Python's fault handler answers this signal with a traceback.
+    for pid in running.pids() {
+        signal(pid, Signal::ABORT);
+    }
+    let output = running.wait_timeout(Duration::from_secs(2)).ok().flatten();
+    let cause = text::first_lines(&output.map(said).unwrap_or_default(), 12);
+    let _ = running.kill();
+    let message = format!("{attempt}: no end after {} s\n{cause}", limit.as_secs());
+    Err(Error::unchecked(message))
 }

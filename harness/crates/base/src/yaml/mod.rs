@@ -110,10 +110,11 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries()
-            .iter()
-            .find(|entry| entry.key == key)
-            .map(|entry| &entry.value)
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().find(|entry| entry.key == key)
     }
 
     /// This node and every node inside it, in the order of the file.
@@ -129,8 +130,7 @@ impl Node {
 
     /// Where a key of this map is written, or else the map.
     pub fn key_at(&self, key: &str) -> Mark {
-        let entry = self.entries().iter().find(|entry| entry.key == key);
-        entry.map_or(self.at, |entry| entry.at)
+        self.entry(key).map_or(self.at, |entry| entry.at)
     }
 
     /// Removes a key, and returns its value unless that is null.
@@ -162,7 +162,7 @@ impl Node {
                 match segment {
                     Segment::Seq { index } => node = node.items().get(*index).unwrap_or(node),
                     Segment::Map { key } | Segment::Enum { variant: key } => {
-                        if let Some(entry) = node.entries().iter().find(|entry| entry.key == *key) {
+                        if let Some(entry) = node.entry(key) {
                             (node, key_at) = (&entry.value, entry.at);
                         }
                     }
@@ -189,27 +189,19 @@ fn reword(source: &Arc<Source>, message: &str, node: &Node, key_at: Mark) -> Err
             .error(node.at, format!("the key `{missing}` is missing"))
             .hint(format!("add `{missing}:` here")),
         _ if is_number && message.ends_with("expected a string") => unquoted_number(source, node),
-        _ => source
-            .error(
-                node.at,
-                message
-                    .replace("sequence", "list")
-                    .replace("expected struct ", "expected the keys of "),
-            )
-            .hint("`zae-compat schema` prints every key and its type"),
+        _ => {
+            let message = message.replace("sequence", "list");
+            let message = message.replace("expected struct ", "expected the keys of ");
+            (source.error(node.at, message))
+                .hint("`zae-compat schema` prints every key and its type")
+        }
     }
 }
 
 pub fn unquoted_number(source: &Arc<Source>, node: &Node) -> Error {
-    source
-        .error(
-            node.at,
-            format!(
-                "YAML reads this as the number {}, but text is needed",
-                node.to_json()
-            ),
-        )
-        .hint("put it in quotes, as in \"0.10\"")
+    let number = node.to_json();
+    let message = format!("YAML reads this as the number {number}, but text is needed");
+    (source.error(node.at, message)).hint("put it in quotes, as in \"0.10\"")
 }
 
 impl<'de> Deserialize<'de> for Node {

@@ -1,5 +1,6 @@
 //! What a search came to, in words and as JSON.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::search::Boundary;
@@ -32,8 +33,8 @@ impl Answer {
 
     pub fn to_json(&self) -> Value {
         let boundary = self.boundary.as_ref();
-        let turn = boundary.map(|own| self.turn(own));
-        let unknown = boundary.iter().flat_map(|own| &own.unknown);
+        let turn = boundary.map(|boundary| self.turn(boundary));
+        let unknown = boundary.iter().flat_map(|boundary| &boundary.unknown);
         json!({
             "format": FORMAT,
             "scenario": self.scenario,
@@ -55,7 +56,7 @@ impl Answer {
                 lines.extend(in_order.map(account));
                 if before.roles != after.roles {
                     lines.push(format!(
-                        "note: the earlier build played {} and the later {}, so the change may be that of the cast",
+                        "note: the earlier build played {} and the later {}, so the change may be that of the version combination",
                         text::join(&before.roles, ", "),
                         text::join(&after.roles, ", ")
                     ));
@@ -64,13 +65,9 @@ impl Answer {
             None => {
                 lines.extend(self.ends.iter().map(account));
                 let [older, newer] = self.ends.each_ref().map(|end| &end.checks);
-                let differing = older.symmetric_difference(newer);
-                let differing = Vec::from_iter(differing.map(|check| format!("`{check}`")));
+                let differing = older.symmetric_difference(newer).join("`, `");
                 if !differing.is_empty() {
-                    lines.push(format!(
-                        "hint: only one of them fails {}; --check follows one check alone",
-                        differing.join(", ")
-                    ));
+                    lines.push(format!("hint: only one of them fails `{differing}`; --check follows one check alone"));
                 }
             }
         }

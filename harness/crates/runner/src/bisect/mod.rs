@@ -6,11 +6,13 @@ mod trial;
 
 use std::sync::Arc;
 
+use itertools::chain;
+
 use crate::run::Engine;
 use crate::run::baseline::Baselines;
 use crate::run::lineup::{self, Lineup};
 pub use answer::Answer;
-use base::error::{Error, Kind, Result};
+use base::error::{Error, ErrorKind, Result};
 use base::text;
 use domain::build::Build;
 use domain::spec::Spec;
@@ -21,30 +23,7 @@ use installer::Installer;
 use installer::git::{Commit, Repository};
 use search::{Boundary, Side};
 pub use trial::Setting;
-use trial::{Trial, Verdict};
-
-/// A build that the search may try.
-#[derive(Clone)]
-struct Point {
-    /// A version or a commit.
-    name: String,
-    title: String,
-    spec: Spec,
-}
-
-impl Point {
-    fn of(spec: Spec, version: &Version) -> Self {
-        let title = match spec {
-            Spec::Release(_) => version.to_string(),
-            _ => format!("{version} from {spec}"),
-        };
-        Self {
-            name: version.to_string(),
-            title,
-            spec,
-        }
-    }
-}
+use trial::{Point, Trial, Verdict};
 
 pub struct Bisection<'a> {
     setting: Setting<'a>,
@@ -54,6 +33,7 @@ pub struct Bisection<'a> {
     stated: Option<&'a Version>,
     /// The older end, with which the storage and behaviour diffs compare.
     oldest: Option<Arc<Build>>,
+    /// The older end comes first.
     trials: Vec<(Spec, Trial)>,
 }
 
@@ -83,21 +63,18 @@ impl<'a> Bisection<'a> {
         ends.sort_by_key(place);
         let [older, newer] = ends.each_ref().map(place);
         let [first, last] = ends.map(|end| Point::of(end.spec, &end.version));
-        let verdicts = [self.end(&first)?, self.end(&last)?];
-        let mut boundary = None;
-        if verdicts[0].verdict != verdicts[1].verdict {
-            let mut releases = self.installer.releases()?.versions;
-            releases.retain(|own| *own > older.0 && (own.clone(), false) < newer);
-            let between = releases.iter();
-            let between = between.map(|own| Point::of(Spec::Release(own.clone()), own));
-            let line = Vec::from_iter([first].into_iter().chain(between).chain([last]));
-            let found = search::along(&line, &mut |point| self.side(point, &verdicts[0]))?;
-            boundary = Some(self.trials_at(found, |point| point.spec.clone()));
-        }
-        Ok(self.answer(verdicts, boundary, is_backwards))
+        self.between([&first, &last], is_backwards, |search| {
+            let mut releases = search.installer.releases()?.versions;
+            releases.retain(|version| *version > older.0 && (version.clone(), false) < newer);
+            let between = releases
+                .iter()
+                .map(|one| Point::of(Spec::Release(one.clone()), one));
+            let line = Vec::from_iter(chain!([first.clone()], between, [last.clone()]));
+            Ok(search::along(&line, &mut |point| search.side(point))?.map(|point| point.spec))
+        })
     }
 
-    pub fn of_commits(mut self, repository: &Repository, from: &str, to: &str) -> Result<Answer> {
+    pub fn of_commits(self, repository: &Repository, from: &str, to: &str) -> Result<Answer> {
         let ends = [repository.resolve(from)?, repository.resolve(to)?];
         let (path, is_backwards) = match repository.path(&ends[0], &ends[1])? {
             Some(path) => (Some(path), false),
@@ -105,13 +82,11 @@ impl<'a> Bisection<'a> {
         };
         let path = path.ok_or_else(|| {
             let hint = match repository.common_ancestor(&ends[0], &ends[1]) {
-                Some(fork) => format!("search from where they part, with --from {fork}"),
+                Some(fork) => format!("search from where they diverge, with --from {fork}"),
                 None => "if the clone is shallow, run `git fetch --unshallow`".to_owned(),
             };
-            Error::bad_input(format!(
-                "neither `{from}` nor `{to}` descends from the other"
-            ))
-            .hint(hint)
+            let message = format!("neither `{from}` nor `{to}` descends from the other");
+            Error::bad_input(message).hint(hint)
         })?;
         let point = |commit: &Commit| -> Result<Point> {
             Ok(Point {
@@ -122,40 +97,57 @@ impl<'a> Bisection<'a> {
         };
         tell(&format!("Searching {}", text::count(path.len(), "commit")));
         let (first, last) = (point(&path[0])?, point(&path[path.len() - 1])?);
-        let verdicts = [self.end(&first)?, self.end(&last)?];
-        let mut boundary = None;
-        if verdicts[0].verdict != verdicts[1].verdict {
-            let side_of = &mut |commit: &Commit| self.side(&point(commit)?, &verdicts[0]);
+        self.between([&first, &last], is_backwards, |search| {
+            let side_of = &mut |commit: &Commit| search.side(&point(commit)?);
             let found = search::in_history(repository, &path, side_of)?;
-            boundary = Some(self.trials_at(found, |commit| repository.spec(commit)));
-        }
-        Ok(self.answer(verdicts, boundary, is_backwards))
+            Ok(found.map(|commit| repository.spec(&commit)))
+        })
+    }
+
+    /// Plays the older and the newer end, and searches on only if their verdicts differ.
+    fn between(
+        mut self,
+        [first, last]: [&Point; 2],
+        is_backwards: bool,
+        find: impl FnOnce(&mut Self) -> Result<Boundary<Spec>>,
+    ) -> Result<Answer> {
+        let ends = [self.end(first)?, self.end(last)?];
+        let found = (ends[0].verdict != ends[1].verdict)
+            .then(|| find(&mut self))
+            .transpose()?;
+        let trial = |spec| self.earlier(&spec).expect("the search tried it");
+        Ok(Answer {
+            scenario: self.setting.scenario.id.clone(),
+            check: self.setting.check.map(str::to_owned),
+            ends,
+            boundary: found.map(|found| found.map(trial)),
+            is_backwards,
+            trials: self.trials.into_iter().map(|(_, trial)| trial).collect(),
+        })
     }
 
     /// An end must have a verdict.
     fn end(&mut self, point: &Point) -> Result<Trial> {
         let trial = self.play(point).map_err(|error| match error.kind {
-            Kind::BadInput => error,
-            Kind::Unchecked => error.during(format_args!("{} has no verdict", point.title)),
+            ErrorKind::BadInput => error,
+            ErrorKind::Unchecked => error.during(format_args!("{} has no verdict", point.title)),
         })?;
         Ok(self.record(point, trial))
     }
 
-    fn side(&mut self, point: &Point, older_end: &Trial) -> Result<Side> {
+    fn side(&mut self, point: &Point) -> Result<Side> {
         let trial = match self.earlier(&point.spec) {
             Some(earlier) => earlier,
             None => {
                 let played = self.play(point);
                 interrupt::check()?;
-                let trial = played.unwrap_or_else(|error| {
-                    Trial::skipped(point.name.clone(), point.title.clone(), error.message)
-                });
+                let trial = played.unwrap_or_else(|error| point.skipped(error.message));
                 self.record(point, trial)
             }
         };
         Ok(match trial.verdict {
             Verdict::Skip => Side::Unknown,
-            verdict if verdict == older_end.verdict => Side::Before,
+            verdict if verdict == self.trials[0].1.verdict => Side::Before,
             _ => Side::After,
         })
     }
@@ -185,8 +177,7 @@ impl<'a> Bisection<'a> {
             let baselines = Baselines::new(self.installer.clone(), &lineup, None)?;
             self.engine.baselines = Some(baselines.with_chosen(oldest.clone()));
         }
-        let (name, title) = (point.name.clone(), point.title.clone());
-        self.setting.play(&self.engine, &build, name, title)
+        self.setting.play(&self.engine, &build, point)
     }
 
     fn record(&mut self, point: &Point, trial: Trial) -> Trial {
@@ -200,32 +191,7 @@ impl<'a> Bisection<'a> {
     }
 
     fn earlier(&self, spec: &Spec) -> Option<Trial> {
-        let found = self.trials.iter().find(|(own, _)| own == spec);
+        let found = self.trials.iter().find(|(tried, _)| tried == spec);
         found.map(|(_, trial)| trial.clone())
-    }
-
-    fn trials_at<T>(&self, found: Boundary<T>, spec: impl Fn(&T) -> Spec) -> Boundary<Trial> {
-        let trial = |build: &T| self.earlier(&spec(build)).expect("the search tried it");
-        Boundary {
-            before: trial(&found.before),
-            unknown: found.unknown.iter().map(trial).collect(),
-            after: trial(&found.after),
-        }
-    }
-
-    fn answer(
-        self,
-        ends: [Trial; 2],
-        boundary: Option<Boundary<Trial>>,
-        is_backwards: bool,
-    ) -> Answer {
-        Answer {
-            scenario: self.setting.scenario.id.clone(),
-            check: self.setting.check.map(str::to_owned),
-            ends,
-            boundary,
-            is_backwards,
-            trials: self.trials.into_iter().map(|(_, trial)| trial).collect(),
-        }
     }
 }

@@ -21,6 +21,16 @@ pub struct Boundary<T> {
     pub after: T,
 }
 
+impl<T> Boundary<T> {
+    pub fn map<U>(self, convert: impl Fn(T) -> U) -> Boundary<U> {
+        Boundary {
+            before: convert(self.before),
+            after: convert(self.after),
+            unknown: self.unknown.into_iter().map(convert).collect(),
+        }
+    }
+}
+
 /// The first of `line` is before the change, and the last is after it.
 pub fn along<T: Clone>(
     line: &[T],
@@ -144,7 +154,7 @@ mod tests {
         let search = |older, changed: &[&'static str]| {
             let changed = Vec::from_iter(changed.iter().copied().map(commit));
             let path = repository.path(&commit(older), &commit("main2")).unwrap();
-            let mut side_of = |own: &Commit| match changed.contains(own) {
+            let mut side_of = |tried: &Commit| match changed.contains(tried) {
                 true => Ok(Side::After),
                 false => Ok(Side::Before),
             };
@@ -161,8 +171,8 @@ mod tests {
 
         let with_broken = |broken| {
             let path = repository.path(&commit("main1"), &commit("main2")).unwrap();
-            let mut side_of = |own: &Commit| match in_the_branch.map(commit).contains(own) {
-                _ if *own == commit(broken) => Ok(Side::Unknown),
+            let mut side_of = |tried: &Commit| match in_the_branch.map(commit).contains(tried) {
+                _ if *tried == commit(broken) => Ok(Side::Unknown),
                 true => Ok(Side::After),
                 false => Ok(Side::Before),
             };

@@ -24,46 +24,35 @@ impl Coverage {
     pub(super) fn of(Trial { notes, history, .. }: &Trial) -> Self {
         let (mut coverage, mut last_writers) = (Self::default(), BTreeMap::new());
         for note in notes {
-            let race = note.lane.filter(|lane| *lane == 0).map(|_| "concurrently");
-            [note.verb.word()]
-                .into_iter()
-                .chain(race)
-                .for_each(|verb| add(&mut coverage.steps, verb.to_owned(), 1));
+            add(&mut coverage.steps, [(note.verb.word(), 1)]);
+            add(
+                &mut coverage.steps,
+                (note.lane == Some(0)).then_some(("concurrently", 1)),
+            );
         }
         for (id, operation) in history.operations.iter().enumerate() {
-            for injection in history
-                .exchanges(id)
-                .filter_map(|exchange| exchange.injected)
-            {
-                add(&mut coverage.faults, injection.describe().to_owned(), 1);
-            }
-            let Some((version, part)) = operation.version().zip(operation.part()) else {
-                continue;
-            };
-            for earlier in history
-                .changes(id)
-                .filter_map(|change| last_writers.insert(&change.key, version))
-            {
-                add(
-                    &mut coverage.pairings,
-                    format!("{version} {} after {earlier}", text::inline(&json!(part))),
-                    1,
-                );
+            let faults = history.exchanges(id).filter_map(|request| request.injected);
+            add(
+                &mut coverage.faults,
+                faults.map(|fault| (fault.describe(), 1)),
+            );
+            if let Some((version, part)) = operation.version().zip(operation.part()) {
+                let part = text::inline(&json!(part));
+                let changes = history.changes(id);
+                let earlier =
+                    changes.filter_map(|change| last_writers.insert(&change.key, version));
+                let pairings =
+                    earlier.map(|earlier| (format!("{version} {part} after {earlier}"), 1));
+                add(&mut coverage.pairings, pairings);
             }
         }
         coverage
     }
 
     pub(super) fn absorb(&mut self, other: Self) {
-        for (own, added) in [
-            (&mut self.steps, other.steps),
-            (&mut self.faults, other.faults),
-            (&mut self.pairings, other.pairings),
-        ] {
-            added
-                .into_iter()
-                .for_each(|(name, times)| add(own, name, times));
-        }
+        add(&mut self.steps, other.steps);
+        add(&mut self.faults, other.faults);
+        add(&mut self.pairings, other.pairings);
     }
 
     pub fn tables(&self) -> [(&'static str, &Counts); 3] {
@@ -75,6 +64,8 @@ impl Coverage {
     }
 }
 
-fn add(counts: &mut Counts, name: String, times: usize) {
-    *counts.entry(name).or_default() += times;
+fn add(counts: &mut Counts, more: impl IntoIterator<Item = (impl Into<String>, usize)>) {
+    for (name, times) in more {
+        *counts.entry(name.into()).or_default() += times;
+    }
 }

@@ -1,111 +1,104 @@
-//! A generated scenario as plain values, and as the YAML that a person would write.
+//! A generated scenario, and the text of its file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_saphyr::FlowMap;
 
-use base::text;
+use super::step::Step;
 use host::files;
 
 /// How every generated file begins.
 const MARK: &str = "# Written by zae-compat explore.";
+const SETTINGS: &str = "format: 2\ngenerated: true\ntolerant: true\nsnapshot: false\n";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Draft {
-    /// Each role's `version`, and its `api` if that is the sync one.
-    pub actors: BTreeMap<String, Value>,
-    pub steps: Vec<Value>,
+    pub actors: BTreeMap<String, Actor>,
+    pub steps: Vec<Step>,
     pub seed: u64,
 }
 
-/// The lanes of a `concurrently`. None for any other step.
-pub fn lanes(step: &Value) -> Option<&Vec<Value>> {
-    step["concurrently"]["lanes"].as_array()
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Actor {
+    #[serde(flatten)]
+    pub build: BuildChoice,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<&'static str>,
 }
 
-/// A lane is one step, or a list of them.
-pub fn steps_of(lane: &Value) -> &[Value] {
-    lane.as_array()
-        .map_or(std::slice::from_ref(lane), Vec::as_slice)
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BuildChoice {
+    /// `*` stands for any.
+    Version(String),
+    SameAs(String),
+    OlderThan(String),
 }
 
-/// A step's verb and keys.
-pub fn split(step: &Value) -> (&str, &Value) {
-    step.as_object()
-        .and_then(|step| step.iter().next())
-        .map_or(("", step), |(verb, keys)| (verb, keys))
-}
+impl Actor {
+    pub fn new(build: BuildChoice, is_sync: bool) -> Self {
+        let api = is_sync.then_some("sync");
+        Self { build, api }
+    }
 
-pub fn wait(seconds: u64) -> Value {
-    json!({"wait": format!("{seconds}s")})
-}
-
-/// None for any step but a [`wait`].
-pub fn waited_seconds(step: &Value) -> Option<u64> {
-    step["wait"].as_str()?.strip_suffix('s')?.parse().ok()
-}
-
-/// How far a step moves the clock, but for retries.
-pub fn seconds_taken(step: &Value) -> u64 {
-    let held = |lane: &Value| {
-        lane["acquire"]["held_for"]
-            .as_str()?
-            .strip_suffix('s')?
-            .parse()
-            .ok()
-    };
-    let longest = lanes(step).into_iter().flatten().filter_map(held).max();
-    waited_seconds(step).or(longest).unwrap_or(0)
+    /// None unless it is pinned to one.
+    pub fn version(&self) -> Option<&str> {
+        match &self.build {
+            BuildChoice::Version(version) if version != "*" => Some(version),
+            _ => None,
+        }
+    }
 }
 
 impl Draft {
-    /// Its steps, with those of each `concurrently` in its place.
-    pub fn plain_steps(&self) -> impl Iterator<Item = &Value> {
-        self.steps
-            .iter()
-            .flat_map(|step| lanes(step).map_or(std::slice::from_ref(step), Vec::as_slice))
-            .flat_map(steps_of)
+    /// Its steps, with those of each race in its place.
+    pub fn plain_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().flat_map(Step::parts)
     }
 
-    /// The actors that take a step.
-    pub fn cast(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let acts = |role: &String| self.plain_steps().any(|step| split(step).1["by"] == *role);
-        // Others may be defined by one that names no release.
-        let is_needed = move |role: &String, actor: &Value| {
-            acts(role)
-                || role.starts_with("app") && actor.get("version").is_none_or(|own| own == "*")
-        };
-        self.actors
-            .iter()
-            .filter(move |(role, actor)| is_needed(role, actor))
+    /// Those that take a step, and those by which others may be defined.
+    pub fn needed_actors(&self) -> impl Iterator<Item = (&String, &Actor)> {
+        self.actors.iter().filter(|(role, actor)| {
+            let defines_others = role.starts_with("app") && actor.version().is_none();
+            defines_others || self.plain_steps().any(|step| step.is_by(role))
+        })
     }
 
     pub fn versions(&self) -> BTreeSet<&str> {
-        self.cast()
-            .filter_map(|(_, actor)| actor["version"].as_str())
-            .collect()
+        let actors = self.needed_actors();
+        actors.filter_map(|(_, actor)| actor.version()).collect()
     }
 
     pub fn with_every_role_on(&self, version: &str) -> Self {
         let mut uniform = self.clone();
-        uniform
-            .actors
-            .values_mut()
-            .for_each(|actor| actor["version"] = version.into());
+        for actor in uniform.actors.values_mut() {
+            actor.build = BuildChoice::Version(version.to_owned());
+        }
         uniform
     }
 
     pub fn to_yaml(&self, title: &str, about: &str) -> String {
-        let actors = text::join(
-            self.cast()
-                .map(|(role, actor)| format!("  {role}: {}", flow(actor))),
-            "\n",
-        );
-        let steps = text::join(self.steps.iter().map(|step| block(step, "  ")), "\n");
-        let (title, about, seed) = (json!(title), json!(about), self.seed);
-        let body = format!(
-            "format: 2\ntitle: {title}\nabout: {about}\ngenerated: true\ntolerant: true\nsnapshot: false\nseed: {seed}\nactors:\n{actors}\nsteps:\n{steps}\n"
-        );
+        #[derive(Serialize)]
+        struct File<'a> {
+            title: &'a str,
+            about: &'a str,
+            seed: u64,
+            actors: BTreeMap<&'a String, FlowMap<&'a Actor>>,
+            steps: &'a [Step],
+        }
+        let actors = self.needed_actors();
+        let file = File {
+            title,
+            about,
+            seed: self.seed,
+            actors: actors.map(|(role, actor)| (role, FlowMap(actor))).collect(),
+            steps: &self.steps,
+        };
+        let options =
+            serde_saphyr::ser_options! { compact_list_indent: false, prefer_block_scalars: false };
+        let yaml = serde_saphyr::to_string_with_options(&file, options);
+        let body = SETTINGS.to_owned() + &yaml.expect("its keys are strings");
         format!("{}\n{body}", first_line(&body))
     }
 }
@@ -119,63 +112,4 @@ fn first_line(body: &str) -> String {
 pub fn is_generated(text: &str) -> bool {
     text.split_once('\n')
         .is_some_and(|(first, body)| first == MARK || first == first_line(body))
-}
-
-fn block(step: &Value, indent: &str) -> String {
-    if let Value::Array(steps) = step {
-        let lines = text::join(
-            steps.iter().map(|own| block(own, &format!("{indent}  "))),
-            "\n",
-        );
-        return format!("{indent}- {}", lines.trim_start());
-    }
-    let (verb, keys) = split(step);
-    let Some(lanes) = lanes(step) else {
-        return format!("{indent}- {verb}: {}", flow(keys));
-    };
-    let settings = ["order", "pick"]
-        .into_iter()
-        .filter_map(|key| Some(format!("{indent}    {key}: {}\n", flow(keys.get(key)?))));
-    let lanes = lanes
-        .iter()
-        .map(|lane| block(lane, &format!("{indent}      ")));
-    format!(
-        "{indent}- {verb}:\n{}{indent}    lanes:\n{}",
-        text::join(settings, ""),
-        text::join(lanes, "\n")
-    )
-}
-
-/// On one line, with who and where first.
-fn flow(value: &Value) -> String {
-    match value {
-        Value::String(word)
-            if word.starts_with(char::is_alphabetic)
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') =>
-        {
-            word.clone()
-        }
-        Value::Array(items) => format!("[{}]", text::join(items.iter().map(flow), ", ")),
-        Value::Object(fields) if !fields.is_empty() => {
-            let mut fields: Vec<_> = fields.iter().collect();
-            fields.sort_by_key(|(key, _)| {
-                ["version", "by", "entity", "resource"]
-                    .iter()
-                    .position(|first| first == key)
-                    .unwrap_or(usize::MAX)
-            });
-            format!(
-                "{{ {} }}",
-                text::join(
-                    fields.into_iter().map(|(key, field)| format!(
-                        "{}: {}",
-                        flow(&key.as_str().into()),
-                        flow(field)
-                    )),
-                    ", "
-                )
-            )
-        }
-        other => other.to_string(),
-    }
 }

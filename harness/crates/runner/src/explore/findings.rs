@@ -8,18 +8,38 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::draft::{Draft, is_generated, lanes, split};
+use super::Exploration;
+use super::draft::{Draft, is_generated};
 use super::generate::Outline;
-use super::mix::LimitKind;
+use super::mix::{LimitKind, Mix};
+use super::shrink::Goal;
+use super::step::Step;
 use super::trial::{Depth, Runner, Trial};
-use super::{Exploration, shrink};
 use base::error::{Context, Error, Result};
 use base::text;
+use domain::action::Verb;
+use domain::version::Version;
 use host::files;
+use judge::breach::Subject;
 use judge::{Failure, Standing, known};
 use scenario::invariants::{Cause, Signature};
 
 const FOLDER: &str = "findings";
+/// A finding with no known mechanism is named after those of these that it needs.
+const NOTABLE_VERBS: [Verb; 11] = [
+    Verb::Heat,
+    Verb::Aggregate,
+    Verb::Sweep,
+    Verb::Skew,
+    Verb::DeleteLimits,
+    Verb::SetCascade,
+    Verb::SetParent,
+    Verb::Disable,
+    Verb::Bypass,
+    Verb::ResetBucket,
+    Verb::TopUp,
+];
+const NOTABLE_KEYS: [&str; 3] = ["adjust", "rollback", "redeliver"];
 pub const UNCHECKED_FILE: &str = "unchecked.yaml";
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -36,13 +56,15 @@ pub struct Finding {
     pub scenario: String,
 }
 
-/// A breach as one run showed it.
-pub(super) struct Sighting {
-    /// Sightings of one kind are taken for one fault.
-    pub kind: String,
+/// Breaches with one symptom are taken for one fault.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Symptom {
     pub signature: Signature,
     pub standing: Standing,
-    outline: Outline,
+    /// Without a known mechanism, faults are told apart by what was done, on which limit, by whom.
+    verb: Option<Verb>,
+    limit: Option<LimitKind>,
+    culprit: Option<(Version, String)>,
 }
 
 pub(super) struct Shrunk {
@@ -51,87 +73,63 @@ pub(super) struct Shrunk {
     pub outline: Outline,
 }
 
-impl Sighting {
-    pub fn all(outline: &Outline, trial: &Trial) -> Vec<Self> {
-        let sighting = |failure: &Failure| {
-            let (signature, standing) = (failure.signature?, failure.standing?);
-            let mut kind = format!("{signature} {standing:?}");
-            // A known mechanism is one fault. Without one, sightings differ by who was blamed, for what, on which limit.
-            if let (Cause::Unexplained, Some(breach)) = (signature.cause, failure.breaches.first())
-            {
-                let verb = breach.step.map(|step| trial.notes[step].verb);
-                let limit = LimitKind::ALL
-                    .into_iter()
-                    .find(|own| breach.message.contains(&format!("`{}", own.word())));
-                kind += &format!(" {verb:?} {limit:?} {:?}", breach.culprit);
-            }
-            Some(Self {
-                kind,
+impl Symptom {
+    /// None unless the failure is a breach.
+    pub fn of(failure: &Failure, trial: &Trial, mix: &Mix) -> Option<Self> {
+        let signature = failure.signature?;
+        let is_unexplained = signature.cause == Cause::Unexplained;
+        let breach = failure.breaches.first().filter(|_| is_unexplained);
+        let limit = mix.limits.iter().find(|(_, name)| {
+            let subject = breach.map(|breach| &breach.subject);
+            matches!(subject, Some(Subject::Account(account)) if account.limit == *name)
+        });
+        Some(Self {
+            signature,
+            standing: failure.standing?,
+            verb: breach.and_then(|breach| Some(trial.notes[breach.step?].verb)),
+            limit: limit.map(|(kind, _)| *kind),
+            culprit: breach.and_then(|breach| breach.culprit.clone()),
+        })
+    }
+
+    /// Shrinks a history that shows it, tries that on the newest build alone, and names it.
+    pub fn shrink(&self, runner: &Runner, mut outline: Outline, trials: usize) -> Shrunk {
+        let (signature, standing) = (self.signature, Some(self.standing));
+        let (goal, whole) = (
+            Goal {
+                runner,
                 signature,
                 standing,
-                outline: outline.clone(),
-            })
+            },
+            outline.finish(),
+        );
+        let (draft, title, known_as) = match goal.shrink(&whole, trials) {
+            Some((draft, breach)) => (draft, breach.message, breach.known_as),
+            None => (whole, signature.to_string(), None),
         };
-        trial
-            .judgement
-            .failures
-            .iter()
-            .filter_map(sighting)
-            .collect()
-    }
-
-    /// The breach in a draft, if it stands no better there.
-    fn shown_by(&self, runner: &Runner, draft: &Draft, depth: Depth) -> Option<Failure> {
-        let trial = runner.play(draft, depth).ok()?;
-        trial
-            .breach(self.signature)
-            .filter(|own| own.standing <= Some(self.standing))
-            .cloned()
-    }
-
-    /// Shrinks it, tries it on the newest build alone, and names it.
-    pub fn shrink(self, runner: &Runner, trials: usize) -> Shrunk {
-        let whole = self.outline.finish();
-        let shrunk_at = |depth, trials| {
-            let draft = shrink::shrink(runner, &whole, trials, &|draft| {
-                self.shown_by(runner, draft, depth).is_some()
-            });
-            Some((self.shown_by(runner, &draft, Depth::Standings)?, draft))
-        };
-        // Without the baseline a new breach can shrink into one that is not, and then it takes the baseline.
-        let found =
-            shrunk_at(Depth::Breaches, trials).or_else(|| shrunk_at(Depth::Standings, trials / 4));
-        let (failure, draft) = found.map_or((None, whole.clone()), |(failure, draft)| {
-            (Some(failure), draft)
-        });
         let (needs_mixed_fleet, fleet) = self.on_the_newest_alone(runner, &draft);
-        let known_as = failure.as_ref().and_then(|own| own.known_as.as_ref());
-        let standing = match known_as {
-            Some(id) => format!("It is known as `{id}`."),
-            None => format!("It is {}.", self.standing.word()),
+        let about = match known_as {
+            Some(id) => format!("It is known as `{id}`. {fleet}"),
+            None => format!("It is {}. {fleet}", self.standing.word()),
         };
-        let title = failure.map_or_else(|| self.signature.to_string(), |own| own.message);
-        let mut name = name(self.signature, &draft);
-        if self.standing != Standing::Known
-            && known::is_mentioned(runner.engine.suite, self.signature)
-        {
+        let mut name = signature.to_string();
+        if signature.cause == Cause::Unexplained {
+            name.extend(needs(&draft, &outline.mix).map(|need| format!("-{need}")));
+        }
+        if self.standing != Standing::Known && known::is_mentioned(runner.engine.suite, signature) {
             name += "-unlisted";
         }
         let finding = Finding {
-            signature: self.signature,
-            standing: Some(self.standing),
+            signature,
+            standing,
             times_seen: 0,
             steps: draft.plain_steps().count(),
             needs_mixed_fleet,
-            scenario: draft.to_yaml(&title, &format!("{standing} {fleet}")),
+            scenario: draft.to_yaml(&title, &about),
         };
-        let mut outline = Outline {
-            steps: draft.steps,
-            ..self.outline
-        };
-        outline.mix.fleet.actors = draft.actors;
+        (outline.steps, outline.mix.fleet.actors) = (draft.steps, draft.actors);
         Shrunk {
-            name,
+            name: name.replace(['/', '_'], "-"),
             finding,
             outline,
         }
@@ -140,81 +138,58 @@ impl Sighting {
     /// Whether it needs a mixed fleet, and that in a sentence.
     fn on_the_newest_alone(&self, runner: &Runner, draft: &Draft) -> (bool, String) {
         let newest = text::join(runner.versions().last(), "");
-        let (versions, uniform) = (draft.versions(), draft.with_every_role_on(&newest));
-        let shows = match versions.iter().all(|own| *own == newest) {
-            true => Ok(true),
-            false => runner
-                .play(&uniform, Depth::Breaches)
-                .map(|trial| trial.breach(self.signature).is_some()),
+        let versions = draft.versions();
+        let shows = if versions.iter().all(|version| *version == newest) {
+            Some(true)
+        } else {
+            let trial = runner.play(&draft.with_every_role_on(&newest), Depth::Breaches);
+            trial
+                .ok()
+                .map(|trial| trial.breach(self.signature).is_some())
         };
-        let is_mixed = versions.len() > 1;
-        match shows {
-            Ok(true) => (
-                false,
-                format!("It needs no mixed fleet: it shows with every role on {newest}."),
-            ),
-            Ok(false) if is_mixed => (
-                true,
-                format!("It needs a mixed fleet: it does not show with every role on {newest}."),
-            ),
-            Ok(false) => (
-                false,
-                format!(
-                    "It needs no mixed fleet, only {}: it does not show on {newest}.",
-                    text::join(versions, "")
-                ),
-            ),
-            Err(_) => (
-                is_mixed,
-                format!("It could not be tried with every role on {newest}."),
-            ),
-        }
+        let (is_mixed, only) = (versions.len() > 1, text::join(versions, ""));
+        let sentence = match shows {
+            Some(true) => format!("It needs no mixed fleet: it shows with every role on {newest}."),
+            Some(false) if is_mixed => {
+                format!("It needs a mixed fleet: it does not show with every role on {newest}.")
+            }
+            Some(false) => {
+                format!("It needs no mixed fleet, only {only}: it does not show on {newest}.")
+            }
+            None => format!("It could not be tried with every role on {newest}."),
+        };
+        (is_mixed && shows != Some(true), sentence)
     }
 }
 
-/// Findings with no known mechanism are grouped by what their shrunk scenarios still need.
-fn name(signature: Signature, draft: &Draft) -> String {
-    let mut parts = vec![signature.to_string().replace('/', "-")];
-    if signature.cause == Cause::Unexplained {
-        let text = Value::from(draft.steps.clone()).to_string();
-        parts.extend(
-            LimitKind::ALL
-                .map(LimitKind::word)
-                .into_iter()
-                .filter(|limit| text.contains(limit))
-                .map(str::to_owned),
-        );
-        let mut needs = BTreeSet::new();
-        for (verb, keys) in draft.plain_steps().map(split) {
-            needs.extend(
-                [
-                    "heat",
-                    "aggregate",
-                    "sweep",
-                    "skew",
-                    "delete_limits",
-                    "set_cascade",
-                    "set_parent",
-                    "disable",
-                    "bypass",
-                    "reset_bucket",
-                    "top_up",
-                ]
-                .into_iter()
-                .find(|notable| *notable == verb),
-            );
-            needs.extend(
-                ["adjust", "rollback", "redeliver"]
-                    .into_iter()
-                    .filter(|key| keys.get(key).is_some()),
-            );
-            needs.extend((verb == "acquire" && keys.get("limits").is_some()).then_some("override"));
-            needs.extend(keys["faults"][0]["inject"].as_str());
-        }
-        needs.extend(draft.steps.iter().find_map(lanes).map(|_| "race"));
-        parts.extend(needs.into_iter().map(|need| need.replace('_', "-")));
+/// The kinds of limit, and then the other features, that a shrunk draft still has.
+fn needs<'a>(draft: &'a Draft, mix: &Mix) -> impl Iterator<Item = &'a str> {
+    let (mut limits, mut features) = (BTreeSet::new(), BTreeSet::new());
+    for step in draft.plain_steps() {
+        let Step::Plain(verb, keys) = step else {
+            continue;
+        };
+        let named = mix.limits.iter().filter(|(_, name)| mentions(keys, name));
+        limits.extend(named.map(|(kind, _)| *kind));
+        features.extend(NOTABLE_VERBS.contains(verb).then(|| verb.word()));
+        features.extend(NOTABLE_KEYS.iter().filter(|key| step.get(key).is_some()));
+        let overrides = *verb == Verb::Acquire && step.get("limits").is_some();
+        features.extend(overrides.then_some("override"));
+        features.extend(keys["faults"][0]["inject"].as_str());
     }
-    parts.join("-")
+    let has_race = draft.steps.iter().any(|step| matches!(step, Step::Race(_)));
+    features.extend(has_race.then_some("race"));
+    limits.into_iter().map(|kind| kind.word()).chain(features)
+}
+
+fn mentions(value: &Value, name: &str) -> bool {
+    match value {
+        Value::Object(keys) => {
+            (keys.iter()).any(|(key, inner)| key == name || mentions(inner, name))
+        }
+        Value::Array(items) => items.iter().any(|item| item == name),
+        _ => false,
+    }
 }
 
 pub fn scenario_id(name: &str) -> String {
@@ -228,40 +203,28 @@ pub fn path(out: &Path, scenario_id: &str) -> PathBuf {
 
 /// Writes each finding, and removes those of an earlier search.
 pub fn write(exploration: &Exploration, out: &Path) -> Result<()> {
-    let earlier = if out.join(FOLDER).is_dir() {
-        files::under(&out.join(FOLDER))?
-    } else {
-        Vec::new()
-    };
-    for stale in earlier
-        .into_iter()
-        .chain([out.join(UNCHECKED_FILE)])
-        .filter(|path| fs::read_to_string(path).is_ok_and(|text| is_generated(&text)))
-    {
+    let mut earlier = vec![out.join(UNCHECKED_FILE)];
+    if out.join(FOLDER).is_dir() {
+        earlier.extend(files::under(&out.join(FOLDER))?);
+    }
+    earlier.retain(|path| fs::read_to_string(path).is_ok_and(|text| is_generated(&text)));
+    for stale in earlier {
         fs::remove_file(&stale).or_unchecked(format_args!("cannot remove {}", stale.display()))?;
     }
-    let findings = exploration.findings.iter().map(|(name, finding)| {
-        (
-            name.as_str(),
-            path(out, &scenario_id(name)),
-            &finding.scenario,
-        )
-    });
-    for (name, path, scenario) in findings.chain(
-        exploration
-            .unchecked
-            .iter()
-            .map(|scenario| ("", out.join(UNCHECKED_FILE), scenario)),
-    ) {
-        // A merged report is a user's file, and its names must not lead out of the folder.
-        if path.exists() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-            return Err(Error::bad_input(format!(
-                "{} is not a finding as zae-compat wrote it, and will not be overwritten",
-                path.display()
-            ))
-            .hint("choose another --out"));
+    let save = |path: PathBuf, is_safe: bool, scenario: &String| {
+        if is_safe && !path.exists() {
+            return files::write_whole(&path, scenario);
         }
-        files::write_whole(&path, scenario)?;
+        let path = path.display();
+        let message =
+            format!("{path} is not a finding as zae-compat wrote it, and will not be overwritten");
+        Err(Error::bad_input(message).hint("choose another --out"))
+    };
+    for (name, finding) in &exploration.findings {
+        // A merged report is a user's file, and its names must not lead out of the folder.
+        let is_safe = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        save(path(out, &scenario_id(name)), is_safe, &finding.scenario)?;
     }
-    Ok(())
+    let mut unchecked = exploration.unchecked.iter();
+    unchecked.try_for_each(|scenario| save(out.join(UNCHECKED_FILE), true, scenario))
 }

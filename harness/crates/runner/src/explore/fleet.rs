@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
 
-use super::mix::one_of;
+use super::chance::Chance;
+use super::draft::{Actor, BuildChoice};
 use domain::release::Release;
 use domain::version::Version;
 
 #[derive(Debug, Clone)]
 pub struct Fleet {
-    pub actors: BTreeMap<String, Value>,
+    pub actors: BTreeMap<String, Actor>,
     /// An actor of the latest build.
     pub newest: String,
     pub newest_release: Release,
@@ -20,17 +20,13 @@ pub struct Fleet {
     pub leavers: Vec<String>,
 }
 
-/// One build's two actors, by what follows `app` and `ops` in their names.
-struct Pair {
-    suffix: String,
-    app: Value,
-    ops: Value,
-}
+/// What follows `app` and `ops` in the names of one build's two actors, and their builds.
+type Pair = (String, [BuildChoice; 2]);
 
 impl Fleet {
     /// Some of a search's builds. `versions` are sorted, oldest first.
     pub fn among(random: &mut Rng, versions: &[Version]) -> Self {
-        let count = one_of(random, &[1, 1, 2, 2, 2, 2, 2, 3]);
+        let count = random.one_of(&[1, 1, 2, 2, 2, 2, 2, 3]);
         let mut chosen: Vec<usize> = (0..versions.len()).collect();
         random.shuffle(&mut chosen);
         if random.u8(..4) > 0 {
@@ -39,12 +35,8 @@ impl Fleet {
         chosen.truncate(count);
         chosen.sort_unstable();
         let pair = |index: &usize| {
-            let actor = json!({"version": versions[*index].to_string()});
-            Pair {
-                suffix: suffix(versions, *index),
-                app: actor.clone(),
-                ops: actor,
-            }
+            let build = BuildChoice::Version(versions[*index].to_string());
+            (suffix(versions, *index), [build.clone(), build])
         };
         let newest = Release::of(&versions[chosen[chosen.len() - 1]]);
         Self::of(random, chosen.iter().map(pair).collect(), newest)
@@ -52,13 +44,15 @@ impl Fleet {
 
     /// Whatever build the gate has as its candidate, alone or with each older one.
     pub fn around_a_candidate(random: &mut Rng, is_mixed: bool) -> Self {
-        let pair = |suffix: &str, app| Pair {
-            suffix: suffix.to_owned(),
-            app,
-            ops: json!({"same_as": format!("app{suffix}")}),
+        let pair = |suffix: &str, app| {
+            (
+                suffix.into(),
+                [app, BuildChoice::SameAs(format!("app{suffix}"))],
+            )
         };
-        let older = is_mixed.then(|| pair("_old", json!({"older_than": "app"})));
-        let pairs = older.into_iter().chain([pair("", json!({"version": "*"}))]);
+        let older = is_mixed.then(|| pair("_old", BuildChoice::OlderThan("app".into())));
+        let candidate = pair("", BuildChoice::Version("*".into()));
+        let pairs = older.into_iter().chain([candidate]);
         Self::of(random, pairs.collect(), Release::NEWEST)
     }
 
@@ -72,24 +66,14 @@ impl Fleet {
             is_mixed: pairs.len() > 1,
             leavers: Vec::new(),
         };
-        for (
-            index,
-            Pair {
-                suffix,
-                app,
-                mut ops,
-            },
-        ) in pairs.into_iter().enumerate()
-        {
-            if random.u8(..3) == 0 {
-                ops["api"] = "sync".into();
-            }
+        for (index, (suffix, [app, ops])) in pairs.into_iter().enumerate() {
+            let actors = [Actor::new(app, false), Actor::new(ops, random.u8(..3) == 0)];
             let roles = [format!("app{suffix}"), format!("ops{suffix}")];
             fleet.newest.clone_from(&roles[0]);
             if survivor.is_some_and(|stays| stays != index) {
                 fleet.leavers.extend(roles.clone());
             }
-            fleet.actors.extend(roles.into_iter().zip([app, ops]));
+            fleet.actors.extend(roles.into_iter().zip(actors));
         }
         fleet
     }
@@ -97,12 +81,9 @@ impl Fleet {
 
 /// Such as `14`. Two builds of one minor release are told apart by their place.
 fn suffix(versions: &[Version], index: usize) -> String {
-    let minor = versions[index].release().minor;
-    match versions
-        .iter()
-        .filter(|own| own.release().minor == minor)
-        .count()
-    {
+    let minors = Vec::from_iter(versions.iter().map(|version| version.release().minor));
+    let minor = minors[index];
+    match minors.iter().filter(|other| **other == minor).count() {
         1 => minor.to_string(),
         _ => format!("{minor}_{index}"),
     }

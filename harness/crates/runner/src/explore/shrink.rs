@@ -1,10 +1,18 @@
 //! Makes a draft as small as it can be while it still shows a breach.
 
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::Value;
 
-use super::draft::{Draft, lanes, steps_of, wait, waited_seconds};
+use super::draft::Draft;
+use super::step::{Pick, Race, Step};
 use super::trial::{Depth, Runner};
 use host::interrupt;
+use judge::{Failure, Standing};
+use scenario::invariants::Signature;
+
+/// The most drafts that are played to shrink one finding.
+pub const MANY_TRIALS: usize = 200;
+pub const FEW_TRIALS: usize = 8;
 
 /// A step is still a step without any of these.
 const OPTIONAL_KEYS: [&str; 17] = [
@@ -27,76 +35,90 @@ const OPTIONAL_KEYS: [&str; 17] = [
     "limits",
 ];
 
+/// The breach that a smaller draft must still show, with a standing that is no better.
+pub struct Goal<'a> {
+    pub runner: &'a Runner<'a>,
+    pub signature: Signature,
+    pub standing: Option<Standing>,
+}
+
 struct Shrinker<'a> {
-    shows_the_breach: &'a dyn Fn(&Draft) -> bool,
+    goal: &'a Goal<'a>,
+    depth: Depth,
     best: Draft,
     trials_left: usize,
 }
 
-/// Plays at most `trials` drafts.
-pub fn shrink(
-    runner: &Runner,
-    draft: &Draft,
-    trials: usize,
-    shows_the_breach: &dyn Fn(&Draft) -> bool,
-) -> Draft {
-    let mut shrinker = Shrinker {
-        shows_the_breach,
-        best: draft.clone(),
-        trials_left: trials,
-    };
-    shrinker.write_down_orders(runner);
-    loop {
-        let before = shrinker.best.clone();
-        shrinker.drop_steps();
-        shrinker.simplify_steps();
-        shrinker.merge_waits();
-        shrinker.merge_actors();
-        if shrinker.best == before {
-            return shrinker.best;
-        }
+impl Goal<'_> {
+    /// The smallest draft that `trials` runs arrive at, and the breach in it.
+    pub fn shrink(&self, whole: &Draft, trials: usize) -> Option<(Draft, Failure)> {
+        let shrunk_at = |depth, trials_left| {
+            let shrinker = Shrinker {
+                goal: self,
+                depth,
+                best: whole.clone(),
+                trials_left,
+            };
+            let draft = shrinker.finish();
+            let breach = self.shown_by(&draft, Depth::Standings)?;
+            Some((draft, breach))
+        };
+        // Without the baseline a new breach can shrink into one that is not, and then it takes the baseline.
+        shrunk_at(Depth::Breaches, trials).or_else(|| shrunk_at(Depth::Standings, trials / 4))
+    }
+
+    fn shown_by(&self, draft: &Draft, depth: Depth) -> Option<Failure> {
+        let trial = self.runner.play(draft, depth).ok()?;
+        let breach = trial.breach(self.signature).cloned();
+        breach.filter(|breach| breach.standing <= self.standing)
     }
 }
 
 impl Shrinker<'_> {
-    /// Keeps a draft if it still shows the breach.
-    fn try_draft(&mut self, draft: Draft) -> bool {
-        let may_go_on = self.trials_left > 0 && !interrupt::requested();
-        self.trials_left = self.trials_left.saturating_sub(1);
-        let still_breaks = may_go_on && (self.shows_the_breach)(&draft);
-        if still_breaks {
-            self.best = draft;
+    fn finish(mut self) -> Draft {
+        self.write_down_orders();
+        loop {
+            let before = self.best.clone();
+            self.drop_steps();
+            self.simplify_steps();
+            self.merge_waits();
+            self.merge_actors();
+            if self.best == before {
+                return self.best;
+            }
         }
-        still_breaks
     }
 
-    fn try_replacing(&mut self, range: std::ops::Range<usize>, steps: Vec<Value>) -> bool {
+    /// Keeps a change if the breach still shows with it.
+    fn try_change(&mut self, change: impl FnOnce(&mut Draft)) -> bool {
         let mut draft = self.best.clone();
-        draft.steps.splice(range, steps);
-        self.try_draft(draft)
+        change(&mut draft);
+        if draft == self.best || self.trials_left == 0 || interrupt::requested() {
+            return false;
+        }
+        self.trials_left -= 1;
+        let shown = self.goal.shown_by(&draft, self.depth);
+        shown.map(|_| self.best = draft).is_some()
+    }
+
+    fn try_replacing(&mut self, range: std::ops::Range<usize>, steps: Vec<Step>) -> bool {
+        self.try_change(|draft| drop(draft.steps.splice(range, steps)))
     }
 
     /// Replaces each drawn interleaving with the order that it gave, which then survives other changes.
-    fn write_down_orders(&mut self, runner: &Runner) {
-        let is_drawn =
-            |step: &Value| lanes(step).is_some() && step["concurrently"]["pick"] != "in_order";
-        if !self.best.steps.iter().any(is_drawn) {
-            return;
-        }
-        let Ok(trial) = runner.play(&self.best, Depth::Breaches) else {
-            return;
-        };
-        let mut draft = self.best.clone();
-        for (step, order) in draft
-            .steps
-            .iter_mut()
-            .zip(&trial.history.orders)
-            .filter(|(step, _)| is_drawn(step))
+    fn write_down_orders(&mut self) {
+        let is_drawn = |step: &Step| matches!(step, Step::Race(race) if race.pick != Pick::InOrder);
+        if self.best.steps.iter().any(is_drawn)
+            && let Ok(trial) = self.goal.runner.play(&self.best, Depth::Breaches)
         {
-            step["concurrently"]["order"] = json!(order);
-            step["concurrently"]["pick"] = "in_order".into();
+            self.try_change(|draft| {
+                for (step, order) in draft.steps.iter_mut().zip(trial.history.orders) {
+                    if let (true, Step::Race(race)) = (is_drawn(step), step) {
+                        (race.order, race.pick) = (order, Pick::InOrder);
+                    }
+                }
+            });
         }
-        self.try_draft(draft);
     }
 
     /// Long stretches first, from the end.
@@ -113,150 +135,145 @@ impl Shrinker<'_> {
     fn simplify_steps(&mut self) {
         let mut index = 0;
         while let Some(step) = self.best.steps.get(index) {
-            let is_simpler = replacements(step)
-                .into_iter()
-                .any(|steps| self.try_replacing(index..index + 1, steps));
+            let mut simpler = replacements(step).into_iter();
+            let is_simpler = simpler.any(|steps| self.try_replacing(index..index + 1, steps));
             index += usize::from(!is_simpler);
         }
     }
 
     fn merge_waits(&mut self) {
         for index in (1..self.best.steps.len()).rev() {
-            if let [Some(first), Some(second)] =
-                [index - 1, index].map(|at| waited_seconds(&self.best.steps[at]))
-            {
-                self.try_replacing(index - 1..index + 1, vec![wait(first + second)]);
+            if let [Step::Wait(first), Step::Wait(second)] = self.best.steps[index - 1..=index] {
+                self.try_replacing(index - 1..index + 1, vec![Step::Wait(first + second)]);
             }
         }
     }
 
     /// Gives one actor's steps to another of its build, or has it use the async API.
     fn merge_actors(&mut self) {
-        for role in self.best.actors.keys().cloned().rev().collect::<Vec<_>>() {
-            let Some((_, actor)) = self.best.cast().find(|(name, _)| **name == role) else {
+        let actors = self.best.actors.clone();
+        for (role, actor) in actors.iter().rev() {
+            if self.best.needed_actors().all(|(needed, _)| needed != role) {
                 continue;
-            };
-            let twin = self
-                .best
-                .actors
-                .iter()
-                .find(|(name, other)| **name < role && other["version"] == actor["version"]);
-            let (mut merged, mut plain) = (self.best.clone(), self.best.clone());
-            merged.steps.iter_mut().for_each(|step| {
-                twin.into_iter()
-                    .for_each(|(twin, _)| reassign(step, &role, twin))
+            }
+            let mut earlier = actors.range::<String, _>(..role);
+            let twin = earlier.find(|(_, other)| other.build == actor.build);
+            let is_merged = twin.is_some_and(|(twin, _)| {
+                self.try_change(|draft| {
+                    draft
+                        .steps
+                        .iter_mut()
+                        .for_each(|step| step.reassign(role, twin))
+                })
             });
-            plain
-                .actors
-                .insert(role, json!({"version": actor["version"]}));
-            let _ = [merged, plain]
-                .into_iter()
-                .any(|draft| draft != self.best && self.try_draft(draft));
+            if !is_merged {
+                self.try_change(|draft| {
+                    draft.actors.get_mut(role).expect("it is needed").api = None
+                });
+            }
         }
-    }
-}
-
-fn reassign(value: &mut Value, from: &str, to: &str) {
-    match value {
-        Value::String(role) if role == from => to.clone_into(role),
-        Value::Array(items) => items.iter_mut().for_each(|item| reassign(item, from, to)),
-        Value::Object(fields) => fields
-            .values_mut()
-            .for_each(|field| reassign(field, from, to)),
-        _ => {}
     }
 }
 
 /// The simpler things that could stand in a step's place, the simplest first.
-fn replacements(step: &Value) -> Vec<Vec<Value>> {
-    let mut simpler = Vec::new();
-    if let Some(lanes) = lanes(step) {
-        simpler.push(lanes.iter().flat_map(steps_of).cloned().collect());
-        simpler.push(lanes.iter().rev().flat_map(steps_of).cloned().collect());
-        for (lane, steps) in lanes
-            .iter()
-            .map(steps_of)
-            .enumerate()
-            .filter(|(_, steps)| steps.len() > 1)
-        {
-            for index in 0..steps.len() {
-                let mut fewer = step.clone();
-                fewer["concurrently"]["lanes"][lane] =
-                    [&steps[..index], &steps[index + 1..]].concat().into();
-                simpler.push(vec![fewer]);
-            }
+fn replacements(step: &Step) -> Vec<Vec<Step>> {
+    match step {
+        Step::Wait(_) => Vec::new(),
+        Step::Plain(verb, keys) => {
+            let fewer = without_one_key(keys, verb.word()).into_iter();
+            fewer.map(|keys| vec![Step::Plain(*verb, keys)]).collect()
         }
-        let order = step["concurrently"]["order"]
-            .as_array()
-            .cloned()
-            .unwrap_or_default();
-        for index in (0..lanes.len()).filter(|_| lanes.len() > 2) {
-            let mut fewer = step.clone();
-            fewer["concurrently"]["lanes"] = lanes
-                .iter()
-                .enumerate()
-                .filter(|(own, _)| *own != index)
-                .map(|(_, lane)| lane.clone())
-                .collect();
-            let others = order
-                .iter()
-                .filter_map(Value::as_u64)
-                .filter(|lane| *lane != index as u64);
-            fewer["concurrently"]["order"] = others
-                .map(|lane| lane - u64::from(lane > index as u64))
-                .collect();
-            simpler.push(vec![fewer]);
-        }
-        for kept in [order.len() / 2, order.len().saturating_sub(1)]
-            .into_iter()
-            .filter(|kept| *kept < order.len())
-        {
-            let mut shorter = step.clone();
-            shorter["concurrently"]["order"] = order[..kept].into();
-            simpler.push(vec![shorter]);
+        Step::Race(race) => {
+            let in_turn = [
+                race.lanes.concat(),
+                race.lanes.iter().rev().cloned().concat(),
+            ];
+            let races = simpler_races(race)
+                .into_iter()
+                .map(|race| vec![Step::Race(race)]);
+            in_turn.into_iter().chain(races).collect()
         }
     }
-    simpler.extend(without_one_key(step, "").into_iter().map(|step| vec![step]));
+}
+
+/// With a step fewer, a lane fewer, a shorter order, or a simpler step.
+fn simpler_races(race: &Race) -> Vec<Race> {
+    let mut simpler = Vec::new();
+    let mut offer = |change: &dyn Fn(&mut Race)| change(simpler.push_mut(race.clone()));
+    let lanes = race.lanes.iter().enumerate();
+    let places = lanes.flat_map(|(lane, steps)| (0..steps.len()).map(move |index| (lane, index)));
+    for (lane, index) in places
+        .clone()
+        .filter(|(lane, _)| race.lanes[*lane].len() > 1)
+    {
+        offer(&|race| drop(race.lanes[lane].remove(index)));
+    }
+    for lane in (0..race.lanes.len()).filter(|_| race.lanes.len() > 2) {
+        offer(&|race| {
+            race.lanes.remove(lane);
+            let others = race.order.iter().filter(|turn| **turn != lane);
+            race.order = others
+                .map(|turn| turn - usize::from(*turn > lane))
+                .collect();
+        });
+    }
+    if let Some(all_but_one) = race.order.len().checked_sub(1) {
+        offer(&|race| race.order.truncate(race.order.len() / 2));
+        offer(&|race| race.order.truncate(all_but_one));
+    }
+    for (lane, index) in places {
+        for steps in replacements(&race.lanes[lane][index]) {
+            offer(&|race| drop(race.lanes[lane].splice(index..=index, steps.clone())));
+        }
+    }
     simpler
 }
 
 /// Each way to leave out one optional key, or one of several limits.
-fn without_one_key(value: &Value, own_key: &str) -> Vec<Value> {
-    let replaced = |pointer: &dyn Fn(&mut Value) -> &mut Value, inner: Value| {
-        let mut whole = value.clone();
-        *pointer(&mut whole) = inner;
-        whole
-    };
+fn without_one_key(keys: &Value, parent: &str) -> Vec<Value> {
     let mut simpler = Vec::new();
-    for (key, field) in value.as_object().into_iter().flatten() {
-        let others = value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(other, _)| *other != key);
-        let rest: Value = others
-            .map(|(other, field)| (other.clone(), field.clone()))
-            .collect();
-        let is_one_of_several = ["limits", "consume"].contains(&own_key) && rest != json!({});
+    for (index, item) in keys.as_array().into_iter().flatten().enumerate() {
+        for inner in without_one_key(item, "") {
+            simpler.push_mut(keys.clone())[index] = inner;
+        }
+    }
+    let Some(fields) = keys.as_object() else {
+        return simpler;
+    };
+    let is_one_of_several = ["limits", "consume"].contains(&parent) && fields.len() > 1;
+    for (key, field) in fields {
         // Only an acquire's `limits` is optional, and a drain's `times` keeps it short.
         let is_needed =
-            key == "limits" && own_key != "acquire" || key == "times" && own_key == "drain";
-        simpler.extend(
-            (is_one_of_several || OPTIONAL_KEYS.contains(&key.as_str()) && !is_needed)
-                .then_some(rest),
-        );
-        simpler.extend(
-            without_one_key(field, key)
-                .into_iter()
-                .map(|inner| replaced(&|whole| &mut whole[key], inner)),
-        );
-    }
-    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-        simpler.extend(
-            without_one_key(item, "")
-                .into_iter()
-                .map(|inner| replaced(&|whole| &mut whole[index], inner)),
-        );
+            key == "limits" && parent != "acquire" || key == "times" && parent == "drain";
+        if is_one_of_several || OPTIONAL_KEYS.contains(&key.as_str()) && !is_needed {
+            let mut rest = fields.clone();
+            rest.remove(key);
+            simpler.push(rest.into());
+        }
+        for inner in without_one_key(field, key) {
+            simpler.push_mut(keys.clone())[key] = inner;
+        }
     }
     simpler
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use domain::action::Verb;
+
+    #[test]
+    fn a_race_that_loses_a_lane_keeps_the_order_of_the_others() {
+        let lanes = Vec::from(["a", "b", "c"].map(|by| vec![Step::by(by, Verb::Open, json!({}))]));
+        let race = Race {
+            order: vec![2, 0, 1, 2],
+            pick: Pick::InOrder,
+            lanes,
+        };
+        let without_the_second = &simpler_races(&race)[1];
+        assert!(without_the_second.lanes[1][0].is_by("c"));
+        assert_eq!(without_the_second.order, [1, 0, 1]);
+    }
 }

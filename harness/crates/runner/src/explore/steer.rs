@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use serde_json::Value;
+use itertools::Itertools;
 
-use super::draft::split;
 use super::fleet::Fleet;
 use super::generate::{Generator, Outline};
 use super::mix::Mix;
 use super::trial::Trial;
+use domain::table::Item;
 use domain::table::bucket::Bucket;
 use domain::version::Version;
 use host::files;
@@ -18,6 +18,7 @@ use host::files;
 const MAX_KEPT: usize = 400;
 const MAX_STEPS: usize = 64;
 
+#[derive(Default)]
 pub struct Corpus {
     versions: Vec<Version>,
     seed: u64,
@@ -34,9 +35,7 @@ impl Corpus {
         Self {
             versions,
             seed,
-            visits: BTreeMap::new(),
-            kept: Vec::new(),
-            findings: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -45,20 +44,17 @@ impl Corpus {
         let random =
             &mut Rng::with_seed(u64::from_str_radix(&digest[..16], 16).expect("hexadecimal"));
         let parent = match random.u8(..6) {
-            0 => self
-                .findings
-                .iter_mut()
-                .min_by_key(|(_, times)| *times)
-                .map(|(finding, times)| {
+            0 => {
+                let least_varied = self.findings.iter_mut().min_by_key(|(_, times)| *times);
+                least_varied.map(|(finding, times)| {
                     *times += 1;
                     &*finding
-                }),
+                })
+            }
             1 => {
-                let contenders = random.choose_multiple(&self.kept, 4);
-                contenders
-                    .into_iter()
-                    .min_by_key(|(_, states)| self.rarity(states))
-                    .map(|(outline, _)| outline)
+                let contenders = random.choose_multiple(&self.kept, 4).into_iter();
+                let rarest = contenders.min_by_key(|(_, states)| self.rarity(states));
+                rarest.map(|(outline, _)| outline)
             }
             _ => None,
         };
@@ -73,20 +69,18 @@ impl Corpus {
     }
 
     pub fn consider(&mut self, outline: Outline, states: BTreeSet<String>) {
-        let first: Vec<String> = states
-            .iter()
-            .filter(|state| !self.visits.contains_key(*state))
-            .cloned()
-            .collect();
-        states
-            .into_iter()
-            .for_each(|state| *self.visits.entry(state).or_default() += 1);
+        let mut first = Vec::new();
+        for state in states {
+            let visits = self.visits.entry(state.clone()).or_default();
+            first.extend((*visits == 0).then_some(state));
+            *visits += 1;
+        }
         if !first.is_empty() {
             self.kept.push((outline, first));
         }
         if self.kept.len() > MAX_KEPT {
             let commonest =
-                (0..self.kept.len()).max_by_key(|index| self.rarity(&self.kept[*index].1));
+                (self.kept.iter()).position_max_by_key(|(_, states)| self.rarity(states));
             self.kept.remove(commonest.unwrap_or_default());
         }
     }
@@ -110,67 +104,58 @@ fn vary(random: &mut Rng, mut outline: Outline) -> Outline {
         };
         match generator.random.u8(..6) {
             0 if at < length => drop(outline.steps.remove(at)),
-            1 if split(&outline.steps[at - 1]).1.get("by").is_some() => {
-                let verb = split(&outline.steps[at - 1]).0.to_owned();
-                outline.steps[at - 1][verb]["by"] = generator.actor().into();
+            1 if outline.steps[at - 1].get("by").is_some() => {
+                outline.steps[at - 1].set("by", generator.actor().into())
             }
             // What went wrong once may go further when it is done again.
             2 | 3 => outline.steps.extend_from_within(at..),
             _ => {
-                let added: Vec<Value> = generator.next(&outline.steps[..at]);
+                let added = generator.next(&outline.steps[..at]);
                 outline.steps.splice(at..at, added);
             }
         }
         outline.steps.truncate(MAX_STEPS);
     }
-    Outline {
-        seed: random.u64(..1_000_000),
-        ..outline
-    }
+    outline.seed = random.u64(..1_000_000);
+    outline
 }
 
 /// Who wrote what kind of bucket after whom, how its expiry moved, and which invariants broke.
-pub fn states(trial: &Trial) -> BTreeSet<String> {
-    let mut states: BTreeSet<String> = trial
-        .signatures()
-        .map(|signature| signature.to_string())
-        .collect();
-    let mut last_writers = BTreeMap::new();
-    for (id, operation) in trial
-        .history
-        .operations
+pub fn states(
+    Trial {
+        history, judgement, ..
+    }: &Trial,
+) -> BTreeSet<String> {
+    let signatures = judgement
+        .failures
         .iter()
-        .enumerate()
-        .filter(|(_, operation)| operation.step.is_some())
-    {
-        for change in trial
-            .history
+        .flat_map(|failure| failure.signature);
+    let mut states = BTreeSet::from_iter(signatures.map(|signature| signature.to_string()));
+    let mut last_writers = BTreeMap::new();
+    let operations = history.operations.iter().enumerate();
+    for (id, operation) in operations.filter(|(_, operation)| operation.step.is_some()) {
+        let (writer, part) = (operation.version(), operation.part());
+        for change in history
             .changes(id)
             .filter(|change| change.bucket().is_some())
         {
-            let writer = (
-                operation.version().map(ToString::to_string),
-                operation.part(),
-            );
-            let shape = [&change.before, &change.after].map(|item| {
-                let bucket = Bucket(item.as_ref()?);
-                let has_window = bucket
-                    .limits()
-                    .filter_map(|limit| bucket.balance(limit))
-                    .any(|balance| balance.window_end_ms().is_some());
-                Some((bucket.shard_count() > 1, has_window))
-            });
-            let [expiry, new_expiry] =
-                [&change.before, &change.after].map(|item| item.as_ref()?.expires_at_ms());
-            let trend = expiry
-                .zip(new_expiry)
-                .map(|(expiry, new_expiry)| new_expiry.cmp(&expiry));
+            let items = [change.before.as_deref(), change.after.as_deref()];
+            let shapes = items.map(|item| item.map(shape));
+            let [before, after] = items.map(|item| item?.expires_at_ms());
+            let trend = before.zip(after).map(|(before, after)| after.cmp(&before));
+            let earlier = last_writers.insert(&change.key, writer);
             states.insert(format!(
-                "{writer:?} {:?} {shape:?} {trend:?}",
-                last_writers.get(&change.key)
+                "{writer:?} {part:?} {earlier:?} {shapes:?} {trend:?}"
             ));
-            last_writers.insert(&change.key, writer.0);
         }
     }
     states
+}
+
+/// Whether a bucket has several shards, and whether it has a window.
+fn shape(item: &Item) -> (bool, bool) {
+    let bucket = Bucket(item);
+    let mut balances = bucket.limits().filter_map(|limit| bucket.balance(limit));
+    let has_window = balances.any(|balance| balance.window_end_ms().is_some());
+    (bucket.shard_count() > 1, has_window)
 }

@@ -6,10 +6,10 @@ use super::draft::Draft;
 use crate::run::Engine;
 use base::error::{Error, Result};
 use base::source::Source;
-use base::text;
 use domain::build::Build;
 use domain::history::History;
 use domain::version::Version;
+use host::interrupt;
 use judge::{Failure, Judgement};
 use scenario::invariants::Signature;
 use scenario::{Case, Note, Scenario};
@@ -47,32 +47,23 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn versions(&self) -> Vec<Version> {
-        self.builds
-            .iter()
-            .map(|build| build.version.clone())
-            .collect()
+        Vec::from_iter(self.builds.iter().map(|build| build.version.clone()))
     }
 
     /// The one case of a generated scenario.
-    pub fn case(&self, id: String, source: Arc<Source>) -> Result<Case> {
-        Ok(Arc::new(Scenario::parse(id, source)?)
-            .cases(self.builds, &[], None)?
-            .swap_remove(0))
+    pub fn case(&self, id: &str, file: &str, text: &str) -> Result<Case> {
+        let scenario = Arc::new(Scenario::parse(id.to_owned(), Source::new(file, text))?);
+        Ok(scenario.cases(self.builds, &[], None)?.swap_remove(0))
     }
 
-    /// Fails with the reason if it could not be played to its end.
-    pub(super) fn play(&self, draft: &Draft, depth: Depth) -> Result<Trial, String> {
-        let reason = |error: &Error| text::first_lines(&error.to_string(), 20);
-        let source = Source::new("a generated scenario", &draft.to_yaml("A draft", "A draft"));
-        let case = self
-            .case("draft".to_owned(), source)
-            .map_err(|error| reason(&error))?;
-        let (plan, history) = self
-            .engine
-            .play(&case, draft.seed)
-            .map_err(|error| reason(&error))?;
+    /// Fails if it could not be played to its end.
+    pub(super) fn play(&self, draft: &Draft, depth: Depth) -> Result<Trial> {
+        interrupt::check()?;
+        let text = draft.to_yaml("A draft", "A draft");
+        let case = self.case("draft", "a generated scenario", &text)?;
+        let (plan, history) = self.engine.play(&case, draft.seed)?;
         if let Some((_, error)) = history.stopped.as_ref().filter(|_| !history.has_run_away()) {
-            return Err(reason(error));
+            return Err(error.clone());
         }
         let judgement = match depth {
             Depth::Breaches => judge::judge(&case.scenario, &plan, &history),
@@ -87,17 +78,8 @@ impl<'a> Runner<'a> {
 }
 
 impl Trial {
-    pub fn signatures(&self) -> impl Iterator<Item = Signature> {
-        self.judgement
-            .failures
-            .iter()
-            .filter_map(|failure| failure.signature)
-    }
-
     pub fn breach(&self, signature: Signature) -> Option<&Failure> {
-        self.judgement
-            .failures
-            .iter()
-            .find(|failure| failure.signature == Some(signature))
+        let mut failures = self.judgement.failures.iter();
+        failures.find(|failure| failure.signature == Some(signature))
     }
 }

@@ -1,6 +1,6 @@
 //! What went wrong in a case, as plain text.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use super::Report;
 use super::causes::Trouble;
@@ -27,8 +27,8 @@ impl Report {
     pub(super) fn lead_of(&self, trouble: &Trouble) -> String {
         let case = trouble.example();
         let mut failures = case.ranked_failures();
-        if failures.iter().any(|own| own.is_fatal()) {
-            failures.retain(|own| own.is_fatal());
+        if failures.iter().copied().any(Failure::is_fatal) {
+            failures.retain(|failure| failure.is_fatal());
         }
         failures.truncate(MAX_FAILURES);
         let mut lines = self.opening(case, &failures);
@@ -37,12 +37,9 @@ impl Report {
             lines.push(format!("and {rest} in the report"));
         }
         if !lines.iter().any(|line| line.contains(FRAME)) {
-            let records = case.evidence.records.iter();
-            let telling = records.filter(|own| own.is_in_a_failed_step && !own.remark.is_routine());
-            let mut told = BTreeSet::new();
-            let distinct = telling.filter(|own| told.insert(&own.remark.text));
-            let shown = distinct.take(MAX_RECORDS);
-            lines.extend(shown.map(|own| own.with_text(&excerpt(&own.remark.text))));
+            let telling = case.evidence.records.iter().filter(|one| one.is_telling());
+            let shown = telling.unique_by(|one| &one.remark.text).take(MAX_RECORDS);
+            lines.extend(shown.map(|record| record.with_text(&excerpt(&record.remark.text))));
         }
         lines.extend(trouble.elsewhere());
         lines.push(format!("replay: {}", case.replay));
@@ -55,24 +52,21 @@ impl Report {
             format!("builds: {}", case.describe_builds()),
         ];
         for failure in failures {
-            let Failure {
-                file,
-                line,
-                message,
-                check,
-                ..
-            } = failure;
+            let (place, label) = (
+                format!("{}:{}", failure.file, failure.line),
+                failure.label(),
+            );
             lines.push(format!(
-                "{file}:{line}: {}{message} [{check}]",
-                failure.label()
+                "{place}: {label}{} [{}]",
+                failure.message, failure.check
             ));
             let detail = failure.detail.iter().flat_map(|detail| detail.lines());
             lines.extend(detail.map(|line| format!("  | {line}")));
         }
         if let Some(problem) = &case.problem {
-            let file = (self.scenarios.get(&case.scenario)).map_or("", |scenario| &scenario.file);
+            let (file, line) = self.place_of_problem(case);
             let message = problem.message.replace('\n', "\n  | ");
-            lines.push(format!("{file}:{}: {message}", problem.line.unwrap_or(1)));
+            lines.push(format!("{file}:{line}: {message}"));
         }
         lines
     }

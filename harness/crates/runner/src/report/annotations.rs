@@ -1,43 +1,38 @@
 //! Workflow commands, which GitHub shows as annotations.
 
+use itertools::Itertools;
+
 use super::Report;
+use crate::run::result::Status;
 use base::text;
 
 /// GitHub shows no more than this of one kind for a step.
 const MAX_OF_A_KIND: usize = 10;
 
 pub fn render(report: &Report) -> Vec<String> {
-    let stops = report
-        .errors
-        .iter()
-        .map(|error| format!("::error title=zae-compat::{}", data(error)));
-    let failures = report.troubled_scenarios().into_iter().map(|(case, _)| {
-        let (file, line) = report.place_of(case);
-        format!(
-            "::error file={},line={line},title={}::{}",
-            property(file),
-            property(&case.id),
-            data(&report.account_of(case))
-        )
+    let stops = (report.errors.iter()).map(|error| command("error ", "zae-compat", error));
+    let first_of_each =
+        (report.troubled()).dedup_by(|a, b| a.scenario == b.scenario && a.status == b.status);
+    let failures = first_of_each.map(|case| {
+        let (file, line) = match case.failures.first() {
+            Some(failure) if case.status == Status::Fail => (&*failure.file, failure.line),
+            _ => report.place_of_problem(case),
+        };
+        let opening = format!("error file={},line={line},", property(file));
+        command(&opening, &case.id, &report.account_of(case))
     });
     let defects = report.sightings().into_iter().map(|sighting| {
-        let kind = if sighting.shown.is_empty() {
-            "notice"
-        } else {
-            "warning"
-        };
-        let message = format!("{} ({})", sighting.defect.title, sighting.state());
-        format!(
-            "::{kind} title={}::{}",
-            property(&format!("Known defect {}", sighting.defect.id)),
-            data(&message)
-        )
+        let (defect, is_fixed) = (sighting.defect, sighting.shown.is_empty());
+        let level = if is_fixed { "notice " } else { "warning " };
+        let message = format!("{} ({})", defect.title, sighting.state());
+        command(level, &format!("Known defect {}", defect.id), &message)
     });
-    stops
-        .chain(failures)
-        .take(MAX_OF_A_KIND)
-        .chain(defects.take(MAX_OF_A_KIND))
-        .collect()
+    let errors = stops.chain(failures).take(MAX_OF_A_KIND);
+    errors.chain(defects.take(MAX_OF_A_KIND)).collect()
+}
+
+fn command(opening: &str, title: &str, message: &str) -> String {
+    format!("::{opening}title={}::{}", property(title), data(message))
 }
 
 fn data(message: &str) -> String {

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::Report;
 use crate::run::result::{CaseResult, Status};
 use base::text;
@@ -14,7 +16,7 @@ const MAX_NAMED: usize = 3;
 
 /// The cases that have one cause.
 pub struct Trouble<'a> {
-    pub kind: Kind,
+    pub urgency: Urgency,
     pub title: String,
     /// The shortest comes first, as the one to replay.
     pub cases: Vec<&'a CaseResult>,
@@ -22,7 +24,7 @@ pub struct Trouble<'a> {
 
 /// From what needs attention first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum Urgency {
     Breach,
     Expectation,
     /// It differs from its snapshot, or from what its baseline did.
@@ -67,28 +69,33 @@ impl<'a> Trouble<'a> {
 }
 
 impl Report {
-    /// Failures, then errors. Of one kind, the most widespread comes first.
+    /// Failures, then errors. Of one urgency, the most widespread comes first.
     pub(super) fn troubles(&self) -> Vec<Trouble<'_>> {
-        let mut groups: BTreeMap<(Kind, String), Vec<&CaseResult>> = BTreeMap::new();
+        let mut groups: BTreeMap<(Urgency, String), Vec<&CaseResult>> = BTreeMap::new();
         for case in self.troubled() {
             groups.entry(cause_of(case)).or_default().push(case);
         }
-        let trouble = |((kind, title), mut cases): (_, Vec<_>)| {
-            cases
-                .sort_by_key(|case: &&CaseResult| case.timeline.rows.len() + case.timeline.omitted);
-            Trouble { kind, title, cases }
-        };
-        let mut troubles: Vec<Trouble> = groups.into_iter().map(trouble).collect();
-        troubles.sort_by_key(|own| (own.kind, Reverse(own.cases.len())));
+        let troubles = groups.into_iter().map(|((urgency, title), mut cases)| {
+            cases.sort_by_key(|case| case.timeline.steps());
+            Trouble {
+                urgency,
+                title,
+                cases,
+            }
+        });
         troubles
+            .sorted_by_key(|trouble| (trouble.urgency, Reverse(trouble.cases.len())))
+            .collect()
     }
 
     /// The troubles under their two headings. The second also stands over the run's own errors.
     pub(super) fn troubles_by_heading(&self) -> [(&'static str, Vec<Trouble<'_>>); 2] {
         let troubles = self.troubles().into_iter();
         let (errors, failures): (Vec<_>, Vec<_>) =
-            troubles.partition(|own| own.kind == Kind::Unchecked);
-        let are_new = failures.iter().all(|own| own.kind != Kind::Old);
+            troubles.partition(|trouble| trouble.urgency == Urgency::Unchecked);
+        let are_new = failures
+            .iter()
+            .all(|trouble| trouble.urgency != Urgency::Old);
         let title = if are_new { "New failures" } else { "Failures" };
         [(title, failures), ("Not checked", errors)]
     }
@@ -98,24 +105,27 @@ impl CaseResult {
     /// Its failures, from the one that says most of the cause. Those that are not new come last.
     pub(super) fn ranked_failures(&self) -> Vec<&Failure> {
         let mut failures = Vec::from_iter(&self.failures);
-        failures.sort_by_key(|own| kind_of(own));
+        failures.sort_by_key(|failure| urgency_of(failure));
         failures
     }
 }
 
-fn kind_of(failure: &Failure) -> Kind {
+fn urgency_of(failure: &Failure) -> Urgency {
     match failure.signature {
-        _ if !failure.is_fatal() => Kind::Old,
-        Some(_) => Kind::Breach,
-        None if ["snapshot", "behaviour"].contains(&&*failure.check) => Kind::Record,
-        None => Kind::Expectation,
+        _ if !failure.is_fatal() => Urgency::Old,
+        Some(_) => Urgency::Breach,
+        None if ["snapshot", "behaviour"].contains(&&*failure.check) => Urgency::Record,
+        None => Urgency::Expectation,
     }
 }
 
-fn cause_of(case: &CaseResult) -> (Kind, String) {
+fn cause_of(case: &CaseResult) -> (Urgency, String) {
     match case.ranked_failures().first() {
-        Some(lead) if case.status == Status::Fail => (kind_of(lead), title_of(lead)),
-        _ => (Kind::Unchecked, without_place(case.headline()).to_owned()),
+        Some(lead) if case.status == Status::Fail => (urgency_of(lead), title_of(lead)),
+        _ => (
+            Urgency::Unchecked,
+            without_place(case.headline()).to_owned(),
+        ),
     }
 }
 
@@ -123,13 +133,12 @@ fn title_of(failure: &Failure) -> String {
     let check = &failure.check;
     match (&failure.known_as, failure.signature, failure.step) {
         (Some(id), ..) => format!("Known as {id}"),
-        (_, Some(signature), _) if failure.standing == Some(Standing::Inherited) => {
-            format!(
-                "{} [{check}], as in the baseline",
-                symptom(signature.invariant)
-            )
-        }
-        (_, Some(signature), _) => format!("{} [{check}]", symptom(signature.invariant)),
+        (_, Some(breach), _) => match (symptom(breach.invariant), failure.standing) {
+            (symptom, Some(Standing::Inherited)) => {
+                format!("{symptom} [{check}], as in the baseline")
+            }
+            (symptom, _) => format!("{symptom} [{check}]"),
+        },
         // The message begins with the step's verb, and the check's name ends with the key.
         (_, None, Some(_)) => format!(
             "`{}` of `{}` is not as expected",

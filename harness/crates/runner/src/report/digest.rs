@@ -1,5 +1,7 @@
 //! The views of a report that several formats share.
 
+use itertools::Itertools;
+
 use super::{BuildFacts, DefectFacts, Report};
 use crate::run::result::{CaseResult, Status};
 use base::text;
@@ -16,164 +18,96 @@ pub struct Sighting<'a> {
 }
 
 impl Sighting<'_> {
-    /// Such as "known in 4 cases".
+    /// Such as "seen in 4 cases".
     pub fn state(&self) -> String {
-        let count = |cases: &[&CaseResult]| text::count(cases.len(), "case");
-        match (self.shown.is_empty(), self.fixed.is_empty()) {
-            (true, _) => format!("fixed in {}", count(&self.fixed)),
-            (false, true) => format!("seen in {}", count(&self.shown)),
-            (false, false) => format!(
-                "seen in {}, fixed in {}",
-                count(&self.shown),
-                count(&self.fixed)
-            ),
-        }
+        let states = [("seen", self.shown.len()), ("fixed", self.fixed.len())];
+        let states = states.iter().filter(|(_, cases)| *cases > 0);
+        states
+            .map(|(state, cases)| format!("{state} in {}", text::count(*cases, "case")))
+            .join(", ")
     }
 }
 
 impl Report {
     /// Failures, then errors.
-    pub(super) fn troubled(&self) -> Vec<&CaseResult> {
-        [Status::Fail, Status::Error]
-            .iter()
-            .flat_map(|status| self.cases.iter().filter(move |case| case.status == *status))
-            .collect()
+    pub(super) fn troubled(&self) -> impl Iterator<Item = &CaseResult> {
+        (self.cases_with(Status::Fail)).chain(self.cases_with(Status::Error))
     }
 
-    /// The first troubled case of each scenario, and how many more that scenario has.
-    pub(super) fn troubled_scenarios(&self) -> Vec<(&CaseResult, usize)> {
-        self.troubled()
-            .chunk_by(|a, b| a.scenario == b.scenario && a.status == b.status)
-            .map(|same| (same[0], same.len() - 1))
-            .collect()
+    pub(super) fn cases_with(&self, status: Status) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(move |case| case.status == status)
     }
 
     pub(super) fn sightings(&self) -> Vec<Sighting<'_>> {
-        let with = |id, list: fn(&CaseResult) -> &Vec<String>| {
-            self.cases
-                .iter()
-                .filter(|case| list(case).contains(id))
-                .collect()
-        };
+        let cases = || self.cases.iter();
         let all = self.defects.iter().map(|defect| Sighting {
             defect,
-            shown: with(&defect.id, |case| &case.known),
-            fixed: with(&defect.id, |case| &case.fixed),
+            shown: Vec::from_iter(cases().filter(|case| case.known.contains(&defect.id))),
+            fixed: Vec::from_iter(cases().filter(|case| case.fixed.contains(&defect.id))),
         });
         all.filter(|sighting| !sighting.shown.is_empty() || !sighting.fixed.is_empty())
             .collect()
     }
 
     /// For each scenario that shows an accepted risk, the first case that does.
-    pub(super) fn risks_shown(&self) -> Vec<&CaseResult> {
-        let is_found_risk = |case: &CaseResult| {
-            self.claims
-                .iter()
-                .any(|claim| case.status == Status::Known && case.known.first() == Some(&claim.id))
-        };
-        let mut cases: Vec<_> = self
-            .cases
-            .iter()
-            .filter(|case| {
-                !case.accepted.is_empty() && case.status == Status::Pass || is_found_risk(case)
-            })
-            .collect();
-        cases.dedup_by_key(|case| &case.scenario);
-        cases
+    pub(super) fn risks_shown(&self) -> Vec<(&CaseResult, &str)> {
+        let is_risk = |id: &String| self.claims.iter().any(|claim| claim.id == *id);
+        let showing = self.cases.iter().filter(|case| match case.status {
+            Status::Pass => !case.accepted.is_empty(),
+            Status::Known => case.known.first().is_some_and(is_risk),
+            _ => false,
+        });
+        let first = showing.dedup_by(|a, b| a.scenario == b.scenario);
+        first.map(|case| (case, case.headline())).collect()
     }
 
     /// The breaches that fail no case and are listed nowhere. Each is the first of its scenario.
     pub(super) fn inherited(&self) -> Vec<(&CaseResult, &str)> {
         let passing = self.cases.iter().filter(|case| case.status != Status::Fail);
         let inherited = passing.filter_map(|case| Some((case, case.inherited()?.message.as_str())));
-        let mut inherited: Vec<_> = inherited.collect();
-        inherited.dedup_by_key(|(case, _)| &case.scenario);
-        inherited
+        inherited.unique_by(|(case, _)| &case.scenario).collect()
     }
 
     /// The cases that ran for a claim.
-    pub(super) fn evidence(&self, claim: &Claim) -> Vec<&CaseResult> {
-        self.cases
-            .iter()
-            .filter(|case| {
-                case.status != Status::Skip
-                    && (case.claims.contains(&claim.id) || case.known.contains(&claim.id))
-            })
-            .collect()
+    pub(super) fn evidence(&self, Claim { id, .. }: &Claim) -> Vec<&CaseResult> {
+        let ran = self.cases.iter().filter(|case| case.status != Status::Skip);
+        Vec::from_iter(ran.filter(|case| case.claims.contains(id) || case.known.contains(id)))
     }
 
-    pub(super) fn describe_claims(&self) -> String {
-        let exercised = self
-            .claims
-            .iter()
-            .filter(|claim| !self.evidence(claim).is_empty())
-            .count();
-        format!("{exercised} of {} claims exercised", self.claims.len())
-    }
-
-    pub(super) fn describe_settings(&self) -> String {
+    /// The settings, and how many claims were exercised.
+    pub(super) fn describe_run(&self) -> String {
         let run = &self.run;
-        let shard = if run.shard.count > 1 {
-            format!(", shard {}", run.shard)
-        } else {
-            String::new()
-        };
-        let baseline = text::join(
-            run.baseline.iter().map(|name| format!(", baseline {name}")),
-            "",
-        );
-        format!(
-            "{} {}{}{baseline}, store {}, seed {}{shard}",
-            run.harness,
-            run.command,
-            if run.strict { " --strict" } else { "" },
-            run.store,
-            run.seed
-        )
+        let strict = if run.strict { " --strict" } else { "" };
+        let mut parts = vec![format!("{} {}{strict}", run.harness, run.command)];
+        parts.extend(run.baseline.iter().map(|name| format!("baseline {name}")));
+        parts.push(format!("store {}, seed {}", run.store, run.seed));
+        parts.extend((run.shard.count > 1).then(|| format!("shard {}", run.shard)));
+        let is_exercised = |claim: &&Claim| !self.evidence(claim).is_empty();
+        let exercised = self.claims.iter().filter(is_exercised).count();
+        let (settings, claims) = (parts.join(", "), self.claims.len());
+        format!("{settings}; {exercised} of {claims} claims exercised")
     }
 
     pub(super) fn title_of<'a>(&'a self, case: &'a CaseResult) -> &'a str {
-        self.scenarios
-            .get(&case.scenario)
-            .map_or(&case.scenario, |scenario| &scenario.title)
+        let scenario = self.scenarios.get(&case.scenario);
+        scenario.map_or(&case.scenario, |scenario| &scenario.title)
     }
 
-    /// The file and line most to blame.
-    pub(super) fn place_of<'a>(&'a self, case: &'a CaseResult) -> (&'a str, usize) {
-        let file = self
-            .scenarios
-            .get(&case.scenario)
-            .map_or("", |scenario| &scenario.file);
-        let failure = case
-            .failures
-            .first()
-            .filter(|_| case.status != Status::Error)
-            .map(|failure| (failure.file.as_str(), failure.line));
-        failure.unwrap_or((
-            file,
-            case.problem
-                .as_ref()
-                .and_then(|problem| problem.line)
-                .unwrap_or(1),
-        ))
+    /// The file and the line at which a case stopped.
+    pub(super) fn place_of_problem(&self, case: &CaseResult) -> (&str, usize) {
+        let file = self.scenarios.get(&case.scenario).map(|one| &*one.file);
+        let line = case.problem.as_ref().and_then(|problem| problem.line);
+        (file.unwrap_or_default(), line.unwrap_or(1))
     }
 }
 
 impl BuildFacts {
     pub(super) fn describe(&self) -> String {
-        let source = if self.spec == self.version {
-            String::new()
-        } else {
-            format!(" from {}", self.spec)
-        };
-        format!(
-            "{}{}{source}",
-            self.label,
-            if self.is_candidate {
-                " (candidate)"
-            } else {
-                ""
-            }
-        )
+        let mut words = vec![&*self.label];
+        words.extend(self.is_candidate.then_some("(candidate)"));
+        if self.spec != self.version {
+            words.extend(["from", &self.spec]);
+        }
+        words.join(" ")
     }
 }

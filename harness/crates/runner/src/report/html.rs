@@ -3,17 +3,24 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use itertools::Itertools;
 
 use super::digest::Sighting;
 use super::plot::Plot;
-use super::{BuildFacts, Report};
+use super::{BuildFacts, Format, Report};
 use crate::run::result::{CaseResult, Status, tally_statuses};
-use base::error::{Context, Result};
+use base::error::Context;
 use base::text;
 use domain::history::Part;
 use judge::model::Tally;
 use scenario::claims::{Claim, Kind};
 
+pub const PAGE: Format = Format {
+    file: "index.html",
+    render: |report| (Page { report }.render()).or_unchecked("cannot write index.html"),
+    is_signed: |text| text.lines().take(10).contains(&GENERATOR),
+};
+const GENERATOR: &str = "<meta name=\"generator\" content=\"zae-compat\">";
 const PARTS: [Part; 5] = [
     Part::Client,
     Part::Admin,
@@ -48,20 +55,11 @@ struct Bar<'a> {
     allowed: i64,
 }
 
-pub fn render(report: &Report) -> Result<String> {
-    Page { report }
-        .render()
-        .or_unchecked("cannot write index.html")
-}
-
 impl<'a> Group<'a> {
     fn of(cases: impl IntoIterator<Item = &'a CaseResult>) -> Self {
         let cases: Vec<_> = cases.into_iter().collect();
-        let example = cases
-            .iter()
-            .rev()
-            .copied()
-            .max_by_key(|case| (case.status, !case.accepted.is_empty()));
+        let worth = |case: &&CaseResult| (case.status, !case.accepted.is_empty());
+        let example = cases.iter().rev().copied().max_by_key(worth);
         Self {
             status: example.map(|case| case.status).unwrap_or_default(),
             counts: tally_statuses(cases.iter().map(|case| case.status)),
@@ -70,31 +68,22 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn statuses(&self) -> String {
-        statuses_of(self.cases.iter().copied()).join(" ")
+    fn statuses(&self) -> Vec<&'static str> {
+        let statuses = self.cases.iter().map(|case| case.status);
+        statuses.sorted().rev().dedup().map(Status::word).collect()
     }
-}
-
-fn statuses_of<'a>(cases: impl Iterator<Item = &'a CaseResult> + Clone) -> Vec<&'static str> {
-    let is_had = |status: &Status| cases.clone().any(|case| case.status == *status);
-    let had = Status::WORST_FIRST.into_iter().filter(is_had);
-    had.map(Status::word).collect()
 }
 
 impl Page<'_> {
     fn grid(&self) -> Vec<(&BuildFacts, [Group<'_>; PARTS.len()])> {
         let played = |build: &BuildFacts, part| {
-            Group::of(self.report.cases.iter().filter(|case| {
-                case.parts
-                    .get(&build.label)
-                    .is_some_and(|parts| parts.contains(&part))
-            }))
+            let has_part = |case: &&CaseResult| {
+                (case.parts.get(&build.label)).is_some_and(|parts| parts.contains(&part))
+            };
+            Group::of(self.report.cases.iter().filter(has_part))
         };
-        self.report
-            .builds
-            .iter()
-            .map(|build| (build, PARTS.map(|part| played(build, part))))
-            .collect()
+        let row = |build| (build, PARTS.map(|part| played(build, part)));
+        self.report.builds.iter().map(row).collect()
     }
 
     fn claims(&self, kind: Kind) -> Vec<(&Claim, Group<'_>)> {
@@ -108,9 +97,9 @@ impl Page<'_> {
 
     fn guarantees_by_record(&self) -> BTreeMap<&str, Vec<(&Claim, Group<'_>)>> {
         let mut records: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        self.claims(Kind::Guarantee)
-            .into_iter()
-            .for_each(|row| records.entry(&row.0.record).or_default().push(row));
+        for row in self.claims(Kind::Guarantee) {
+            records.entry(&row.0.record).or_default().push(row);
+        }
         records
     }
 
@@ -120,9 +109,9 @@ impl Page<'_> {
 
     fn sightings(&self) -> Vec<(Sighting<'_>, Group<'_>)> {
         let sightings = self.report.sightings().into_iter();
-        let with_cases = sightings.map(|own| {
-            let group = Group::of(own.shown.iter().chain(&own.fixed).copied());
-            (own, group)
+        let with_cases = sightings.map(|sighting| {
+            let group = Group::of(sighting.shown.iter().chain(&sighting.fixed).copied());
+            (sighting, group)
         });
         with_cases.collect()
     }
@@ -134,11 +123,8 @@ impl Page<'_> {
             (Status::Pass, "Passing cases"),
             (Status::Skip, "Skipped cases"),
         ];
-        let with =
-            |status| Vec::from_iter(self.report.cases.iter().filter(|own| own.status == status));
-        let lists = titles
-            .into_iter()
-            .map(|(status, title)| (title, with(status)));
+        let with = |(status, title)| (title, self.report.cases_with(status).collect_vec());
+        let lists = titles.into_iter().map(with);
         lists.filter(|(_, cases)| !cases.is_empty()).collect()
     }
 
@@ -151,13 +137,13 @@ impl Page<'_> {
             .collect()
     }
 
-    /// Those that some case has.
-    fn statuses(&self) -> Vec<&'static str> {
-        statuses_of(self.report.cases.iter())
+    fn labels(&self) -> String {
+        self.report.builds.iter().map(|one| &one.label).join(", ")
     }
 
-    fn labels(&self) -> String {
-        text::join(self.report.builds.iter().map(|build| &build.label), ", ")
+    /// Those that some case has.
+    fn statuses(&self) -> Vec<&'static str> {
+        Group::of(&self.report.cases).statuses()
     }
 
     /// The places of its builds among the report's, as the filter names them.
@@ -168,26 +154,15 @@ impl Page<'_> {
     fn builds_in(&self, group: &Group) -> String {
         let builds = &self.report.builds;
         // A version names a build unless two have it. Only a build that made a call has a part.
-        let is_cast = |build: &BuildFacts, case: &CaseResult| {
-            case.parts.contains_key(&build.label)
-                || case
-                    .builds
-                    .values()
-                    .any(|version| *version == build.version)
-                    && builds
-                        .iter()
-                        .filter(|own| own.version == build.version)
-                        .count()
-                        == 1
+        let has_role = |build: &BuildFacts| {
+            let namesakes = builds.iter().filter(|other| other.version == build.version);
+            let is_unique = namesakes.count() == 1;
+            group.cases.iter().any(|case| {
+                case.parts.contains_key(&build.label)
+                    || is_unique && case.builds.values().contains(&build.version)
+            })
         };
-        let places = 0..builds.len();
-        let cast = places.filter(|place| {
-            group
-                .cases
-                .iter()
-                .any(|case| is_cast(&builds[*place], case))
-        });
-        text::join(cast, " ")
+        builds.iter().positions(has_role).join(" ")
     }
 
     /// The first thing to say of a case that did not pass.
@@ -198,22 +173,16 @@ impl Page<'_> {
         }
     }
 
-    fn plots<'c>(&self, case: &'c CaseResult) -> Vec<Plot<'c>> {
-        case.curves.iter().map(Plot::of).collect()
-    }
-
     fn about(&self, case: &CaseResult) -> Option<&String> {
         self.report.scenarios.get(&case.scenario)?.about.as_ref()
     }
 
     /// A case's fragment in the page's address: its id, with what a URL would alter replaced.
     fn anchor(&self, case: &CaseResult) -> String {
-        let safe = |c: char| {
-            if c.is_ascii_alphanumeric() || "/=,.-_@+".contains(c) {
-                c.to_string()
-            } else {
-                format!("~{:x}~", u32::from(c))
-            }
+        let is_safe = |c: char| c.is_ascii_alphanumeric() || "/=,.-_@+".contains(c);
+        let safe = |c| match is_safe(c) {
+            true => c.to_string(),
+            false => format!("~{:x}~", u32::from(c)),
         };
         case.id.chars().map(safe).collect()
     }

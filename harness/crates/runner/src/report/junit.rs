@@ -2,53 +2,52 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Report, Verdict};
+use super::{BuildFacts, Format, Report, SIGNATURE, Verdict};
 use crate::run::result::{CaseResult, Status};
 use base::error::{Context, Result};
 use base::text;
 
-pub fn render(report: &Report) -> Result<String> {
+pub const XML: Format = Format {
+    file: "junit.xml",
+    render,
+    is_signed: |text| {
+        text.contains("<testsuites name=\"zae-compat\"")
+            && text.contains(&format!("<property name=\"harness\" value=\"{SIGNATURE}"))
+    },
+};
+
+fn render(report: &Report) -> Result<String> {
     let mut junit = quick_junit::Report::new("zae-compat");
     let properties = properties(report);
-    let suite = |name: &str, cases: Vec<TestCase>| {
+    let mut add_suite = |name: &str, tests: Vec<TestCase>| {
         let mut suite = TestSuite::new(in_xml(name));
-        suite
-            .add_properties(properties.iter().cloned())
-            .add_test_cases(cases);
-        suite
+        suite.add_properties(properties.clone());
+        suite.add_test_cases(tests);
+        junit.add_test_suite(suite);
     };
     for cases in report.cases.chunk_by(|a, b| a.scenario == b.scenario) {
-        junit.add_test_suite(suite(
-            &cases[0].scenario,
-            cases.iter().map(|case| test_case(report, case)).collect(),
-        ));
+        let tests = cases.iter().map(|case| test_case(report, case));
+        add_suite(&cases[0].scenario, tests.collect());
     }
     // Without this, a run that checked nothing would look green.
-    if !report.errors.is_empty() || report.verdict == Verdict::Error && report.troubled().is_empty()
-    {
-        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        status
-            .set_message(in_xml(&report.reason))
-            .set_description(in_xml(&report.errors.join("\n")));
-        junit.add_test_suite(suite("zae-compat", vec![TestCase::new("the run", status)]));
-    } else if report.cases.is_empty() {
-        junit.add_test_suite(suite(
-            "zae-compat",
-            vec![TestCase::new("the run", TestCaseStatus::success())],
-        ));
+    let is_unexplained = report.verdict == Verdict::Error && report.troubled().count() == 0;
+    let has_stopped = is_unexplained || !report.errors.is_empty();
+    if has_stopped || report.cases.is_empty() {
+        let outcome = if has_stopped {
+            Status::Error
+        } else {
+            Status::Pass
+        };
+        let status = status(outcome, &report.reason, &report.errors.join("\n"));
+        add_suite("zae-compat", vec![TestCase::new("the run", status)]);
     }
     junit.to_string().or_unchecked("cannot write junit.xml")
 }
 
 fn properties(report: &Report) -> Vec<(String, String)> {
     let run = &report.run;
-    let builds = text::join(
-        report
-            .builds
-            .iter()
-            .map(|build| format!("{} sha256:{}", build.describe(), build.sha256)),
-        "; ",
-    );
+    let describe = |build: &BuildFacts| format!("{} sha256:{}", build.describe(), build.sha256);
+    let builds = text::join(report.builds.iter().map(describe), "; ");
     let all = [
         ("harness", run.harness.clone()),
         ("store", run.store.clone()),
@@ -59,20 +58,28 @@ fn properties(report: &Report) -> Vec<(String, String)> {
         .into()
 }
 
-fn test_case(report: &Report, case: &CaseResult) -> TestCase {
-    let mut status = match case.status {
+fn status(status: Status, message: &str, description: &str) -> TestCaseStatus {
+    let mut status = match status {
         Status::Pass | Status::Known => TestCaseStatus::success(),
         Status::Skip => TestCaseStatus::skipped(),
         Status::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
+    status.set_message(in_xml(message));
+    status.set_description(in_xml(description));
     status
-        .set_message(in_xml(&text::first_lines(case.headline(), 1)))
-        .set_description(in_xml(&report.account_of(case)));
+}
+
+fn test_case(report: &Report, case: &CaseResult) -> TestCase {
+    let (headline, account) = (
+        text::first_lines(case.headline(), 1),
+        report.account_of(case),
+    );
+    let status = status(case.status, &headline, &account);
     let mut test = TestCase::new(in_xml(&case.id), status);
     test.set_classname(in_xml(&case.scenario));
     if case.status == Status::Known {
-        test.set_system_out(in_xml(&report.account_of(case)));
+        test.set_system_out(in_xml(&account));
     }
     if !case.evidence.is_empty() {
         test.set_system_err(in_xml(&case.evidence.describe()));

@@ -1,12 +1,22 @@
 //! summary.md, for a pull request comment or a job summary. It has the page's order.
 
+use itertools::Itertools;
+
 use super::causes::Trouble;
 use super::digest::{INHERITED, RISKS};
 use super::sections::Section;
-use super::{BuildFacts, Report};
+use super::{Format, Report, SIGNATURE};
 use crate::run::result::{CaseResult, Status};
 use base::{markdown, text};
 
+pub const SUMMARY: Format = Format {
+    file: "summary.md",
+    render: |report| Ok(render(report)),
+    is_signed: |text| {
+        let is_settings = |line: &str| line.starts_with(SIGNATURE) && line.contains(", seed ");
+        text.starts_with("## zae-compat: ") && text.lines().any(is_settings)
+    },
+};
 /// A comment may have 65,536 characters, and a job summary 1 MiB.
 const MAX_BYTES: usize = 60_000;
 const ROOM_FOR_FAILURES: usize = 30_000;
@@ -23,28 +33,20 @@ struct Page {
     room: usize,
 }
 
-pub fn render(report: &Report) -> String {
+fn render(report: &Report) -> String {
     let mut builds = Page {
         text: String::new(),
         room: ROOM_FOR_A_SECTION,
     };
-    let row = |build: &BuildFacts| {
-        format!(
-            "| {} | {} |\n",
-            cell(&build.describe()),
-            cell(&build.sha256)
-        )
-    };
-    let rows = Vec::from_iter(report.builds.iter().map(row));
-    builds.fold(&format!("Builds: {}", rows.len()), BUILDS_HEAD, rows);
+    let rows = report
+        .builds
+        .iter()
+        .map(|build| row(&[&build.describe(), &build.sha256]));
+    builds.fold_with_count("Builds", BUILDS_HEAD, rows.collect());
+    let verdict = report.verdict.word().to_uppercase();
+    let (reason, run) = (plain(&report.reason), plain(&report.describe_run()));
     let mut page = Page {
-        text: format!(
-            "## zae-compat: {}\n\n{}\n\n{}; {}.\n",
-            report.verdict.word().to_uppercase(),
-            plain(&report.reason),
-            plain(&report.describe_settings()),
-            report.describe_claims()
-        ),
+        text: format!("## zae-compat: {verdict}\n\n{reason}\n\n{run}.\n"),
         room: MAX_BYTES - builds.text.len(),
     };
     add_what_to_act_on(&mut page, report);
@@ -53,64 +55,38 @@ pub fn render(report: &Report) -> String {
 }
 
 fn add_what_to_act_on(page: &mut Page, report: &Report) {
-    let entry = |own: &Trouble| {
-        let (title, account) = (plain(&own.title), fenced(&report.lead_of(own)));
-        format!("**{title}** ({})\n\n{account}", own.extent())
+    let entry = |trouble: &Trouble| {
+        let (title, account) = (plain(&trouble.title), fenced(&report.lead_of(trouble)));
+        format!("**{title}** ({})\n\n{account}", trouble.extent())
     };
     let [(failed, failures), (unchecked, errors)] = report.troubles_by_heading();
-    page.open(
-        failed,
-        failures.iter().map(entry).collect(),
-        ROOM_FOR_FAILURES,
-    );
+    let failures = failures.iter().map(entry).collect();
+    page.open(failed, failures, ROOM_FOR_FAILURES);
     let stops = report.errors.iter().map(|error| fenced(error));
     let errors = stops.chain(errors.iter().map(entry)).collect();
     page.open(unchecked, errors, ROOM_FOR_A_SECTION);
     for section in report.comparisons() {
-        page.open(&title_of(&section), items(&section), ROOM_FOR_A_SECTION / 2);
+        page.open(&section.heading(), items(&section), ROOM_FOR_A_SECTION / 2);
     }
 }
 
 fn add_the_rest(page: &mut Page, report: &Report) {
-    let item = |case: &CaseResult, words: &str| {
+    let item = |(case, words): &(&CaseResult, &str)| {
         format!("- **{}**: {}\n", plain(&case.scenario), plain(words))
     };
-    let inherited = report.inherited().into_iter();
-    let inherited = Vec::from_iter(inherited.map(|(case, words)| item(case, words)));
-    page.fold(&format!("{INHERITED}: {}", inherited.len()), "", inherited);
-    let defects = Vec::from_iter(report.sightings().into_iter().map(|own| {
-        let (id, title) = (cell(&own.defect.id), cell(&own.defect.title));
-        format!("| {id} | {title} | {} |\n", own.state())
-    }));
-    page.fold(
-        &format!("Known defects: {}", defects.len()),
-        DEFECTS_HEAD,
-        defects,
-    );
-    let risks = report.risks_shown().into_iter();
-    let risks = Vec::from_iter(risks.map(|case| item(case, case.headline())));
-    page.fold(&format!("{RISKS}: {}", risks.len()), "", risks);
-    let passing = Vec::from_iter(
-        report
-            .cases
-            .iter()
-            .filter(|case| case.status == Status::Pass),
-    );
-    let scenarios = passing.chunk_by(|a, b| a.scenario == b.scenario);
-    let scenarios =
-        scenarios.map(|same| format!("- {}: {}\n", plain(&same[0].scenario), same.len()));
-    page.fold(
-        &format!("Passing cases: {}", passing.len()),
-        "",
-        scenarios.collect(),
-    );
+    page.fold_with_count(INHERITED, "", report.inherited().iter().map(item).collect());
+    let defects = report.sightings().into_iter();
+    let defects = defects.map(|seen| row(&[&seen.defect.id, &seen.defect.title, &seen.state()]));
+    page.fold_with_count("Known defects", DEFECTS_HEAD, defects.collect());
+    page.fold_with_count(RISKS, "", report.risks_shown().iter().map(item).collect());
+    let passing = || report.cases_with(Status::Pass).map(|case| &case.scenario);
+    let scenarios = passing().dedup_with_count();
+    let scenarios = scenarios.map(|(cases, id)| format!("- {}: {cases}\n", plain(id)));
+    let title = format!("Passing cases: {}", passing().count());
+    page.fold(&title, "", scenarios.collect());
     if let Some(section) = report.coverage_by_module() {
-        page.fold(&title_of(&section), "", items(&section));
+        page.fold(&section.heading(), "", items(&section));
     }
-}
-
-fn title_of(section: &Section) -> String {
-    format!("{}: {}", section.title, section.gist)
 }
 
 fn items(section: &Section) -> Vec<String> {
@@ -127,6 +103,10 @@ impl Page {
     fn fold(&mut self, title: &str, head: &str, entries: Vec<String>) {
         let opening = format!("\n<details><summary>{title}</summary>\n\n{head}");
         self.add(&opening, entries, "\n</details>\n", ROOM_FOR_A_SECTION);
+    }
+
+    fn fold_with_count(&mut self, title: &str, head: &str, entries: Vec<String>) {
+        self.fold(&format!("{title}: {}", entries.len()), head, entries);
     }
 
     /// As many entries as fit in `room` bytes, and a count of the rest.
@@ -151,19 +131,16 @@ fn plain(text: &str) -> String {
     markdown::plain(&text::shorten(text, MAX_LINE))
 }
 
-fn cell(text: &str) -> String {
-    markdown::cell(&text::shorten(text, MAX_LINE))
+fn row(cells: &[&str]) -> String {
+    let cell = |text: &&str| markdown::cell(&text::shorten(text, MAX_LINE));
+    format!("| {} |\n", cells.iter().map(cell).join(" | "))
 }
 
 /// A block that is short enough for a summary.
 fn fenced(text: &str) -> String {
     // The last line is a replay command, which must outlast a long account.
     let text = match text.rsplit_once('\n') {
-        Some((most, last)) => format!(
-            "{}\n{}",
-            text::shorten(most, 3000),
-            text::shorten(last, 2000)
-        ),
+        Some((most, last)) => text::shorten(most, 3000) + "\n" + &text::shorten(last, 2000),
         None => text::shorten(text, 3000),
     };
     markdown::fenced("text", &text) + "\n\n"

@@ -17,9 +17,8 @@ pub fn to_current(mut report: Value) -> Value {
     // A breach was only noted in a scenario of format 1.
     for case in items_under(&mut report, "cases") {
         let notes = items_under(case, "notes").filter_map(|note| note.as_str());
-        let notes = Vec::from_iter(
-            notes.map(|note| json!(format!("Let pass by zae-compat 0.1.0: {note}"))),
-        );
+        let noted = |note| json!(format!("Let pass by zae-compat 0.1.0: {note}"));
+        let notes = Vec::from_iter(notes.map(noted));
         if let Some(Value::Array(accepted)) = case.get_mut("accepted") {
             accepted.extend(notes);
         }
@@ -36,39 +35,27 @@ pub fn add_scopes<'a>(reports: impl Iterator<Item = &'a mut Report>) {
     }
     for (builds, set) in sets {
         let older = builds.iter().filter(|build| !build.is_candidate);
+        let cases = set.iter().flat_map(|report| &report.cases);
         let scope = Scope {
             against: older.map(|build| build.spec.clone()).collect(),
             usual: Vec::new(),
             cases: set.iter().map(|report| stated_cases(report)).sum(),
-            ids: Scope::hash(
-                set.iter()
-                    .flat_map(|report| &report.cases)
-                    .map(|case| &case.id),
-            ),
+            ids: Scope::hash(cases.map(|case| &case.id)),
         };
-        set.into_iter()
-            .for_each(|report| report.scope = Some(scope.clone()));
+        for report in set {
+            report.scope = Some(scope.clone());
+        }
     }
 }
 
 /// From a reason such as "The limits hold. 3 cases: 3 pass."
 fn stated_cases(report: &Report) -> usize {
-    let count = || {
-        report
-            .reason
-            .split_once(" case")?
-            .0
-            .rsplit(' ')
-            .next()?
-            .parse()
-            .ok()
-    };
-    count().unwrap_or(report.cases.len())
+    let before = report.reason.split_once(" case").map(|(before, _)| before);
+    let count = before.and_then(|words| words.rsplit(' ').next()?.parse().ok());
+    count.unwrap_or(report.cases.len())
 }
 
 fn items_under<'a>(map: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    map.get_mut(key)
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
+    let items = map.get_mut(key).and_then(Value::as_array_mut);
+    items.into_iter().flatten()
 }

@@ -3,12 +3,13 @@
 mod account;
 pub mod annotations;
 mod causes;
-mod coverage;
 mod digest;
 pub mod folder;
 mod html;
+mod json;
 mod junit;
-pub mod markdown;
+mod lcov;
+mod markdown;
 pub mod merge;
 mod migration;
 mod plot;
@@ -17,6 +18,7 @@ mod sections;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
+mod verdict;
 pub mod write_up;
 
 use std::collections::BTreeMap;
@@ -27,23 +29,32 @@ use serde::{Deserialize, Serialize};
 use crate::explore::Exploration;
 use crate::run::coverage::CodeCoverage;
 use crate::run::lineup::Lineup;
-use crate::run::result::{CaseResult, Status, tally_statuses};
+use crate::run::result::CaseResult;
 use crate::run::select::Shard;
-use base::error::Error;
-use base::text;
-use judge::Failure;
-use scenario::Suite;
+use base::error::Result;
 use scenario::claims::Claim;
+use scenario::{Case, Suite};
 pub use scope::Scope;
 
-pub const FORMAT: u64 = 1;
+const FORMAT: u64 = 1;
+/// How each report names the harness that wrote it, before its version.
+const SIGNATURE: &str = "zae-compat ";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// A format of the report, as a file in its folder.
+struct Format {
+    file: &'static str,
+    render: fn(&Report) -> Result<String>,
+    /// Whether this or an earlier zae-compat wrote a file with this text.
+    is_signed: fn(&str) -> bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Pass,
     Fail,
     /// Something could not be checked.
+    #[default]
     Error,
 }
 
@@ -54,7 +65,7 @@ impl Verdict {
 }
 
 /// report.json. Later releases may add fields.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     /// The version of this format: 1.
     pub format: u64,
@@ -83,7 +94,7 @@ pub struct Report {
     pub coverage: Option<CodeCoverage>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
     /// Such as `zae-compat 0.2.0`.
     pub harness: String,
@@ -134,19 +145,12 @@ pub struct ScenarioFacts {
 }
 
 impl Settings {
-    pub fn new(command: &str, seed: u64, store: String) -> Self {
-        let harness = concat!("zae-compat ", env!("CARGO_PKG_VERSION")).to_owned();
+    pub fn new(command: &str) -> Self {
         Self {
-            harness,
+            harness: SIGNATURE.to_owned() + env!("CARGO_PKG_VERSION"),
             command: command.to_owned(),
-            baseline: None,
-            seed,
-            store,
-            strict: false,
-            whole_sdk: false,
-            options: Vec::new(),
-            inputs: String::new(),
-            shard: Shard::WHOLE,
+            store: "unknown".to_owned(),
+            ..Self::default()
         }
     }
 }
@@ -154,23 +158,11 @@ impl Settings {
 impl Report {
     /// What stands in the output folder until the run has ended, so that no earlier pass outlives its start.
     pub fn unfinished(run: Settings) -> Self {
-        let (builds, errors, claims, defects, scenarios, cases) = Default::default();
-        let reason = "The run did not finish.".to_owned();
         Self {
             format: FORMAT,
-            verdict: Verdict::Error,
-            reason,
+            reason: "The run did not finish.".to_owned(),
             run,
-            scope: None,
-            builds,
-            errors,
-            claims,
-            defects,
-            scenarios,
-            cases,
-            unmatched: Vec::new(),
-            exploration: None,
-            coverage: None,
+            ..Self::default()
         }
     }
 
@@ -196,119 +188,24 @@ impl Report {
         self.builds = facts.collect();
     }
 
-    pub fn set_cases(&mut self, suite: &Suite, cases: Vec<CaseResult>) {
+    /// `cases` are those of the results.
+    pub fn set_results(&mut self, suite: &Suite, cases: &[Case], results: Vec<CaseResult>) {
         self.claims.clone_from(&suite.claims);
-        let defects = suite.defects.iter().cloned();
-        self.defects = defects
-            .map(|defect| DefectFacts {
-                id: defect.id,
-                title: defect.title,
-                reason: defect.reason,
-                remedy: defect.remedy,
-            })
-            .collect();
-        for scenario in suite
-            .scenarios
-            .iter()
-            .filter(|scenario| cases.iter().any(|case| case.scenario == scenario.id))
-        {
-            let (title, about) = (scenario.header.title.clone(), scenario.header.about.clone());
-            self.scenarios.insert(
-                scenario.id.clone(),
-                ScenarioFacts {
-                    title,
-                    about,
-                    file: scenario.source.name.clone(),
-                },
-            );
+        let defects = suite.defects.iter().cloned().map(|defect| DefectFacts {
+            id: defect.id,
+            title: defect.title,
+            reason: defect.reason,
+            remedy: defect.remedy,
+        });
+        self.defects = defects.collect();
+        for Case { scenario, .. } in cases {
+            let facts = ScenarioFacts {
+                title: scenario.header.title.clone(),
+                about: scenario.header.about.clone(),
+                file: scenario.source.name.clone(),
+            };
+            self.scenarios.insert(scenario.id.clone(), facts);
         }
-        self.cases = cases;
-    }
-
-    pub fn stop(&mut self, error: &Error) {
-        self.errors.push(error.to_string());
-    }
-
-    /// Settles the verdict. A failure outranks an error: it is an answer, whatever else went unchecked.
-    pub fn conclude(&mut self) {
-        self.cases.sort_by(|a, b| a.id.cmp(&b.id));
-        let has = |status| self.cases.iter().any(|case| case.status == status);
-        let searched = self
-            .exploration
-            .as_ref()
-            .map(|exploration| exploration.runs);
-        let counts = match searched {
-            Some(runs) => format!(
-                "{} gave {}",
-                text::count(runs, "run"),
-                self.describe_findings()
-            ),
-            None => format!(
-                "{}: {}",
-                text::count(self.cases.len(), "case"),
-                tally_statuses(self.cases.iter().map(|case| case.status))
-            ),
-        };
-        (self.verdict, self.reason) = match self.errors.first() {
-            _ if has(Status::Fail) => (Verdict::Fail, format!("{} {counts}.", self.what_failed())),
-            Some(error) => (
-                Verdict::Error,
-                format!("It could not be checked: {}", text::first_lines(error, 1)),
-            ),
-            None if has(Status::Error) => (
-                Verdict::Error,
-                format!("Not everything could be checked. {counts}."),
-            ),
-            None if searched.unwrap_or(0) > 0 => {
-                (Verdict::Pass, format!("Nothing new was found. {counts}."))
-            }
-            None if self.cases.iter().any(|case| case.inherited().is_some()) => (
-                Verdict::Pass,
-                format!(
-                    "Nothing is worse than the baseline, whose own breaches are shown. {counts}."
-                ),
-            ),
-            None if has(Status::Known) => (
-                Verdict::Pass,
-                format!("The limits hold, apart from known defects. {counts}."),
-            ),
-            None if has(Status::Pass) => (Verdict::Pass, format!("The limits hold. {counts}.")),
-            None => (
-                Verdict::Error,
-                "No case ran, so nothing was checked.".to_owned(),
-            ),
-        };
-    }
-
-    fn what_failed(&self) -> &'static str {
-        let mut failed = self.cases.iter().filter(|case| case.status == Status::Fail);
-        if failed.all(CaseResult::only_differs) {
-            "The build differs from its baseline, and no waiver gives a reason."
-        } else {
-            "The limits do not hold."
-        }
-    }
-
-    fn describe_findings(&self) -> String {
-        let count = |status| {
-            self.cases
-                .iter()
-                .filter(|case| case.status == status)
-                .count()
-        };
-        let failed = self.cases.iter().filter(|case| case.status == Status::Fail);
-        let inherited = failed
-            .filter(|case| !case.failures.iter().any(Failure::is_fatal))
-            .count();
-        format!(
-            "{}{} and {} known",
-            text::count(count(Status::Fail) - inherited, "new finding"),
-            if inherited > 0 {
-                format!(", {inherited} inherited")
-            } else {
-                String::new()
-            },
-            count(Status::Known)
-        )
+        self.cases = results;
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Most calls take no virtual time, so each gets the same width, and a label tells when time passed.
 
+use itertools::Itertools;
+
 use base::text;
 use judge::model::curve::{Curve, Point};
 
@@ -14,16 +16,16 @@ pub struct Plot<'a> {
     bottom: f64,
 }
 
-pub struct Label {
+pub struct Label<'a> {
     pub at: String,
     pub text: String,
     /// The time, where it has changed.
-    pub below: String,
+    pub below: &'a str,
 }
 
 impl<'a> Plot<'a> {
     pub fn of(curve: &'a Curve) -> Self {
-        let values = |own: &Point| [own.low, own.high, own.stored.unwrap_or(0.0)];
+        let values = |point: &Point| [point.low, point.high, point.stored.unwrap_or(0.0)];
         let values = || curve.points.iter().flat_map(values);
         Self {
             curve,
@@ -52,64 +54,50 @@ impl<'a> Plot<'a> {
     pub fn band(&self) -> String {
         let edge =
             |of: fn(&Point) -> f64| self.stairs(self.curve.points.iter().map(of).enumerate());
-        let (out, back) = (edge(|own| own.high), edge(|own| own.low));
+        let (out, back) = (edge(|point| point.high), edge(|point| point.low));
         text::join(out.iter().chain(back.iter().rev()), " ")
     }
 
     /// One line for each stretch in which an item held the balance.
     pub fn stored(&self) -> Vec<String> {
-        let values = Vec::from_iter(self.curve.points.iter().map(|own| own.stored).enumerate());
-        let stretches = values.split(|(_, own)| own.is_none());
-        let line = |stretch: &[(usize, Option<f64>)]| {
-            let held = stretch
-                .iter()
-                .filter_map(|(index, own)| Some((*index, (*own)?)));
-            self.stairs(held).join(" ")
-        };
-        stretches.filter(|own| !own.is_empty()).map(line).collect()
+        let stored = self.curve.points.iter().map(|point| point.stored);
+        let held = stored
+            .enumerate()
+            .filter_map(|(index, tokens)| Some((index, tokens?)))
+            .collect_vec();
+        let stretches = held.chunk_by(|a, b| a.0 + 1 == b.0);
+        Vec::from_iter(stretches.map(|stretch| self.stairs(stretch.iter().copied()).join(" ")))
     }
 
-    /// The left edge of the stair at which they part, and its step's name.
-    pub fn parting(&self) -> Option<Label> {
-        let index = self.curve.parting?;
-        Some(self.mark(index, self.x(index)))
+    /// The left edge of the stair at which they diverge.
+    pub fn divergence(&self) -> Option<String> {
+        Some(format!("{:.1}", self.x(self.curve.parting?)))
     }
 
     /// The middle of the stair of the call that showed the breach.
-    pub fn breach(&self) -> Label {
+    pub fn breach(&self) -> String {
         let index = self.curve.breach;
-        self.mark(index, (self.x(index) + self.x(index + 1)) / 2.0)
+        format!("{:.1}", (self.x(index) + self.x(index + 1)) / 2.0)
     }
 
-    fn mark(&self, index: usize, at: f64) -> Label {
-        let point = self.curve.points.get(index);
-        Label {
-            at: format!("{at:.1}"),
-            text: point.map(in_step).unwrap_or_default(),
-            below: String::new(),
-        }
-    }
-
-    pub fn tokens(&self) -> Vec<Label> {
+    /// The amounts to label, each after its height.
+    pub fn tokens(&self) -> Vec<(String, f64)> {
         let mut values = vec![self.top, 0.0];
         values.extend(Some((self.top / 2.0).round()).filter(|_| self.y(0.0) > 50.0));
         values.extend(Some(self.bottom).filter(|_| self.y(0.0) < 88.0));
-        values.retain(|own| *own == 0.0 || (self.y(*own) - self.y(0.0)).abs() > 10.0);
-        let label = |tokens: f64| Label {
-            at: format!("{:.1}", self.y(tokens)),
-            text: tokens.to_string(),
-            below: String::new(),
-        };
+        values.retain(|tokens| *tokens == 0.0 || (self.y(*tokens) - self.y(0.0)).abs() > 10.0);
+        let label = |tokens: f64| (format!("{:.1}", self.y(tokens)), tokens);
         values.into_iter().map(label).collect()
     }
 
-    /// Where steps begin, as far as there is room. The one in which they part has the first claim.
-    pub fn steps(&self) -> Vec<Label> {
+    /// Where steps begin, as far as there is room. The one in which they diverge has the first claim.
+    pub fn steps(&self) -> Vec<Label<'a>> {
         let points = &self.curve.points;
         let begins = |index: &usize| *index == 0 || points[*index].step != points[index - 1].step;
         let mut starts = Vec::from_iter((0..points.len()).filter(begins));
-        let parting = self.curve.parting.and_then(|index| points.get(index));
-        starts.sort_by_key(|index| parting.is_none_or(|own| own.step != points[*index].step));
+        let divergence = self.curve.parting.and_then(|index| points.get(index));
+        starts
+            .sort_by_key(|index| divergence.is_none_or(|point| point.step != points[*index].step));
         let mut placed: Vec<usize> = Vec::new();
         for index in starts {
             let is_clear = |other: &usize| self.x(other.abs_diff(index)) >= LABEL_WIDTH;
@@ -125,11 +113,7 @@ impl<'a> Plot<'a> {
             Label {
                 at: format!("{:.1}", self.x(index)),
                 text: point.step.map_or("end".to_owned(), |step| step.to_string()),
-                below: if has_passed {
-                    point.at.clone()
-                } else {
-                    String::new()
-                },
+                below: if has_passed { &point.at } else { "" },
             }
         };
         placed.into_iter().map(label).collect()
@@ -138,22 +122,22 @@ impl<'a> Plot<'a> {
     /// What the plot shows, in words.
     pub fn caption(&self) -> String {
         let point = |index| self.curve.points.get(index);
-        let seen = self.breach().text;
-        let Some(parting) = self.curve.parting.and_then(point) else {
+        let seen = point(self.curve.breach).map(in_step).unwrap_or_default();
+        let Some(divergence) = self.curve.parting.and_then(point) else {
             return format!(
                 "A caller sees the breach {seen}. No stored balance is outside the model's range \
                  then, so look at how it was decided."
             );
         };
         let tokens = |amount: f64| ((amount * 10.0).round() / 10.0 + 0.0).to_string();
-        let allowed = match [parting.low, parting.high].map(tokens) {
+        let allowed = match [divergence.low, divergence.high].map(tokens) {
             [low, high] if low == high => low,
             [low, high] => format!("{low} to {high}"),
         };
         format!(
-            "They part {}: the table holds {} where the model has {allowed}. A caller sees it {seen}.",
-            in_step(parting),
-            tokens(parting.stored.unwrap_or(0.0)),
+            "They diverge {}: the table holds {} where the model has {allowed}. A caller sees it {seen}.",
+            in_step(divergence),
+            tokens(divergence.stored.unwrap_or(0.0)),
         )
     }
 }

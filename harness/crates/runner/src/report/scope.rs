@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use base::text;
 use host::files;
 
 /// What the whole run set out to check, by which `merge` can tell that a part of it is missing.
@@ -28,8 +28,6 @@ impl Scope {
     }
 
     pub fn hash<'a>(ids: impl Iterator<Item = &'a String>) -> String {
-        let mut ids: Vec<_> = ids.collect();
-        ids.sort();
-        files::sha256(text::join(ids, "\n"))
+        files::sha256(ids.sorted().join("\n"))
     }
 }

@@ -1,6 +1,7 @@
 //! The report as it is printed at the end of a run: what to act on, a line for each of the rest,
 //! and the verdict.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use console::style;
@@ -15,8 +16,7 @@ use host::output::{self, inert, say};
 
 /// Later causes get only their title and their replay command.
 const MAX_CAUSES_IN_FULL: usize = 5;
-const MAX_ENTRIES: usize = 20;
-const MAX_MODULES: usize = 10;
+const MAX_CAUSES: usize = 20;
 /// The line for the known defects names them if they are no more than this.
 const MAX_NAMED: usize = 3;
 const NEXT_STEPS: &str = "
@@ -27,23 +27,22 @@ Add --trace to a replay for its requests and logs, or --break-at STEP for pdb.
 pub fn print(report: &Report, folder: &Path) {
     let is_verbose = output::is_verbose();
     print_troubles(report, is_verbose);
-    if is_verbose {
-        print_in_full(report);
-    } else {
-        print_in_brief(report);
+    for section in report
+        .comparisons()
+        .iter()
+        .chain(&report.coverage_by_module())
+    {
+        print_section(section, is_verbose);
     }
-    let page = folder.join("index.html");
+    let page = folder.join("index.html").display().to_string();
     let more = if is_verbose {
+        print_in_full(report);
         ""
     } else {
+        print_in_brief(report);
         " (--verbose prints more)"
     };
-    line(&format!(
-        "{}; {}",
-        report.describe_settings(),
-        report.describe_claims()
-    ));
-    line(&format!("Report: {}{more}", page.display()));
+    line(&format!("{}\nReport: {page}{more}", report.describe_run()));
     let word = style(report.verdict.word().to_uppercase()).bold();
     let word = match report.verdict {
         Verdict::Pass => word.green(),
@@ -54,13 +53,11 @@ pub fn print(report: &Report, folder: &Path) {
 
 fn print_troubles(report: &Report, is_verbose: bool) {
     let troubles = report.troubles();
-    let shown = if is_verbose { usize::MAX } else { MAX_ENTRIES };
+    let shown = if is_verbose { usize::MAX } else { MAX_CAUSES };
     for (index, trouble) in troubles.iter().enumerate().take(shown) {
         let example = trouble.example();
-        alarm(
-            example,
-            &format!("{} ({})", trouble.title, trouble.extent()),
-        );
+        let title = format!("{} ({})", trouble.title, trouble.extent());
+        alarm(example, &title);
         if is_verbose {
             print_each_scenario(report, trouble);
         } else if index < MAX_CAUSES_IN_FULL {
@@ -101,23 +98,17 @@ fn print_each_scenario(report: &Report, trouble: &Trouble) {
 }
 
 fn print_in_brief(report: &Report) {
-    for section in report.changes() {
-        line(&format!("{}: {}", section.title, section.gist));
-    }
-    (report.unmatched_entries()).inspect(|section| print_section(section, MAX_ENTRIES));
-    (report.unreached_changes()).inspect(|section| print_section(section, MAX_ENTRIES));
-    (report.coverage_by_module()).inspect(|section| print_section(section, MAX_MODULES));
     if report.coverage.is_some() {
         say("");
     }
     print_scenarios(INHERITED, &report.inherited());
     let sightings = report.sightings();
-    let (fixed, seen): (Vec<_>, Vec<_>) = sightings.iter().partition(|own| own.shown.is_empty());
+    let (fixed, seen): (Vec<_>, Vec<_>) = sightings.iter().partition(|one| one.shown.is_empty());
     let states = [("seen", seen), ("fixed", fixed)].map(|(state, sightings)| {
         let names = match sightings[..] {
             [] => return None,
             [only] => format!(" ({}: {})", only.defect.id, only.defect.title),
-            _ => named(&Vec::from_iter(sightings.iter().map(|own| &*own.defect.id))),
+            _ => named(sightings.iter().map(|one| &one.defect.id)),
         };
         Some(format!("{} {state}{names}", sightings.len()))
     });
@@ -125,9 +116,7 @@ fn print_in_brief(report: &Report) {
         let states = text::join(states.iter().flatten(), ", ");
         line(&format!("Known defects: {states}"));
     }
-    let risks = report.risks_shown().into_iter();
-    let risks = Vec::from_iter(risks.map(|case| (case, case.headline())));
-    print_scenarios(RISKS, &risks);
+    print_scenarios(RISKS, &report.risks_shown());
     if !report.builds.is_empty() {
         let builds = report.builds.iter().map(|build| build.describe());
         line(&format!("Builds: {}", text::join(builds, ", ")));
@@ -135,18 +124,10 @@ fn print_in_brief(report: &Report) {
 }
 
 fn print_in_full(report: &Report) {
-    for section in report
-        .comparisons()
-        .into_iter()
-        .chain(report.coverage_by_module())
-    {
-        print_section(&section, usize::MAX);
-    }
-    let entry = |case: &CaseResult, words: &str| {
+    let entry = |(case, words): (&CaseResult, &str)| {
         format!("{} ({})\n  {words}", case.scenario, case.describe_builds())
     };
-    let inherited = report.inherited().into_iter();
-    print_list(INHERITED, inherited.map(|(case, words)| entry(case, words)));
+    print_list(INHERITED, report.inherited().into_iter().map(entry));
     let defects = report.sightings().into_iter().map(|sighting| {
         let defect = sighting.defect;
         let sign = (sighting.shown.first()).map(|case| format!("\n  {}", case.sign_of(&defect.id)));
@@ -154,13 +135,11 @@ fn print_in_full(report: &Report) {
         format!("{}: {} ({state}){sign}", defect.id, defect.title)
     });
     print_list("Known defects", defects);
-    let risks = report.risks_shown().into_iter();
-    print_list(RISKS, risks.map(|case| entry(case, case.headline())));
-    let precision = report
-        .exploration
-        .iter()
-        .map(|own| own.precision.to_string());
-    print_list("The model", precision);
+    print_list(RISKS, report.risks_shown().into_iter().map(entry));
+    print_list(
+        "The model",
+        report.exploration.iter().map(|search| &search.precision),
+    );
     let builds = report.builds.iter().map(|build| {
         let hash = build.sha256.get(..12).unwrap_or_default();
         format!("sha256:{hash} {}", build.describe())
@@ -171,42 +150,40 @@ fn print_in_full(report: &Report) {
 
 /// One line. Whoever runs a single scenario also wants to read what it showed.
 fn print_scenarios(title: &str, entries: &[(&CaseResult, &str)]) {
-    let mut scenarios = Vec::from_iter(entries.iter().map(|(case, _)| &*case.scenario));
-    scenarios.dedup();
-    if !scenarios.is_empty() {
-        let count = text::count(scenarios.len(), "scenario");
-        line(&format!("{title}: in {count}{}", named(&scenarios)));
+    if !entries.is_empty() {
+        let count = text::count(entries.len(), "scenario");
+        let names = named(entries.iter().map(|(case, _)| &case.scenario));
+        line(&format!("{title}: in {count}{names}"));
     }
-    if scenarios.len() == 1 {
-        let shown = entries.iter().take(MAX_NAMED);
-        shown.for_each(|(_, words)| indented(words));
+    if let [(_, words)] = entries {
+        indented(words);
     }
 }
 
-fn named(names: &[&str]) -> String {
+fn named<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     match names.len() {
-        ..=MAX_NAMED => format!(" ({})", names.join(", ")),
+        ..=MAX_NAMED => format!(" ({})", text::join(names, ", ")),
         _ => String::new(),
     }
 }
 
-fn print_section(section: &Section, most: usize) {
-    let title = format!("{}: {}", section.title, section.gist);
-    print_list(&title, section.lines.iter().take(most).cloned());
-    if section.lines.len() > most {
-        indented(&format!(
-            "and {} more in the report",
-            section.lines.len() - most
-        ));
+fn print_section(section: &Section, is_verbose: bool) {
+    let shown = match section.lines_in_brief {
+        _ if is_verbose => usize::MAX,
+        0 => return line(&section.heading()),
+        few => few,
+    };
+    print_list(&section.heading(), section.lines.iter().take(shown));
+    if let rest @ 1.. = section.lines.len().saturating_sub(shown) {
+        indented(&format!("and {rest} more in the report"));
     }
 }
 
-fn print_list(title: &str, entries: impl Iterator<Item = String>) {
-    for (index, entry) in entries.enumerate() {
-        if index == 0 {
-            heading(title);
-        }
-        indented(&entry);
+fn print_list(title: &str, entries: impl Iterator<Item = impl Display>) {
+    let entries = text::join(entries, "\n");
+    if !entries.is_empty() {
+        heading(title);
+        indented(&entries);
     }
 }
 

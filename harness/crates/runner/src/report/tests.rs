@@ -27,7 +27,7 @@ fn breach(invariant: &str, standing: &str) -> Value {
 
 /// With something in every section.
 fn report() -> Report {
-    let mut report = Report::unfinished(Settings::new("gate", 0, "embedded".to_owned()));
+    let mut report = Report::unfinished(Settings::new("gate"));
     let (rate, inherited) = (breach("rate", "new"), breach("too-few", "inherited"));
     report.cases = vec![
         case("a", Status::Pass, json!([])),
@@ -51,9 +51,9 @@ fn report() -> Report {
 #[test]
 fn failures_are_grouped_by_what_is_new_and_the_most_widespread_leads() {
     let report = report();
-    let groups = report.troubles().into_iter().map(|own| {
-        let ids = Vec::from_iter(own.cases.iter().map(|case| &case.id));
-        json!([own.title, ids])
+    let groups = report.troubles().into_iter().map(|trouble| {
+        let ids = Vec::from_iter(trouble.cases.iter().map(|case| &case.id));
+        json!([trouble.title, ids])
     });
     let expected = json!([
         [
@@ -96,14 +96,14 @@ fn the_page_and_the_summary_lead_with_what_to_act_on_and_fold_the_rest() {
     ];
     let folded = ["Inherited from", "Known defects", "Passing cases"];
     let report = report();
-    for text in [html::render(&report).unwrap(), markdown::render(&report)] {
+    for text in [html::PAGE, markdown::SUMMARY].map(|format| (format.render)(&report).unwrap()) {
         let place = |words: &str| text.find(words).expect(words);
         let places = open.into_iter().chain(folded).map(place);
         assert!(places.is_sorted(), "{text}");
         let is_folded = |words| {
             let before = &text[..place(words)];
             let inside = before.rsplit_once("<details").map(|(_, inside)| inside);
-            inside.is_some_and(|own| !own.contains("</details>") && !own.contains(" open>"))
+            inside.is_some_and(|fold| !fold.contains("</details>") && !fold.contains(" open>"))
         };
         assert_eq!(open.map(is_folded), [false; 7]);
         assert_eq!(folded.map(is_folded), [true; 3]);

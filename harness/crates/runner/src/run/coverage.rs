@@ -61,8 +61,7 @@ impl CodeCoverage {
             if let Some((_, purpose)) = LEFT_OUT.iter().find(|(start, _)| path.starts_with(start)) {
                 coverage.left_out.insert(path, (*purpose).to_owned());
             } else if !functions.is_empty() {
-                let lines = Vec::from_iter(functions.iter().flat_map(|own| &own.lines).copied());
-                let lines = BTreeSet::from_iter(lines);
+                let lines = lines_of(&functions);
                 let changed = baseline.map(|baseline| changed_lines(baseline, candidate, &path));
                 let module = Module {
                     reached: &reach.0.remove(&path).unwrap_or_default() & &lines,
@@ -79,8 +78,8 @@ impl CodeCoverage {
     pub fn absorb(&mut self, other: Self) {
         for (path, module) in other.modules {
             let reached = module.reached.clone();
-            let own = self.modules.entry(path).or_insert(module);
-            own.reached.extend(reached);
+            let module = self.modules.entry(path).or_insert(module);
+            module.reached.extend(reached);
         }
     }
 }
@@ -91,9 +90,23 @@ impl Module {
     }
 
     pub fn lines(&self) -> BTreeSet<u32> {
-        let lines = self.functions.iter().flat_map(|own| &own.lines);
-        lines.copied().collect()
+        lines_of(&self.functions)
     }
+
+    /// How many of its functions were entered, and how many it has.
+    pub fn function_share(&self) -> (usize, usize) {
+        let entered = self.functions.iter().filter(|one| self.has_entered(one));
+        (entered.count(), self.functions.len())
+    }
+
+    pub fn line_share(&self) -> (usize, usize) {
+        (self.reached.len(), self.lines().len())
+    }
+}
+
+fn lines_of(functions: &[Definition]) -> BTreeSet<u32> {
+    let lines = functions.iter().flat_map(|function| &function.lines);
+    lines.copied().collect()
 }
 
 fn changed_lines(baseline: &Build, candidate: &Build, path: &str) -> Result<BTreeSet<u32>> {
@@ -112,7 +125,7 @@ fn note_by_case(results: &[CaseResult]) -> Result<()> {
     let Some(path) = env::var_os("ZAE_COMPAT_REACH") else {
         return Ok(());
     };
-    let by_case: BTreeMap<_, _> = results.iter().map(|own| (&own.id, &own.reach)).collect();
+    let by_case: BTreeMap<_, _> = results.iter().map(|case| (&case.id, &case.reach)).collect();
     let json = serde_json::to_string(&by_case).expect("its keys are strings");
     files::write_whole(Path::new(&path), json)
 }

@@ -1,4 +1,4 @@
-//! `--trace`, `--pdb` and `--break-at`: how closely the user's own play of a case is watched.
+//! `--trace`, `--pdb` and `--break-at`: how closely the run that the user asked for is watched.
 
 use base::error::{Error, Result};
 use base::text;
@@ -21,12 +21,10 @@ impl Debugging {
 
     pub(super) fn scrutiny(&self, plan: &Plan) -> Scrutiny {
         match &self.stops {
-            Some(stops) => Scrutiny::Debugger(
-                stops
-                    .iter()
-                    .flat_map(|stop| steps_named(plan, stop))
-                    .collect(),
-            ),
+            Some(stops) => {
+                let steps = stops.iter().flat_map(|stop| steps_named(plan, stop));
+                Scrutiny::Debugger(steps.collect())
+            }
             None if self.prints_trace => Scrutiny::Transcript,
             None => Scrutiny::None,
         }

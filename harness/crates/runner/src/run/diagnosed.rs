@@ -1,54 +1,47 @@
 //! Diagnosis only explains: tested on the histories of the known defects and accepted risks.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use super::lineup::Lineup;
-use super::{Engine, in_parallel};
+use super::{in_parallel, testing};
 use domain::release::Release;
 use domain::spec::Spec;
-use installer::Installer;
 use judge::breach::{Breach, Subject};
 use judge::diagnosis::{self, MECHANISMS};
 use judge::model;
 use scenario::invariants::Invariant;
 use scenario::{Case, Suite};
-use simulator::store::Backend;
-
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What the baseline is compared on.
 fn totals(breaches: &[Breach]) -> BTreeMap<(Invariant, &Subject), i64> {
     let mut totals = BTreeMap::new();
     for breach in breaches {
-        *totals
-            .entry((breach.signature.invariant, &breach.subject))
-            .or_default() += breach.amount;
+        let key = (breach.signature.invariant, &breach.subject);
+        *totals.entry(key).or_default() += breach.amount;
     }
     totals
 }
 
 fn cases_that_break_something(suite: &Suite) -> Vec<Case> {
-    let mut installer = Installer::new(PATIENCE, |_| {}).unwrap();
+    let mut installer = testing::installer();
     let releases = [Release::locked()[0].clone(), Release::NEWEST.version()].map(Spec::Release);
     let mut lineup = Lineup::install(&mut installer, None, &releases).unwrap();
     lineup.pin(&mut installer, &suite.scenarios).unwrap();
-    let cases = suite
-        .scenarios
-        .iter()
-        .flat_map(|own| own.cases(&lineup.builds, &lineup.pinned, None).unwrap());
+    let mut cases = Vec::new();
+    for scenario in &suite.scenarios {
+        cases.extend(lineup.cases(scenario, false).unwrap());
+    }
     let breaks =
         |case: &Case| case.id.starts_with("defects/") || !case.plan(0).unwrap().breaks.is_empty();
+    cases.retain(|case| !case.cast.is_empty() && breaks(case));
     cases
-        .filter(|case| !case.cast.is_empty() && breaks(case))
-        .collect()
 }
 
 #[test]
 fn each_mechanism_explains_something_and_neither_it_nor_their_order_changes_a_total() {
     let mut suite = Suite::new(&crate::SCENARIOS).unwrap();
     suite.add_built_in(&crate::SCENARIOS).unwrap();
-    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
+    let engine = testing::engine();
     let missed = in_parallel(&cases_that_break_something(&suite), 2, |case| {
         let (_, history) = engine.play(case, 0).unwrap();
         let violations = model::follow(&history).violations;
@@ -65,11 +58,10 @@ fn each_mechanism_explains_something_and_neither_it_nor_their_order_changes_a_to
         (0..MECHANISMS.len()).filter(is_missed).collect::<Vec<_>>()
     });
     let missed: Vec<usize> = missed.into_iter().flatten().flatten().collect();
-    let idle: Vec<usize> = (0..MECHANISMS.len())
-        .filter(|index| !missed.contains(index))
-        .collect();
-    assert_eq!(
-        idle, [0; 0],
-        "no scenario shows the mechanisms at these places"
-    );
+    for index in 0..MECHANISMS.len() {
+        assert!(
+            missed.contains(&index),
+            "no scenario shows mechanism {index}"
+        );
+    }
 }

@@ -2,18 +2,14 @@
 //!
 //! Gathering them would slow every case, so one that needs them is played once more, watched.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
-use super::result::{CaseResult, Status};
 use base::text;
 use domain::history::History;
 use domain::transcript::Remark;
-use domain::transcript::Scrutiny;
-use host::interrupt;
 use judge::Failure;
-use scenario::Plan;
 
 const MAX_RECORDS: usize = 40;
 
@@ -23,7 +19,7 @@ pub struct Evidence {
     pub records: Vec<Record>,
     /// Records that are left out for their number.
     pub omitted: usize,
-    /// Whether they are from a second play that sent other requests than the first.
+    /// Whether they are from a second run that sent other requests than the first.
     pub has_diverged: bool,
 }
 
@@ -44,51 +40,29 @@ impl Evidence {
         self.records.is_empty()
     }
 
-    /// `history` is the play that was judged.
-    pub(super) fn gather(
-        engine: &Engine,
-        plan: &Plan,
-        history: &History,
-        result: &CaseResult,
-    ) -> Self {
-        if !matches!(result.status, Status::Fail | Status::Error) {
-            return Self::default();
-        }
-        if engine.debugging.is_on() {
-            return Self::of(history, result);
-        }
-        // A build that hangs would be waited for all over again.
-        if interrupt::requested() || history.stopped.is_some() && engine.has_met_a_hang() {
-            return Self::default();
-        }
-        let replayed = engine.play_watched(&plan.script, Scrutiny::Transcript);
-        replayed.map_or_else(
-            |_| Self::default(),
-            |replayed| Self {
-                has_diverged: replayed.trace_hash != history.trace_hash,
-                ..Self::of(&replayed, result)
-            },
-        )
-    }
-
-    fn of(history: &History, result: &CaseResult) -> Self {
+    pub(super) fn of(history: &History, failures: &[Failure]) -> Self {
         let stopped_in = history.stopped.as_ref().map(|(step, _)| *step);
         let mut records: Vec<Record> = Vec::new();
         for heard in &history.transcript.remarks {
             let operation = &history.operations[heard.operation];
             let step = operation.step.map(|id| id + 1);
             // Only a breach can lie after the last step. A snapshot's failure has no step either.
-            let is_here =
-                |own: &Failure| own.step == step && (step.is_some() || own.signature.is_some());
+            let is_here = |failure: &Failure| {
+                failure.step == step && (step.is_some() || failure.signature.is_some())
+            };
             let is_in_a_failed_step =
-                stopped_in == Some(operation.step) || result.failures.iter().any(is_here);
+                stopped_in == Some(operation.step) || failures.iter().any(is_here);
             if heard.remark.is_refusal() && !is_in_a_failed_step {
                 continue;
             }
-            let is_repeated = |own: &&mut Record| {
-                own.remark == heard.remark || own.remark.is_refusal() && heard.remark.is_refusal()
+            let is_repeated = |record: &&mut Record| {
+                record.remark == heard.remark
+                    || record.remark.is_refusal() && heard.remark.is_refusal()
             };
-            let mut of_this_step = records.iter_mut().rev().take_while(|own| own.step == step);
+            let mut of_this_step = records
+                .iter_mut()
+                .rev()
+                .take_while(|record| record.step == step);
             match of_this_step.find(is_repeated) {
                 Some(record) => record.times += 1,
                 None => records.push(Record {
@@ -101,12 +75,12 @@ impl Evidence {
             }
         }
         let omitted = records.len().saturating_sub(MAX_RECORDS);
-        let mut ranked: Vec<_> = records.into_iter().enumerate().collect();
-        ranked.sort_by_key(|(_, own)| (own.remark.is_routine(), !own.is_in_a_failed_step));
-        ranked.truncate(MAX_RECORDS);
-        ranked.sort_by_key(|(index, _)| *index);
+        let rank = |record: &Record| (record.remark.is_routine(), !record.is_in_a_failed_step);
+        let records = records.into_iter().enumerate();
+        let kept = records.k_smallest_by_key(MAX_RECORDS, |(index, record)| (rank(record), *index));
+        let kept = kept.sorted_by_key(|(index, _)| *index);
         Self {
-            records: ranked.into_iter().map(|(_, record)| record).collect(),
+            records: kept.map(|(_, record)| record).collect(),
             omitted,
             has_diverged: false,
         }
@@ -114,30 +88,28 @@ impl Evidence {
 
     /// What a reader must know of how whole and how sure it is.
     pub fn caveats(&self) -> Vec<String> {
-        let diverged = "These are from a second play, which sent other requests than the first.";
-        let omitted = format!(
-            "{} left out; --trace prints all.",
-            text::count(self.omitted, "record")
-        );
-        let caveats = [
-            (self.has_diverged, diverged.to_owned()),
-            (self.omitted > 0, omitted),
-        ];
-        let given = caveats.into_iter().filter(|(applies, _)| *applies);
-        given.map(|(_, words)| words).collect()
+        let diverged = "These are from a second run, which sent other requests than the first.";
+        let omitted = text::count(self.omitted, "record") + " left out; --trace prints all.";
+        let diverged = self.has_diverged.then(|| diverged.to_owned());
+        diverged
+            .into_iter()
+            .chain((self.omitted > 0).then_some(omitted))
+            .collect()
     }
 
     /// All of it, as plain text.
     pub fn describe(&self) -> String {
-        let records = self
-            .records
-            .iter()
-            .map(|own| own.with_text(&own.remark.text));
+        let records = (self.records.iter()).map(|record| record.with_text(&record.remark.text));
         text::join(records.chain(self.caveats()), "\n")
     }
 }
 
 impl Record {
+    /// Whether it is likely to say what went wrong.
+    pub fn is_telling(&self) -> bool {
+        self.is_in_a_failed_step && !self.remark.is_routine()
+    }
+
     /// Such as "In step 4, old (0.14.0) raised ValueError, 3 times".
     pub fn title(&self) -> String {
         let when = (self.step).map_or("After the last step".to_owned(), |step| {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use base::error::{Error, Result};
 use domain::build::Build;
 use domain::release::Release;
@@ -10,8 +12,9 @@ use domain::version::Version;
 use installer::Installer;
 use scenario::{Case, Scenario};
 
-pub const STATE_THE_VERSION: &str = "state it with --candidate-version, or fetch the checkout's tags (`git fetch --tags --unshallow`)";
+pub(crate) const STATE_THE_VERSION: &str = "state it with --candidate-version, or fetch the checkout's tags (`git fetch --tags --unshallow`)";
 
+#[derive(Default)]
 pub struct Lineup {
     /// Oldest first. Any of them may take any role that it fits.
     pub builds: Vec<Arc<Build>>,
@@ -27,8 +30,7 @@ impl Lineup {
         Self {
             builds: vec![candidate.clone()],
             candidate: Some(candidate),
-            as_next_release: None,
-            pinned: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -50,12 +52,10 @@ impl Lineup {
         } else {
             against.to_vec()
         };
+        let next = releases.next_after(&candidate);
+        let as_next_release = next.map(|next| candidate.playing_as(next));
         let mut lineup = Self::install(installer, Some(candidate), &against)?;
-        lineup.as_next_release = lineup.candidate.as_ref().and_then(|candidate| {
-            Some(Arc::new(
-                candidate.playing_as(releases.next_after(candidate)?),
-            ))
-        });
+        lineup.as_next_release = as_next_release.map(Arc::new);
         Ok(lineup)
     }
 
@@ -68,60 +68,45 @@ impl Lineup {
         let mut builds: Vec<Build> = candidate.into_iter().collect();
         for spec in specs {
             let build = installer.install(spec)?;
-            require_version(
-                &build,
-                "fetch the checkout's tags, or set SETUPTOOLS_SCM_PRETEND_VERSION",
-            )?;
-            if !builds
-                .iter()
-                .any(|known| known.sha256 == build.sha256 && known.version == build.version)
-            {
-                builds.push(build);
-            }
+            let remedy = "fetch the checkout's tags, or set SETUPTOOLS_SCM_PRETEND_VERSION";
+            require_version(&build, remedy)?;
+            builds.push(build);
         }
-        let versions: Vec<Version> = builds.iter().map(|build| build.version.clone()).collect();
-        for build in builds
-            .iter_mut()
-            .filter(|build| build.is_restated || !matches!(build.spec, Spec::Release(_)))
-        {
-            if versions
-                .iter()
-                .filter(|version| **version == build.version)
-                .count()
-                > 1
-            {
-                build.label = format!("{}@{}", build.version, &build.sha256[..8]);
+        let builds = (builds.into_iter())
+            .unique_by(|build| (build.sha256.clone(), build.version.clone()))
+            .collect_vec();
+        let versions = builds.iter().counts_by(|build| build.version.clone());
+        let builds = builds.into_iter().map(|mut build| {
+            let is_release = !build.is_restated && matches!(build.spec, Spec::Release(_));
+            if !is_release && versions[&build.version] > 1 {
+                label_by_hash(&mut build);
             }
-        }
-        let mut builds: Vec<Arc<Build>> = builds.into_iter().map(Arc::new).collect();
+            Arc::new(build)
+        });
+        let mut builds = builds.collect_vec();
         let candidate = has_candidate.then(|| builds[0].clone());
         builds.sort_by_key(|build| (build.version.clone(), build.label.clone()));
         Ok(Self {
             builds,
             candidate,
-            as_next_release: None,
-            pinned: Vec::new(),
+            ..Self::default()
         })
     }
 
     /// Installs the builds that these scenarios name exactly. The run's own build of a version stands for that release.
     pub fn pin(&mut self, installer: &mut Installer, scenarios: &[Arc<Scenario>]) -> Result<()> {
-        for release in scenarios
-            .iter()
-            .flat_map(|scenario| scenario.pinned_releases())
-        {
+        for release in scenarios.iter().flat_map(|one| one.pinned_releases()) {
             if !(self.all().chain(&self.as_next_release)).any(|build| build.version == *release) {
-                self.pinned.push(Arc::new(
-                    installer.install(&Spec::Release(release.clone()))?,
-                ));
+                let build = installer.install(&Spec::Release(release.clone()))?;
+                self.pinned.push(Arc::new(build));
             }
         }
-        for spec in scenarios.iter().flat_map(|own| own.named_builds()) {
+        for spec in scenarios.iter().flat_map(|one| one.named_builds()) {
             if !self.all().any(|build| build.spec == *spec) {
                 let mut build = installer.install(spec)?;
                 require_version(&build, "fetch the checkout's tags")?;
                 if self.all().any(|other| other.label == build.label) {
-                    build.label = format!("{}@{}", build.version, &build.sha256[..8]);
+                    label_by_hash(&mut build);
                 }
                 self.pinned.push(Arc::new(build));
             }
@@ -129,7 +114,7 @@ impl Lineup {
         Ok(())
     }
 
-    /// Every cast that fits, or only those in which the candidate has a role.
+    /// Every version combination that fits, or only those in which the candidate has a role.
     pub fn cases(&self, scenario: &Arc<Scenario>, needs_candidate: bool) -> Result<Vec<Case>> {
         let (mut builds, mut candidate) = (self.builds.clone(), self.candidate.as_ref());
         if let Some((present, next)) = candidate.zip(self.as_next_release.as_ref())
@@ -147,14 +132,16 @@ impl Lineup {
     }
 
     pub fn is_candidate(&self, build: &Arc<Build>) -> bool {
-        self.candidate
-            .as_ref()
-            .is_some_and(|candidate| candidate.is(build))
+        self.candidate.iter().any(|candidate| candidate.is(build))
     }
 }
 
+fn label_by_hash(build: &mut Build) {
+    build.label = format!("{}@{}", build.version, &build.sha256[..8]);
+}
+
 /// A version that fits no role would have every case skipped.
-pub fn require_version(build: &Build, remedy: &str) -> Result<()> {
+pub(crate) fn require_version(build: &Build, remedy: &str) -> Result<()> {
     if Release::OLDEST.is_reached_by(&build.version) {
         return Ok(());
     }

@@ -11,7 +11,7 @@ mod debugging;
 #[cfg(test)]
 mod diagnosed;
 mod engine;
-pub mod evidence;
+pub(crate) mod evidence;
 pub mod lineup;
 mod permissions;
 pub mod progress;
@@ -22,12 +22,14 @@ pub mod result;
 pub mod select;
 mod standing;
 mod storage;
-pub mod timeline;
+#[cfg(test)]
+mod testing;
+pub(crate) mod timeline;
 mod trace;
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use debugging::Debugging;
 pub use engine::{Engine, Snapshots, Strictness};
@@ -50,17 +52,11 @@ pub fn cases(
     let has_failed = AtomicBool::new(false);
     let results = in_parallel(cases, jobs, |case| {
         if fail_fast && has_failed.load(Ordering::Relaxed) {
-            return CaseResult::not_run(
-                case,
-                Status::Skip,
-                "--fail-fast stopped the run before it",
-            );
+            let why = "--fail-fast stopped the run before it";
+            return CaseResult::not_run(case, Status::Skip, why);
         }
         let result = engine.run(case, seed);
-        has_failed.fetch_or(
-            matches!(result.status, Status::Fail | Status::Error),
-            Ordering::Relaxed,
-        );
+        has_failed.fetch_or(result.status >= Status::Error, Ordering::Relaxed);
         progress.note(&result);
         result
     });
@@ -70,23 +66,38 @@ pub fn cases(
     results.into_iter().zip(cases).map(or_interrupted).collect()
 }
 
-/// What `work` gave for each item. None for those that an interrupt kept from starting.
-pub fn in_parallel<T: Sync, R: Send + Sync>(
+/// What `work` gave for each item. They start in their order, and an interrupt leaves None for the rest.
+pub fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     jobs: usize,
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<Option<R>> {
-    let (next, slots) = (
-        AtomicUsize::new(0),
-        items.iter().map(|_| OnceLock::new()).collect::<Vec<_>>(),
-    );
-    let worker = || {
-        while !interrupt::requested() {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { break };
-            slots[index].get_or_init(|| work(item));
+    let mut results = Vec::from_iter(items.iter().map(|_| None));
+    threads(jobs.min(items.len())).in_place_scope_fifo(|scope| {
+        for (item, result) in items.iter().zip(&mut results) {
+            scope.spawn_fifo(|_| *result = (!interrupt::requested()).then(|| work(item)));
         }
-    };
-    thread::scope(|scope| (0..jobs.min(items.len())).for_each(|_| drop(scope.spawn(worker))));
-    slots.into_iter().map(OnceLock::into_inner).collect()
+    });
+    results
+}
+
+/// A task must not wait for another through rayon: its thread, which holds a core for the
+/// case's actors, would start a second case meanwhile.
+pub(crate) fn threads(jobs: usize) -> ThreadPool {
+    let threads = ThreadPoolBuilder::new().num_threads(jobs.max(1));
+    threads.build().expect("threads can be started")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    #[test]
+    fn one_job_starts_the_items_in_order_and_any_number_returns_them_so() {
+        let (items, started) = (Vec::from_iter(0..100), Mutex::new(Vec::new()));
+        super::in_parallel(&items, 1, |item| started.lock().unwrap().push(*item));
+        assert_eq!(*started.lock().unwrap(), items);
+        let results = super::in_parallel(&items, 3, |item| *item);
+        assert!(results.into_iter().flatten().eq(items));
+    }
 }

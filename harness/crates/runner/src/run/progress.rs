@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
 
 use super::result::{CaseResult, Status, tally_statuses};
 use host::output::{self, inert, tell};
@@ -13,11 +13,17 @@ use scenario::Case;
 /// Without `--verbose`, only this many scenarios are named as they go wrong.
 const MAX_EARLY_WARNINGS: usize = 3;
 
-pub struct Progress {
-    warnings: AtomicUsize,
+pub(super) struct Progress<'a> {
     bar: ProgressBar,
-    /// For each scenario, how many cases it has, and the statuses so far.
-    scenarios: Mutex<HashMap<String, (usize, Vec<Status>)>>,
+    /// How many cases each scenario has.
+    totals: HashMap<&'a String, usize>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    statuses: HashMap<String, Vec<Status>>,
+    troubled_scenarios: usize,
 }
 
 /// It is hidden unless standard error is a terminal.
@@ -29,45 +35,36 @@ pub fn bar(length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-impl Progress {
-    pub(super) fn of_cases(cases: &[Case], has_bar: bool) -> Self {
-        let mut scenarios: HashMap<String, (usize, Vec<Status>)> = HashMap::new();
-        cases
-            .iter()
-            .for_each(|case| scenarios.entry(case.scenario.id.clone()).or_default().0 += 1);
+impl<'a> Progress<'a> {
+    pub fn of_cases(cases: &'a [Case], has_bar: bool) -> Self {
+        let bar = has_bar.then(|| bar(cases.len() as u64));
         Self {
-            warnings: AtomicUsize::new(0),
-            bar: if has_bar {
-                bar(cases.len() as u64)
-            } else {
-                ProgressBar::hidden()
-            },
-            scenarios: scenarios.into(),
+            bar: bar.unwrap_or_else(ProgressBar::hidden),
+            totals: cases.iter().counts_by(|case| &case.scenario.id),
+            seen: Mutex::default(),
         }
     }
 
-    pub(super) fn note(&self, result: &CaseResult) {
+    pub fn note(
+        &self,
+        CaseResult {
+            scenario, status, ..
+        }: &CaseResult,
+    ) {
         self.bar.inc(1);
-        self.bar.set_message(inert(&result.scenario));
-        let mut scenarios = self.scenarios.lock().expect("no holder panics");
-        let Some((total, statuses)) = scenarios.get_mut(&result.scenario) else {
+        self.bar.set_message(inert(scenario));
+        let seen = &mut *self.seen.lock().expect("no holder panics");
+        let statuses = seen.statuses.entry(scenario.clone()).or_default();
+        statuses.push(*status);
+        if statuses.len() < self.totals[scenario] {
             return;
-        };
-        statuses.push(result.status);
+        }
         let worst = statuses.iter().copied().max().unwrap_or_default();
-        let is_warning = || {
-            worst >= Status::Error
-                && self.warnings.fetch_add(1, Ordering::Relaxed) < MAX_EARLY_WARNINGS
-        };
-        if statuses.len() == *total && (output::is_verbose() || is_warning()) {
-            self.bar.suspend(|| {
-                tell(&format!(
-                    "{:5} {} ({})",
-                    worst.word(),
-                    result.scenario,
-                    tally_statuses(statuses.iter().copied())
-                ))
-            });
+        seen.troubled_scenarios += usize::from(worst >= Status::Error);
+        let warns = worst >= Status::Error && seen.troubled_scenarios <= MAX_EARLY_WARNINGS;
+        if warns || output::is_verbose() {
+            let (worst, tally) = (worst.word(), tally_statuses(statuses.iter().copied()));
+            (self.bar).suspend(|| tell(&format!("{worst:5} {scenario} ({tally})")));
         }
     }
 }

@@ -1,50 +1,35 @@
 //! Tests of what a history records about each kind of step, on the newest release.
 
-use std::sync::Arc;
-use std::time::Duration;
-
+use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Engine;
-use super::lineup::Lineup;
-use base::source::Source;
+use super::testing;
 use domain::action::{Manifest, Open};
 use domain::history::{Entry, History, Intent, Provisioning};
 use domain::release::Release;
-use domain::spec::Spec;
-use installer::Installer;
-use scenario::{Scenario, Suite};
-use simulator::store::Backend;
-
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Plays a scenario that must pass.
 fn play(actors: &str, steps: &str) -> History {
-    let text = format!("title: A test\nactors: {actors}\nsteps:{steps}");
-    let scenario = Scenario::parse("test".to_owned(), Source::new("test", &text));
-    let scenario = Arc::new(scenario.unwrap_or_else(|error| panic!("{error}")));
-    let mut installer = Installer::new(PATIENCE, |_| {}).unwrap();
-    let newest = Spec::Release(Release::NEWEST.version());
-    let lineup = Lineup::install(&mut installer, None, &[newest]).unwrap();
-    let case = &scenario.cases(&lineup.builds, &[], None).unwrap()[0];
-    let suite = Suite::default();
-    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
-    let (plan, history) = engine.play(case, 0).unwrap();
-    assert!(history.stopped.is_none(), "{:?}", history.stopped);
-    assert_eq!(engine.judge(case, &plan, &history).failures, []);
+    let actors = actors.replace("NEWEST", &format!("version: '{}'", Release::NEWEST.name()));
+    let (engine, text) = (
+        testing::engine(),
+        format!("title: A test\nactors: {actors}\nsteps:{steps}"),
+    );
+    let (case, plan, history) = testing::play(&engine, &text);
+    assert_eq!(engine.judge(&case, &plan, &history).failures, []);
     history
 }
 
 fn intents(history: &History, step: usize) -> Vec<Intent> {
-    let own = history.operations.iter().filter(|o| o.step == Some(step));
-    own.map(|operation| operation.intent.clone()).collect()
+    let calls = history.operations.iter().filter(|o| o.step == Some(step));
+    calls.map(|operation| operation.intent.clone()).collect()
 }
 
 #[test]
 fn a_held_lease_stays_open_while_another_lane_runs() {
     for api in ["async", "sync"] {
         let history = play(
-            &format!("{{ holder: {{ api: {api} }}, other: {{}} }}"),
+            &format!("{{ holder: {{ NEWEST, api: {api} }}, other: {{ NEWEST }} }}"),
             "
   - create_table: { by: holder }
   - set_limits: { by: holder, limits: { rpd: { capacity: 1, refill_period: 86400 } } }
@@ -58,17 +43,12 @@ fn a_held_lease_stays_open_while_another_lane_runs() {
         );
         let of_step = |step| history.operations.iter().position(|o| o.step == Some(step));
         let (held, refused) = (of_step(3).unwrap(), of_step(5).unwrap());
-        let admissions = history.log.iter().enumerate();
-        let admissions: Vec<_> = admissions
-            .filter_map(|(index, entry)| match entry {
-                Entry::Admitted(operation) => Some((index, *operation)),
-                _ => None,
-            })
-            .collect();
-        let [(index, operation)] = admissions[..] else {
-            panic!("{admissions:?}");
-        };
-        assert_eq!(operation, held);
+        let admissions = history
+            .log
+            .iter()
+            .positions(|entry| matches!(entry, Entry::Admitted(_)));
+        let index = admissions.exactly_one().unwrap();
+        assert!(matches!(history.log[index], Entry::Admitted(call) if call == held));
         let (held, refused) = (&history.operations[held], &history.operations[refused]);
         assert!((held.span.start..refused.span.start).contains(&index));
         assert_eq!(held.ended_ms - held.began_ms, 90_000);
@@ -78,7 +58,7 @@ fn a_held_lease_stays_open_while_another_lane_runs() {
 #[test]
 fn an_intent_says_what_config_was_asked_for() {
     let history = play(
-        "{ admin: {} }",
+        "{ admin: { NEWEST } }",
         "
   - deploy: { by: admin }
   - open: { by: admin, config_cache_ttl: 5 }
@@ -126,7 +106,7 @@ fn an_intent_says_what_config_was_asked_for() {
 #[test]
 fn typed_admin_steps_work_and_are_recorded_as_calls() {
     let history = play(
-        "{ app: {} }",
+        "{ app: { NEWEST } }",
         "
   - deploy: { by: app }
   - set_limits: { by: app, limits: { day: { capacity: 2, reset_schedule: [{ cron: 0 0 * * * }] } } }

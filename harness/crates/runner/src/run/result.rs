@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::timeline::Timeline;
-use base::text;
 use domain::history::{History, Part};
 use domain::reach::Reach;
 use judge::difference::{Difference, Topic};
@@ -35,9 +35,6 @@ pub enum Status {
 }
 
 impl Status {
-    pub const WORST_FIRST: [Self; 5] =
-        [Self::Fail, Self::Error, Self::Known, Self::Pass, Self::Skip];
-
     pub fn word(self) -> &'static str {
         ["skip", "pass", "known", "error", "fail"][self as usize]
     }
@@ -102,14 +99,12 @@ pub struct Problem {
 
 impl CaseResult {
     pub(super) fn new(case: &Case, status: Status) -> Self {
+        let versions = (case.cast.iter())
+            .map(|(role, player)| (role.clone(), player.build.version.to_string()));
         Self {
             id: case.id.clone(),
             status,
-            builds: case
-                .cast
-                .iter()
-                .map(|(role, player)| (role.clone(), player.build.version.to_string()))
-                .collect(),
+            builds: versions.collect(),
             claims: case.scenario.header.claims.clone(),
             scenario: case.scenario.id.clone(),
             variant: case.variant().label.clone(),
@@ -118,50 +113,38 @@ impl CaseResult {
     }
 
     pub(super) fn not_run(case: &Case, status: Status, why: &str) -> Self {
+        let (line, message) = (None, why.to_owned());
         Self {
-            problem: Some(Problem {
-                line: None,
-                message: why.to_owned(),
-            }),
+            problem: Some(Problem { line, message }),
             ..Self::new(case, status)
         }
     }
 
     pub(super) fn with_parts(mut self, history: &History) -> Self {
-        for (player, part) in history
-            .operations
-            .iter()
-            .filter_map(|operation| operation.player.as_ref().zip(operation.part()))
-        {
-            self.parts
-                .entry(player.build.label.clone())
-                .or_default()
-                .insert(part);
+        for operation in &history.operations {
+            if let Some((player, part)) = operation.player.as_ref().zip(operation.part()) {
+                let parts = self.parts.entry(player.build.label.clone()).or_default();
+                parts.insert(part);
+            }
         }
         self
     }
 
     /// Such as "new 0.17.0, old 0.14.0".
     pub fn describe_builds(&self) -> String {
-        text::join(
-            self.builds
-                .iter()
-                .map(|(role, version)| format!("{role} {version}")),
-            ", ",
-        )
+        let builds = self.builds.iter();
+        builds
+            .map(|(role, version)| format!("{role} {version}"))
+            .join(", ")
     }
 
     /// The first thing to say about it.
     pub fn headline(&self) -> &str {
-        let problem = self
-            .problem
-            .as_ref()
-            .filter(|_| self.status != Status::Fail)
-            .map(|problem| &problem.message);
-        problem
-            .or(self.failures.first().map(|failure| &failure.message))
-            .or(self.accepted.first())
-            .map_or("", String::as_str)
+        match (&self.problem, self.failures.first()) {
+            (Some(problem), _) if self.status != Status::Fail => &problem.message,
+            (_, Some(failure)) => &failure.message,
+            _ => self.accepted.first().map_or("", String::as_str),
+        }
     }
 
     /// Its first breach that the baseline has too, and that nothing lists.
@@ -171,35 +154,30 @@ impl CaseResult {
 
     /// Whether all that is new in it is a difference from the baseline.
     pub fn only_differs(&self) -> bool {
-        let differs = |own: &Failure| Topic::ALL.map(Topic::check).contains(&own.check);
+        let differs = |failure: &Failure| Topic::ALL.map(Topic::check).contains(&failure.check);
         let mut failures = self.failures.iter();
-        failures.clone().any(differs) && failures.all(|own| differs(own) || !own.is_fatal())
+        failures.clone().any(differs)
+            && failures.all(|failure| differs(failure) || !failure.is_fatal())
     }
 
     /// How it showed one known defect.
     pub fn sign_of(&self, defect: &str) -> &str {
-        let failure = self
-            .failures
-            .iter()
-            .find(|failure| failure.known_as.as_deref() == Some(defect));
+        let mut failures = self.failures.iter();
+        let failure = failures.find(|failure| failure.known_as.as_deref() == Some(defect));
         failure.map_or(self.headline(), |failure| &failure.message)
     }
 
     /// Puts the failures that are new first, and this breach before the others that are known.
     pub fn lead_with(mut self, signature: Signature) -> Self {
         self.failures.sort_by_key(|failure| {
-            (
-                !failure.is_fatal(),
-                failure.known_as.is_some(),
-                failure.signature != Some(signature),
-            )
+            let is_another = failure.signature != Some(signature);
+            (!failure.is_fatal(), failure.known_as.is_some(), is_another)
         });
-        let place = |id: &String| {
-            self.failures
-                .iter()
-                .position(|failure| failure.known_as.as_ref() == Some(id))
-        };
-        self.known.sort_by_key(place);
+        let excuses = self
+            .failures
+            .iter()
+            .map(|failure| failure.known_as.as_ref());
+        (self.known).sort_by_key(|id| excuses.clone().position(|excuse| excuse == Some(id)));
         self
     }
 }
@@ -220,18 +198,8 @@ pub fn unmatched(suite: &Suite, cases: &[CaseResult]) -> Vec<String> {
 }
 
 /// Such as "2 fail, 40 pass".
-pub fn tally_statuses(statuses: impl Iterator<Item = Status> + Clone) -> String {
-    let counts = Status::WORST_FIRST.map(|status| {
-        (
-            statuses.clone().filter(|own| *own == status).count(),
-            status.word(),
-        )
-    });
-    text::join(
-        counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, word)| format!("{count} {word}")),
-        ", ",
-    )
+pub fn tally_statuses(statuses: impl Iterator<Item = Status>) -> String {
+    let counts = statuses.sorted().rev().dedup_with_count();
+    let mut counts = counts.map(|(count, status)| format!("{count} {}", status.word()));
+    counts.join(", ")
 }

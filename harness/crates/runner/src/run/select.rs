@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    /// The scenarios to cast. One that would install a release of its own is left out if no case
+    /// The scenarios to expand into cases. One that would install a release of its own is left out if no case
     /// of it can be selected.
     pub fn scenarios(&self, suite: &Suite, builds: &[Arc<Build>]) -> Vec<Arc<Scenario>> {
         let is_wanted = |scenario: &&Arc<Scenario>| {
@@ -40,30 +41,18 @@ impl Selection<'_> {
     /// Fails if a filter or an id matches nothing, since a mistyped one must not narrow a gate unnoticed.
     pub fn cases(&self, suite: &Suite, mut cases: Vec<Case>) -> Result<Vec<Case>> {
         let fits = |filter: &String, case: &Case| names(suite, filter, &case.scenario, &case.id);
-        if let Some(filter) = self
-            .filters
-            .iter()
-            .find(|filter| !cases.iter().any(|case| fits(filter, case)))
-        {
-            let nearest = text::suggest(
-                filter,
-                suite.scenarios.iter().map(|scenario| scenario.id.as_str()),
-            );
-            return Err(
-                Error::bad_input(format!("the filter `{filter}` matches no case"))
-                    .hint(format!("{nearest} `zae-compat list` shows every scenario")),
-            );
+        for filter in self.filters {
+            if !cases.iter().any(|case| fits(filter, case)) {
+                let nearest = text::suggest(filter, suite.scenarios.iter().map(|one| &*one.id));
+                let hint = format!("{nearest} `zae-compat list` shows every scenario");
+                return Err(
+                    Error::bad_input(format!("the filter `{filter}` matches no case")).hint(hint),
+                );
+            }
         }
-        if let Some(id) = self
-            .ids
+        self.ids
             .iter()
-            .find(|id| !cases.iter().any(|case| case.id == **id))
-        {
-            return Err(
-                Error::bad_input(format!("with these builds no case has the id `{id}`"))
-                    .hint(text::suggest(id, cases.iter().map(|case| case.id.as_str()))),
-            );
-        }
+            .try_for_each(|id| require_case(id, &cases))?;
         cases.retain(|case| {
             self.is_everything()
                 || self.ids.contains(&case.id)
@@ -75,12 +64,9 @@ impl Selection<'_> {
     /// Takes out the cases that are left to `--thorough`, but for those of a name that has no others to play.
     pub fn leave_out(&self, suite: &Suite, cases: &mut Vec<Case>, mut left: BTreeSet<String>) {
         let is_idle = |case: &&Case| left.contains(&case.id) || why_skipped(case).is_some();
-        let names = self
-            .by_name(suite, cases)
-            .into_iter()
-            .map(|(_, meant)| meant);
-        let needed: Vec<_> = names.filter(|meant| meant.iter().all(is_idle)).collect();
-        for case in needed.concat() {
+        let mut needed = self.by_name(suite, cases);
+        needed.retain(|(_, meant)| meant.iter().all(is_idle));
+        for case in needed.iter().flat_map(|(_, meant)| meant) {
             left.remove(&case.id);
         }
         cases.retain(|case| !left.contains(&case.id));
@@ -94,11 +80,7 @@ impl Selection<'_> {
             Some(format!("{}{reason}", did_not_run(&name)))
         };
         let mut names = self.by_name(suite, cases);
-        for scenario in suite
-            .scenarios
-            .iter()
-            .filter(|scenario| scenario.path.is_some())
-        {
+        for scenario in suite.scenarios.iter().filter(|one| one.path.is_some()) {
             let meant = those(cases, |case| case.scenario.id == scenario.id);
             // It may be all that one of those names stands for.
             let is_named = |(_, named): &(_, Vec<&Case>)| ids(named).eq(ids(&meant));
@@ -111,26 +93,19 @@ impl Selection<'_> {
 
     /// The cases that each filter, id and path stands for.
     fn by_name<'c>(&self, suite: &Suite, cases: &'c [Case]) -> Vec<(String, Vec<&'c Case>)> {
-        let by_filter = self
-            .filters
-            .iter()
-            .map(|filter| (filter.clone(), meant_by(suite, filter, cases)));
-        let by_id = self
-            .ids
-            .iter()
-            .map(|id| (id.clone(), those(cases, |case| case.id == *id)));
+        let mut names = Vec::new();
+        for filter in self.filters {
+            names.push((filter.clone(), meant_by(suite, filter, cases)));
+        }
+        for id in self.ids {
+            names.push((id.clone(), those(cases, |case| case.id == *id)));
+        }
         // A filter or an id narrows the paths on purpose.
-        let by_path = self
-            .paths
-            .iter()
-            .filter(|_| self.is_everything())
-            .map(|path| {
-                (
-                    path.display().to_string(),
-                    those(cases, |case| lies_in(&case.scenario, path)),
-                )
-            });
-        by_filter.chain(by_id).chain(by_path).collect()
+        for path in self.paths.iter().filter(|_| self.is_everything()) {
+            let meant = those(cases, |case| lies_in(&case.scenario, path));
+            names.push((path.display().to_string(), meant));
+        }
+        names
     }
 
     fn is_everything(&self) -> bool {
@@ -138,8 +113,17 @@ impl Selection<'_> {
     }
 }
 
+pub fn require_case(id: &str, cases: &[Case]) -> Result<()> {
+    let ids = cases.iter().map(|case| case.id.as_str());
+    if ids.clone().contains(&id) {
+        return Ok(());
+    }
+    let message = format!("with these builds no case has the id `{id}`");
+    Err(Error::bad_input(message).hint(text::suggest(id, ids)))
+}
+
 /// How the complaint about a name begins.
-pub fn did_not_run(name: &str) -> String {
+pub(crate) fn did_not_run(name: &str) -> String {
     format!("`{name}` did not run: ")
 }
 
@@ -163,9 +147,9 @@ fn meant_by<'a>(suite: &Suite, filter: &str, cases: &'a [Case]) -> Vec<&'a Case>
 }
 
 fn lies_in(scenario: &Scenario, path: &Path) -> bool {
-    scenario.path.as_ref().is_some_and(|own| {
-        let real = own.canonicalize().ok().zip(path.canonicalize().ok());
-        own.starts_with(path) || real.is_some_and(|(own, path)| own.starts_with(path))
+    scenario.path.as_ref().is_some_and(|file| {
+        let real = file.canonicalize().ok().zip(path.canonicalize().ok());
+        file.starts_with(path) || real.is_some_and(|(file, path)| file.starts_with(path))
     })
 }
 
@@ -186,18 +170,10 @@ pub fn why_skipped(case: &Case) -> Option<String> {
 fn may_match(word: &str, scenario: &Scenario, builds: &[Arc<Build>]) -> bool {
     let mut parts = vec![scenario.id.clone(), scenario.describe_roles()];
     parts.extend(builds.iter().map(|build| build.label.clone()));
-    parts.extend(
-        scenario
-            .pinned_releases()
-            .map(|release| release.release().to_string()),
-    );
-    parts.extend(scenario.pinned_releases().map(ToString::to_string));
-    parts.extend(
-        scenario
-            .variants
-            .iter()
-            .map(|variant| variant.label.clone()),
-    );
+    for release in scenario.pinned_releases() {
+        parts.extend([release.release().to_string(), release.to_string()]);
+    }
+    parts.extend(scenario.variants.iter().map(|one| one.label.clone()));
     let mut pieces = word.split(['*', '/', ',', '=']);
     pieces.all(|piece| parts.iter().any(|part| part.contains(piece)))
 }
@@ -230,12 +206,14 @@ impl Shard {
     /// Deals the cases out in turn, those that can run first, so that every shard gets a like mix.
     pub fn take(self, mut cases: Vec<Case>) -> Vec<Case> {
         cases.sort_by_key(|case| case.cast.is_empty());
-        cases
-            .into_iter()
-            .enumerate()
-            .filter(|(position, _)| self.owns(*position))
-            .map(|(_, case)| case)
-            .collect()
+        let share = cases.into_iter().skip(self.index - 1).step_by(self.count);
+        share.collect()
+    }
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self::WHOLE
     }
 }
 
@@ -243,13 +221,10 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(index, count)| {
-            Some(Self {
-                index: index.parse().ok()?,
-                count: count.parse().ok()?,
-            })
-        });
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        let numbers = index.parse().ok().zip(count.parse().ok());
         numbers
+            .map(|(index, count)| Self { index, count })
             .filter(|shard| (1..=shard.count).contains(&shard.index))
             .ok_or("write I/N with I from 1 to N, such as 2/4")
     }

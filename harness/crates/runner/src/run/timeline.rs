@@ -57,32 +57,19 @@ impl Timeline {
         let mut effects = effects(history);
         let has_failed = |id: usize| failures.iter().any(|failure| failure.step == Some(id + 1));
         // A long case is shown up to its first failure.
-        let end = history
-            .began_ms
-            .keys()
-            .position(|id| has_failed(*id))
-            .map_or(0, |index| index + 3)
-            .clamp(0, history.began_ms.len());
+        let (steps, count) = (&history.began_ms, history.began_ms.len());
+        let first_failure = steps.keys().position(|id| has_failed(*id));
+        let end = first_failure.map_or(0, |index| count.min(index + 3));
         let mut timeline = Self {
-            omitted: history.began_ms.len().saturating_sub(MAX_ROWS),
+            omitted: count.saturating_sub(MAX_ROWS),
             ..Self::default()
         };
-        for (&id, began_ms) in history
-            .began_ms
-            .iter()
-            .skip(end.saturating_sub(MAX_ROWS))
-            .take(MAX_ROWS)
-        {
+        let shown = steps.iter().skip(end.saturating_sub(MAX_ROWS));
+        for (&id, began_ms) in shown.take(MAX_ROWS) {
             let (note, effects) = (&plan.notes[id], effects.remove(&id).unwrap_or_default());
-            let actor = note
-                .by
-                .as_ref()
-                .map(|role| plan.script.cast[role].introduce(role));
-            let lane = timeline.lane(
-                actor
-                    .or(effects.author.clone())
-                    .unwrap_or_else(|| HARNESS.to_owned()),
-            );
+            let actor = (note.by.as_ref()).map(|role| plan.script.cast[role].introduce(role));
+            let actor = actor.or(effects.author.clone());
+            let lane = timeline.lane(actor.unwrap_or_else(|| HARNESS.to_owned()));
             timeline.rows.push(Row {
                 step: id + 1,
                 at: text::duration(began_ms - START_MS),
@@ -99,13 +86,14 @@ impl Timeline {
     }
 
     fn lane(&mut self, name: String) -> usize {
-        self.lanes
-            .iter()
-            .position(|lane| *lane == name)
-            .unwrap_or_else(|| {
-                self.lanes.push(name);
-                self.lanes.len() - 1
-            })
+        let known = self.lanes.iter().position(|lane| *lane == name);
+        self.lanes.extend(known.is_none().then_some(name));
+        known.unwrap_or(self.lanes.len() - 1)
+    }
+
+    /// How many steps the case has.
+    pub fn steps(&self) -> usize {
+        self.rows.len() + self.omitted
     }
 }
 
@@ -120,14 +108,11 @@ pub(super) fn observed(note: &Note, history: &History, id: usize) -> String {
 }
 
 fn title(note: &Note) -> String {
-    let verb = if note.verb == Verb::Heat {
-        "heat (stands in for heavy traffic)"
-    } else {
-        note.verb.word()
+    let verb = match note.verb {
+        Verb::Heat => "heat (stands in for heavy traffic)",
+        verb => verb.word(),
     };
-    note.name
-        .as_ref()
-        .map_or_else(|| verb.to_owned(), |name| format!("{verb}: {name}"))
+    text::join([verb].into_iter().chain(note.name.as_deref()), ": ")
 }
 
 fn without_braces(map: &Value) -> String {
@@ -155,20 +140,19 @@ fn effects(history: &History) -> BTreeMap<usize, Effects<'_>> {
                 function,
                 player: Some(player),
                 ..
-            } => effects
-                .events
-                .push(format!("the {function} now runs {}", player.build.label)),
+            } => {
+                let event = format!("the {function} now runs {}", player.build.label);
+                effects.events.push(event);
+            }
             Entry::Exchange(exchange) => {
-                effects.events.extend(
-                    exchange
-                        .injected
-                        .map(|fault| format!("{}: {}", exchange.name, fault.describe())),
-                );
+                if let Some(fault) = exchange.injected {
+                    let event = format!("{}: {}", exchange.name, fault.describe());
+                    effects.events.push(event);
+                }
                 for change in &exchange.changes {
-                    effects
-                        .items
-                        .entry(&change.key)
-                        .or_insert([change.before.as_deref(), None])[1] = change.after.as_deref();
+                    let item = effects.items.entry(&change.key);
+                    let [_, after] = item.or_insert([change.before.as_deref(), None]);
+                    *after = change.after.as_deref();
                 }
             }
             _ => {}
@@ -178,19 +162,13 @@ fn effects(history: &History) -> BTreeMap<usize, Effects<'_>> {
 }
 
 impl Effects<'_> {
-    fn describe(mut self) -> Vec<String> {
-        self.events.dedup();
-        let describe = |(key, [before, after]): (_, [_; 2])| {
-            Some(format!(
-                "{key}: {}",
-                text::shorten(&difference::describe(key, before, after, START_MS)?, 300)
-            ))
-        };
-        let mut lines: Vec<String> = self
-            .events
-            .into_iter()
-            .chain(self.items.into_iter().filter_map(describe))
-            .collect();
+    fn describe(self) -> Vec<String> {
+        let mut lines = self.events;
+        lines.dedup();
+        for (key, [before, after]) in self.items {
+            let change = difference::describe(key, before, after, START_MS);
+            lines.extend(change.map(|change| format!("{key}: {}", text::shorten(&change, 300))));
+        }
         if lines.len() > MAX_CHANGES {
             let rest = lines.split_off(MAX_CHANGES - 1).len();
             lines.push(format!("and {rest} more"));

@@ -1,32 +1,30 @@
 //! Draws limits, and the steps of admins and operators.
 
+use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
 use super::{Generator, with};
 use crate::explore::mix::{Extra, Level, LimitKind};
+use crate::explore::step::Step;
+use domain::action::Verb;
 use domain::release::Capability;
 use domain::table::key::ANY_RESOURCE;
 
 /// Whether a step is a `set_limits` on this place.
-pub fn sets(step: &Value, place: &Value) -> bool {
-    let keys = &step["set_limits"];
-    keys.is_object()
-        && ["entity", "resource"]
-            .iter()
-            .all(|key| keys[key] == place[key])
+pub fn sets(step: &Step, place: &Value) -> bool {
+    let is_same = |key| step.get(key) == place.get(key);
+    step.is(Verb::SetLimits) && is_same("entity") && is_same("resource")
 }
 
 impl Generator<'_> {
     /// All the limits of the mix, or sometimes a part of them.
     pub(super) fn some_limits(&mut self) -> Vec<(LimitKind, String)> {
-        let all = self.mix.limits.len();
-        let count = if self.extra(Extra::SomeLimits, 50) {
-            self.random.usize(1..=all)
-        } else {
-            all
+        let all = self.mix.limits.clone();
+        let count = match self.extra(Extra::SomeLimits, 50) {
+            true => self.random.usize(1..=all.len()),
+            false => all.len(),
         };
-        self.random
-            .choose_multiple(self.mix.limits.iter().cloned(), count)
+        self.random.choose_multiple(all, count)
     }
 
     pub(super) fn limits(&mut self) -> Value {
@@ -37,7 +35,7 @@ impl Generator<'_> {
     }
 
     fn limit(&mut self, kind: LimitKind) -> Value {
-        let (capacity, zone) = (self.one_of(&[3, 4, 6, 8, 12]), self.mix.zone.name);
+        let (capacity, zone) = (self.one_of(&[3, 4, 6, 8, 12]), self.mix.zone);
         let mut limit = match kind {
             LimitKind::Rate => json!({"capacity": self.one_of(&[capacity, capacity, 20])}),
             LimitKind::Scheduled => json!({"capacity": capacity, "schedule": self.schedule()}),
@@ -76,12 +74,8 @@ impl Generator<'_> {
         ];
         let count = self.one_of(&[1, 1, 2]);
         let chosen = self.random.choose_multiple(crons, count);
-        let entry = |cron: String| {
-            with(
-                json!({"cron": cron, "tz": self.mix.zone.name}),
-                self.one_of(&changes),
-            )
-        };
+        let zone = self.mix.zone;
+        let entry = |cron: String| with(json!({"cron": cron, "tz": zone}), self.one_of(&changes));
         chosen.into_iter().map(entry).collect()
     }
 
@@ -91,14 +85,11 @@ impl Generator<'_> {
 
     /// The places at a level that govern some bucket.
     pub(super) fn every_place(&self, level: Level) -> Vec<Value> {
-        let mut places = Vec::new();
-        for entity in self.mix.entities.iter().chain(&self.mix.ancestors) {
-            for resource in &self.mix.resources {
-                let place = place_of(level, json!({"entity": entity, "resource": resource}));
-                places.extend((!places.contains(&place)).then_some(place));
-            }
-        }
-        places
+        let entities = self.mix.entities.iter().chain(&self.mix.ancestors);
+        let buckets = iproduct!(entities, &self.mix.resources)
+            .map(|(entity, resource)| json!({"entity": entity, "resource": resource}));
+        let places = buckets.map(|bucket| place_of(level, bucket));
+        places.unique().collect()
     }
 
     /// Any place but the system level, which has no flags.
@@ -107,31 +98,28 @@ impl Generator<'_> {
         self.place(level)
     }
 
-    pub(super) fn hierarchy(&mut self) -> Vec<Value> {
-        let (mix, mut steps) = (self.mix, Vec::new());
-        let ancestors = (0..mix.ancestors.len())
-            .rev()
-            .map(|index| (mix.ancestors[index], mix.ancestors.get(index + 1)));
-        let children = mix
-            .entities
-            .iter()
-            .map(|entity| (*entity, mix.ancestors.first()));
-        for (entity, parent) in ancestors
-            .chain(children)
-            .filter(|_| !mix.ancestors.is_empty())
+    pub(super) fn hierarchy(&mut self) -> Vec<Step> {
+        let mix = self.mix;
+        let Some((root, parent)) = mix.ancestors.last().zip(mix.ancestors.first()) else {
+            return Vec::new();
+        };
+        let create = |keys| Step::by(&mix.fleet.newest, Verb::CreateEntity, keys);
+        let mut steps = vec![create(json!({"entity": root}))];
+        let ancestors = mix.ancestors.iter().rev().tuple_windows();
+        for (parent, entity) in ancestors.chain(mix.entities.iter().map(|entity| (parent, entity)))
         {
-            let family = parent.map(|parent| json!({"parent": parent, "cascade": self.chance(75)}));
-            let keys = json!({"by": mix.fleet.newest, "entity": entity});
-            steps.push(json!({"create_entity": with(keys, family.unwrap_or_default())}));
+            let keys = json!({"entity": entity, "parent": parent, "cascade": self.chance(75)});
+            steps.push(create(keys));
         }
         steps
     }
 
-    pub(super) fn set_limits(&mut self, by: &str, place: Value) -> Value {
-        json!({"set_limits": with(place, json!({"by": by, "limits": self.limits()}))})
+    pub(super) fn set_limits(&mut self, by: &str, place: Value) -> Step {
+        let keys = with(place, json!({"limits": self.limits()}));
+        Step::by(by, Verb::SetLimits, keys)
     }
 
-    pub(super) fn configure(&mut self, by: &str, place: Value) -> Value {
+    pub(super) fn configure(&mut self, by: &str, place: Value) -> Step {
         if !self.extra(Extra::Manifest, 50) {
             return self.set_limits(by, place);
         }
@@ -143,14 +131,13 @@ impl Generator<'_> {
                 json!({"entities": {entity: {"resources": {resource.unwrap_or(ANY_RESOURCE): limits}}}})
             }
         };
-        if self.random.bool() {
-            json!({"provision": {"manifest": manifest}})
-        } else {
-            json!({"apply": {"by": by, "manifest": manifest}})
+        match self.random.bool() {
+            true => Step::Plain(Verb::Provision, json!({"manifest": manifest})),
+            false => Step::by(by, Verb::Apply, json!({"manifest": manifest})),
         }
     }
 
-    pub(super) fn read(&mut self, by: &str, place: Value) -> Value {
+    pub(super) fn read(&mut self, by: &str, place: Value) -> Step {
         let bucket = self.bucket();
         let (method, arguments) = match (place["entity"].as_str(), place["resource"].as_str()) {
             _ if self.chance(30) => (
@@ -167,75 +154,73 @@ impl Generator<'_> {
                 json!({"entity_id": entity, "resource": resource.unwrap_or(ANY_RESOURCE)}),
             ),
         };
-        json!({"call": {"by": by, "method": method, "with": arguments}})
+        Step::by(by, Verb::Call, json!({"method": method, "with": arguments}))
     }
 
-    pub(super) fn cascade(&mut self, by: &str) -> Value {
-        let mut keys = with(self.flagged_place(), json!({"by": by}));
+    pub(super) fn cascade(&mut self, by: &str) -> Step {
+        let mut keys = self.flagged_place();
         if self.chance(80) {
             keys["policy"] = self.random.bool().into();
         }
-        json!({"set_cascade": keys})
+        Step::by(by, Verb::SetCascade, keys)
     }
 
-    pub(super) fn switch(&mut self, by: &str) -> Value {
-        let verb = self.one_of(&["disable", "enable", "clear_disabled"]);
-        json!({verb: with(self.flagged_place(), json!({"by": by}))})
+    pub(super) fn switch(&mut self, by: &str) -> Step {
+        let verb = self.one_of(&[Verb::Disable, Verb::Enable, Verb::ClearDisabled]);
+        Step::by(by, verb, self.flagged_place())
     }
 
     /// A level is disabled or bypassed, meets some traffic, and is mostly switched back.
-    pub(super) fn outage(&mut self) -> Vec<Value> {
-        let (admin, client) = (self.actor(), self.actor());
-        let keys = with(self.flagged_place(), json!({"by": admin}));
-        let is_bypass =
-            self.mix.fleet.newest_release.has(Capability::SoftLimits) && self.chance(35);
-        let mut steps = vec![json!({if is_bypass { "bypass" } else { "disable" }: keys})];
-        steps.extend(self.chance(25).then(|| self.switch(&admin)));
-        steps.push(json!({"acquire": self.lease(&client)}));
-        steps.extend(
-            self.chance(90)
-                .then(|| json!({self.one_of(&["enable", "clear_disabled"]): keys})),
-        );
+    pub(super) fn outage(&mut self) -> Vec<Step> {
+        let (admin, client, place) = (self.actor(), self.actor(), self.flagged_place());
+        let verb = match self.mix.fleet.newest_release.has(Capability::SoftLimits) {
+            true if self.chance(35) => Verb::Bypass,
+            _ => Verb::Disable,
+        };
+        let mut steps = vec![Step::by(admin, verb, place.clone())];
+        steps.extend(self.chance(25).then(|| self.switch(admin)));
+        steps.push(self.acquire(client));
+        if self.chance(90) {
+            let verb = self.one_of(&[Verb::Enable, Verb::ClearDisabled]);
+            steps.push(Step::by(admin, verb, place));
+        }
         steps
     }
 
-    pub(super) fn reset(&mut self, by: &str) -> Value {
-        let mut keys = with(self.bucket(), json!({"by": by}));
+    pub(super) fn reset(&mut self, by: &str) -> Step {
+        let mut keys = self.bucket();
         if self.random.bool() {
             keys["limits"] = json!([self.one_of(&self.mix.limits).1]);
         }
-        json!({"reset_bucket": keys})
+        Step::by(by, Verb::ResetBucket, keys)
     }
 
-    pub(super) fn top_up(&mut self, by: &str) -> Value {
+    pub(super) fn top_up(&mut self, by: &str) -> Step {
         let amounts = json!({self.one_of(&self.mix.limits).1: self.one_of(&[1, 2, 5])});
-        json!({"top_up": with(self.bucket(), json!({"by": by, "amounts": amounts}))})
+        let keys = with(self.bucket(), json!({"amounts": amounts}));
+        Step::by(by, Verb::TopUp, keys)
     }
 
-    pub(super) fn set_parent(&mut self, by: &str) -> Value {
+    pub(super) fn set_parent(&mut self, by: &str) -> Step {
         let entity = self.one_of(&self.mix.entities);
-        let others = self
-            .mix
-            .ancestors
-            .iter()
-            .chain(&self.mix.entities)
-            .filter(|other| **other != entity);
-        let mut keys = json!({"by": by, "entity": entity});
+        let mut others = [&self.mix.ancestors[..], &self.mix.entities].concat();
+        others.retain(|other| *other != entity);
+        let mut keys = json!({"entity": entity});
         if self.chance(75) {
-            keys["parent"] = json!(self.one_of(&others.collect::<Vec<_>>()));
+            keys["parent"] = self.one_of(&others).into();
         }
-        json!({"set_parent": keys})
+        Step::by(by, Verb::SetParent, keys)
     }
 
-    pub(super) fn redeploy(&mut self, by: &str) -> Value {
-        match self.random.u8(..8) {
-            0..=2 => json!({"deploy": {"by": by}}),
-            3 => {
-                json!({"deploy": {"by": by, "flags": [self.one_of(&["--no-aggregator", "--no-provisioner"])]}})
-            }
-            4 | 5 => json!({"upgrade": {"by": by}}),
-            _ => json!({"upgrade": {"by": by, "flags": ["--force"]}}),
-        }
+    pub(super) fn redeploy(&mut self, by: &str) -> Step {
+        let omissions = ["--no-aggregator", "--no-provisioner"];
+        let (verb, keys) = match self.random.u8(..8) {
+            0..=2 => (Verb::Deploy, json!({})),
+            3 => (Verb::Deploy, json!({"flags": [self.one_of(&omissions)]})),
+            4 | 5 => (Verb::Upgrade, json!({})),
+            _ => (Verb::Upgrade, json!({"flags": ["--force"]})),
+        };
+        Step::by(by, verb, keys)
     }
 }
 

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::explore::mix::{Move, one_of};
+use crate::explore::chance::Chance;
+use crate::explore::mix::Move;
 
 /// Of the steps that may have a fault and have drawn no other.
 const PERCENT: u8 = 30;
@@ -18,22 +19,22 @@ pub fn fault(history: &Rng, kind: Move) -> Option<Value> {
     let finds_buckets =
         [Cascade, Configure, Delete, Disable, Reset, SetParent, TopUp].contains(&kind);
     let may_transact = [Acquire, Drain, Reset, TopUp].contains(&kind);
-    if random.u8(..100) >= PERCENT {
+    if !random.chance(PERCENT) {
         return None;
     }
     Some(match random.u8(..8) {
-        0..4 if finds_buckets => json!({"request": "Query", "inject": one_of(random, &OF_A_QUERY)}),
+        0..4 if finds_buckets => json!({"request": "Query", "inject": random.one_of(&OF_A_QUERY)}),
         4 if may_transact => {
             json!({"request": "TransactWriteItems", "inject": "in_progress", "nth": 1})
         }
         0..7 if may_transact => json!({
             "request": "TransactWriteItems",
-            "inject": one_of(random, &OF_AN_ITEM),
+            "inject": random.one_of(&OF_AN_ITEM),
             "item": random.u8(1..=2),
             "nth": 1,
         }),
         _ => {
-            json!({"request": "any", "inject": one_of(random, &OF_ANY_REQUEST), "nth": random.u8(1..=4)})
+            json!({"request": "any", "inject": random.one_of(&OF_ANY_REQUEST), "nth": random.u8(1..=4)})
         }
     })
 }

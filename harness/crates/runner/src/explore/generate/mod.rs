@@ -5,10 +5,14 @@ mod aws;
 mod traffic;
 
 use fastrand::Rng;
-use serde_json::{Map, Value, json};
+use itertools::{Itertools, iproduct};
+use serde_json::{Value, json};
 
-use super::draft::{Draft, seconds_taken, split, wait};
-use super::mix::{self, Extra, Level, Mix, Move, Pause};
+use super::chance::Chance;
+use super::draft::Draft;
+use super::mix::{Extra, Level, Mix, Move, Pause};
+use super::step::{Pick, Step};
+use domain::action::Verb;
 use domain::time::{DAY_MS, START_MS};
 
 const FAULTS: [(&str, &str); 7] = [
@@ -25,7 +29,7 @@ const FAULTS: [(&str, &str); 7] = [
 #[derive(Debug, Clone)]
 pub struct Outline {
     pub mix: Mix,
-    pub steps: Vec<Value>,
+    pub steps: Vec<Step>,
     pub seed: u64,
 }
 
@@ -54,7 +58,8 @@ impl Outline {
         let (random, mix) = (&mut Rng::with_seed(self.seed), &self.mix);
         let mut steps = self.steps.clone();
         steps.extend(Generator { random, mix }.ending(&self.steps));
-        steps.extend((mix.fleet.leavers.iter()).map(|role| json!({"stop": {"by": role}})));
+        let leavers = mix.fleet.leavers.iter();
+        steps.extend(leavers.map(|role| Step::by(role, Verb::Stop, json!({}))));
         Draft {
             actors: mix.fleet.actors.clone(),
             steps,
@@ -68,41 +73,47 @@ pub struct Generator<'a> {
     pub mix: &'a Mix,
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
     fn one_of<T: Clone>(&mut self, options: &[T]) -> T {
-        mix::one_of(self.random, options)
+        self.random.one_of(options)
     }
 
     fn chance(&mut self, percent: u8) -> bool {
-        self.random.u8(..100) < percent
+        self.random.chance(percent)
     }
 
     fn extra(&mut self, extra: Extra, percent: u8) -> bool {
         self.mix.extras.contains(&extra) && self.chance(percent)
     }
 
-    pub fn actor(&mut self) -> String {
-        self.one_of(&self.mix.fleet.actors.keys().collect::<Vec<_>>())
-            .clone()
+    pub fn actor(&mut self) -> &'a str {
+        let roles = self.mix.fleet.actors.keys().map(String::as_str);
+        self.one_of(&roles.collect_vec())
     }
 
     fn bucket(&mut self) -> Value {
-        let is_ancestor = !self.mix.ancestors.is_empty() && self.chance(20);
-        let entities = if is_ancestor {
-            &self.mix.ancestors
-        } else {
-            &self.mix.entities
-        };
-        json!({"entity": self.one_of(entities), "resource": self.one_of(&self.mix.resources)})
+        let Mix {
+            entities,
+            ancestors,
+            ..
+        } = self.mix;
+        let is_ancestor = !ancestors.is_empty() && self.chance(20);
+        let entity = self.one_of(if is_ancestor { ancestors } else { entities });
+        json!({"entity": entity, "resource": self.one_of(&self.mix.resources)})
     }
 
     /// A stack, running clients, entities and config at each level of the mix, perhaps in the middle of a rollout.
-    fn opening(&mut self) -> Vec<Value> {
+    fn opening(&mut self) -> Vec<Step> {
         let mix = self.mix;
         let newest = &mix.fleet.newest;
+        let deployer = if self.chance(12) {
+            self.actor()
+        } else {
+            newest
+        };
         let mut steps = vec![
-            json!({"deploy": {"by": if self.chance(12) { self.actor() } else { newest.clone() }}}),
-            json!({"open": {"by": newest, "auto_update": true}}),
+            Step::by(deployer, Verb::Deploy, json!({})),
+            Step::by(newest, Verb::Open, json!({"auto_update": true})),
         ];
         steps.extend(self.hierarchy());
         for level in &mix.levels {
@@ -111,59 +122,50 @@ impl Generator<'_> {
         }
         // A bucket with no limits shows nothing.
         if !mix.levels.contains(&Level::System) {
-            let level = mix.levels[0];
-            let mut places = self.every_place(level);
-            places.retain(|place| !steps.iter().any(|step| admin::sets(step, place)));
-            steps.extend(
-                places
-                    .into_iter()
-                    .map(|place| self.set_limits(newest, place)),
-            );
+            for place in self.every_place(mix.levels[0]) {
+                if !steps.iter().any(|step| admin::sets(step, &place)) {
+                    steps.push(self.set_limits(newest, place));
+                }
+            }
         }
         // Config has passed the gates by now, so the Lambdas may be of any build.
         if mix.fleet.is_mixed && self.chance(66) {
-            steps.push(json!({"deploy": {"by": self.actor()}}));
+            steps.push(Step::by(self.actor(), Verb::Deploy, json!({})));
         }
         steps
     }
 
     /// Drains every limit of every bucket, lets some of it come back, and drains again.
-    fn ending(&mut self, before: &[Value]) -> Vec<Value> {
+    fn ending(&mut self, before: &[Step]) -> Vec<Step> {
         let mix = self.mix;
-        let mut drains = Vec::new();
-        for entity in mix.entities.iter().chain(mix.ancestors.first()) {
-            for resource in &mix.resources {
-                let request = |(_, limit): &(_, String)| json!({"by": mix.fleet.newest, "entity": entity, "resource": resource, "consume": {limit: 1}});
-                drains.extend(mix.limits.iter().rev().map(request).map(traffic::drain));
-            }
+        let entities = mix.entities.iter().chain(mix.ancestors.first());
+        let mut steps = Vec::new();
+        for (entity, resource, (_, limit)) in
+            iproduct!(entities, &mix.resources, mix.limits.iter().rev())
+        {
+            let request = json!({"entity": entity, "resource": resource, "consume": {limit: 1}});
+            steps.push(traffic::drain(&mix.fleet.newest, request));
         }
-        let again = drains[..mix.limits.len()].to_vec();
-        let pause = if self.chance(50) {
-            self.random.u64(5..50)
-        } else {
-            self.pause_seconds(before)
-        };
-        drains.push(wait(pause));
-        drains.extend(
-            mix.moves
-                .contains(&Move::Aggregate)
-                .then(|| json!({"aggregate": {"batches": 3}})),
-        );
-        drains.extend(again);
-        drains
+        steps.push(Step::Wait(match self.chance(50) {
+            true => self.random.u64(5..50),
+            false => self.pause_seconds(before),
+        }));
+        if mix.moves.contains(&Move::Aggregate) {
+            steps.push(aggregate(3));
+        }
+        steps.extend_from_within(..mix.limits.len());
+        steps
     }
 
     /// One move, which may take several steps.
-    pub fn next(&mut self, before: &[Value]) -> Vec<Value> {
+    pub fn next(&mut self, before: &[Step]) -> Vec<Step> {
         match self.one_of(&self.mix.moves) {
             Move::Wait => {
                 // DynamoDB sweeps while time passes.
                 let is_swept = self.mix.moves.contains(&Move::Sweep) && self.chance(75);
-                let sweep = is_swept.then(|| json!({"sweep": {}}));
-                [wait(self.pause_seconds(before))]
-                    .into_iter()
-                    .chain(sweep)
-                    .collect()
+                let mut steps = vec![Step::Wait(self.pause_seconds(before))];
+                steps.extend(is_swept.then(|| Step::Plain(Verb::Sweep, json!({}))));
+                steps
             }
             Move::Heat => self.burst(),
             Move::Relay => self.relay(),
@@ -172,88 +174,83 @@ impl Generator<'_> {
             Move::Race => vec![self.race()],
             other => {
                 let by = self.actor();
-                vec![self.step(other, &by)]
+                vec![self.step(other, by)]
             }
         }
     }
 
-    fn step(&mut self, kind: Move, by: &str) -> Value {
+    fn step(&mut self, kind: Move, by: &str) -> Step {
         let level = self.one_of(&self.mix.levels);
         let place = self.place(level);
         let mut step = match kind {
             Move::Configure => self.configure(by, place),
-            Move::Delete => json!({"delete_limits": with(place, json!({"by": by}))}),
+            Move::Delete => Step::by(by, Verb::DeleteLimits, place),
             Move::Read => self.read(by, place),
             Move::Cascade => self.cascade(by),
             Move::Disable => self.switch(by),
             Move::Reset => self.reset(by),
             Move::TopUp => self.top_up(by),
             Move::SetParent => self.set_parent(by),
-            Move::Sweep => return json!({"sweep": {}}),
+            Move::Sweep => return Step::Plain(Verb::Sweep, json!({})),
             Move::Skew => {
-                return json!({"skew": {"by": by, "offset": self.one_of(&["-10m", "-2s", "2s", "10m"])}});
+                let offset = self.one_of(&["-10m", "-2s", "2s", "10m"]);
+                return Step::by(by, Verb::Skew, json!({"offset": offset}));
             }
-            Move::Aggregate if self.chance(20) => json!({"aggregate": {"redeliver": true}}),
-            Move::Aggregate => json!({"aggregate": {"batches": self.random.u8(1..=3)}}),
+            Move::Aggregate if self.chance(20) => {
+                Step::Plain(Verb::Aggregate, json!({"redeliver": true}))
+            }
+            Move::Aggregate => aggregate(self.random.u8(1..=3)),
             Move::Redeploy => self.redeploy(by),
-            Move::Restart => json!({"open": {"by": by, "auto_update": self.random.bool()}}),
-            Move::Drain => traffic::drain(self.request(by)),
+            Move::Restart => Step::by(by, Verb::Open, json!({"auto_update": self.random.bool()})),
+            Move::Drain => traffic::drain(by, self.request()),
             Move::Acquire | Move::Hold | Move::Wait | Move::Heat | Move::Race | Move::Relay => {
-                json!({"acquire": self.lease(by)})
+                self.acquire(by)
             }
         };
-        if self.extra(Extra::Fault, 35) {
-            let ((inject, request), verb) = (self.one_of(&FAULTS), split(&step).0.to_owned());
-            step[verb]["faults"] =
-                json!([{"request": request, "inject": inject, "nth": self.random.u8(1..=4)}]);
-        } else if self.mix.extras.contains(&Extra::Fault)
-            && let Some(fault) = aws::fault(self.random, kind)
-        {
-            let verb = split(&step).0.to_owned();
-            step[verb]["faults"] = json!([fault]);
+        if let Some(fault) = self.fault(kind) {
+            step.set("faults", json!([fault]));
         }
         step
     }
 
-    /// A move of the mix that is one step of an actor, or of the aggregator.
-    fn single_move(&mut self) -> Move {
-        let is_single = |own: &Move| ![Move::Skew, Move::Sweep].contains(own);
-        self.one_of(
-            &self
-                .mix
-                .moves
-                .iter()
-                .copied()
-                .filter(is_single)
-                .collect::<Vec<_>>(),
-        )
+    fn fault(&mut self, kind: Move) -> Option<Value> {
+        if !self.extra(Extra::Fault, 35) {
+            return aws::fault(self.random, kind)
+                .filter(|_| self.mix.extras.contains(&Extra::Fault));
+        }
+        let (inject, request) = self.one_of(&FAULTS);
+        Some(json!({"request": request, "inject": inject, "nth": self.random.u8(1..=4)}))
     }
 
-    fn race(&mut self) -> Value {
-        let count = self.random.usize(2..=3);
-        let actors = self
-            .random
-            .choose_multiple(self.mix.fleet.actors.keys(), count);
-        let lane = |by: &String| match self.single_move() {
-            Move::Drain => self.step(Move::Acquire, by),
-            kind => self.step(kind, by),
-        };
-        let mut lanes: Vec<Value> = actors.into_iter().map(lane).collect();
-        // One shard of a stream has one reader at a time.
-        let mut aggregators = 0;
-        lanes.retain(|lane| {
-            aggregators += usize::from(split(lane).0 == "aggregate");
-            split(lane).0 != "aggregate" || aggregators == 1
-        });
-        match lanes.len() {
-            1 => lanes.remove(0),
-            _ => json!({"concurrently": {"lanes": lanes, "pick": self.one_of(&["random", "pct"])}}),
+    /// A move of the mix that is one step of an actor, or of the aggregator.
+    fn single_move(&mut self) -> Move {
+        let mut moves = self.mix.moves.clone();
+        moves.retain(|kind| ![Move::Skew, Move::Sweep].contains(kind));
+        self.one_of(&moves)
+    }
+
+    fn race(&mut self) -> Step {
+        let (roles, count) = (self.mix.fleet.actors.keys(), self.random.usize(2..=3));
+        let mut lanes: Vec<Vec<Step>> = Vec::new();
+        for by in self.random.choose_multiple(roles, count) {
+            let step = match self.single_move() {
+                Move::Drain => self.step(Move::Acquire, by),
+                kind => self.step(kind, by),
+            };
+            // One shard of a stream has one reader at a time.
+            if !step.is(Verb::Aggregate) || !lanes.iter().any(|lane| lane[0].is(Verb::Aggregate)) {
+                lanes.push(vec![step]);
+            }
+        }
+        match &lanes[..] {
+            [only] => only[0].clone(),
+            _ => Step::race(lanes, self.one_of(&[Pick::Random, Pick::Pct])),
         }
     }
 
     /// A moment, some minutes, or a jump to either side of a window's or a day's end.
-    fn pause_seconds(&mut self, before: &[Value]) -> u64 {
-        let passed: u64 = before.iter().map(seconds_taken).sum();
+    fn pause_seconds(&mut self, before: &[Step]) -> u64 {
+        let passed: u64 = before.iter().map(Step::seconds).sum();
         let day = DAY_MS.unsigned_abs() / 1000;
         let to_edge = match self.one_of(&self.mix.pauses) {
             Pause::Seconds => return self.random.u64(1..=90),
@@ -266,18 +263,18 @@ impl Generator<'_> {
     }
 
     fn local_start_seconds(&self) -> u64 {
-        (START_MS / 1000 + self.mix.zone.offset_seconds).unsigned_abs()
+        (START_MS / 1000 + self.mix.offset_seconds).unsigned_abs()
     }
 }
 
 /// The keys of both, with the second's in place of the first's.
-fn with(first: Value, second: Value) -> Value {
-    let fields = |value| {
-        if let Value::Object(fields) = value {
-            fields
-        } else {
-            Map::new()
-        }
-    };
-    fields(first).into_iter().chain(fields(second)).collect()
+fn with(mut first: Value, second: Value) -> Value {
+    for (key, value) in second.as_object().into_iter().flatten() {
+        first[key] = value.clone();
+    }
+    first
+}
+
+fn aggregate(batches: u8) -> Step {
+    Step::Plain(Verb::Aggregate, json!({"batches": batches}))
 }

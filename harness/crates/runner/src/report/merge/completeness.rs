@@ -43,12 +43,9 @@ pub fn sets<'a>(parts: &[&'a Part<'a>]) -> Result<Vec<Set<'a>>> {
         let ids = scope.as_ref().map(|scope| &scope.ids);
         let set = sets.entry((part.report.wheels(), ids)).or_default();
         if let Some(twin) = set.last().filter(|last| last.report.run.shard == run.shard) {
-            return Err(Error::bad_input(format!(
-                "shard {} is repeated: {} and {}",
-                run.shard,
-                twin.path.display(),
-                part.path.display()
-            )));
+            let (twin, path) = (twin.path.display(), part.path.display());
+            let message = format!("shard {} is repeated: {twin} and {path}", run.shard);
+            return Err(Error::bad_input(message));
         }
         set.push(part);
     }
@@ -65,16 +62,14 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
         return Err(Error::bad_input(message).hint("give the output folder of every shard"));
     }
     for part in set {
-        let Report {
-            scope, run, cases, ..
-        } = &part.report;
-        let share = scope.as_ref().map(|scope| run.shard.share_of(scope.cases));
-        if let Some(share) = share.filter(|share| *share != cases.len()) {
-            let held = text::count(cases.len(), "case");
-            return Err(not_whole(
-                part,
-                &format!("it holds {held}, and should hold {share}"),
-            ));
+        let (report, held) = (&part.report, part.report.cases.len());
+        let share = (report.scope.as_ref()).map(|scope| report.run.shard.share_of(scope.cases));
+        if let Some(share) = share.filter(|share| *share != held) {
+            let flaw = format!(
+                "it holds {}, and should hold {share}",
+                text::count(held, "case")
+            );
+            return Err(not_whole(part, &flaw));
         }
     }
     let cases = || set.iter().flat_map(|part| &part.report.cases);
@@ -84,14 +79,8 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
         let message = format!("the cases in {paths} are not those that their run set out to play");
         return Err(Error::bad_input(message).hint("run these parts again"));
     }
-    let has_looked = |part: &&Part| {
-        let Report {
-            errors,
-            exploration,
-            ..
-        } = &part.report;
-        !errors.is_empty() || exploration.is_some()
-    };
+    let has_looked =
+        |part: &&Part| !part.report.errors.is_empty() || part.report.exploration.is_some();
     if cases().all(|case| case.status == Status::Skip) && !set.iter().any(has_looked) {
         let message = format!("no case ran in {paths}, for the builds {builds}");
         return Err(Error::unchecked(message));
@@ -104,33 +93,22 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
 pub fn require_sets(sets: &[Set], wanted: &[String]) -> Result<()> {
     let scopes = || sets.iter().flatten().flat_map(|part| &part.report.scope);
     let covered: BTreeSet<&String> = scopes().flat_map(|scope| &scope.against).collect();
-    let (wanted, hint): (BTreeSet<&String>, _) = match wanted {
-        [] => (
-            scopes().flat_map(|scope| &scope.usual).collect(),
-            "give its folders too, or list the builds that you mean in `merge --against`",
-        ),
-        named => (
-            named.iter().collect(),
-            "give the output folder of every part",
-        ),
-    };
+    let mut wanted = BTreeSet::from_iter(wanted);
+    let mut hint = "give the output folder of every part";
+    if wanted.is_empty() {
+        wanted.extend(scopes().flat_map(|scope| &scope.usual));
+        hint = "give its folders too, or list the builds that you mean in `merge --against`";
+    }
     let is_same = |a: &String, b: &String| match (a.parse::<Version>(), b.parse::<Version>()) {
         (Ok(a), Ok(b)) => a == b,
         _ => a == b,
     };
-    let is_missing = |name: &&String| !covered.iter().any(|one| is_same(one, name));
-    let missing: Vec<_> = wanted
-        .into_iter()
-        .filter(is_missing)
-        .map(|name| format!("`{name}`"))
-        .collect();
-    if missing.is_empty() {
+    wanted.retain(|name| !covered.iter().any(|one| is_same(one, name)));
+    if wanted.is_empty() {
         return Ok(());
     }
-    let message = format!(
-        "the run against {} is missing: these parts were run against {}",
-        missing.join(", "),
-        text::join(covered, ", ")
-    );
+    let (missing, covered) = (text::join(wanted, "`, `"), text::join(covered, ", "));
+    let message =
+        format!("the run against `{missing}` is missing: these parts were run against {covered}");
     Err(Error::bad_input(message).hint(hint))
 }

@@ -6,7 +6,9 @@ mod sameness;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Report, Scope, migration};
+use itertools::Itertools;
+
+use super::{BuildFacts, Report, Scope, migration};
 use crate::run::result::{CaseResult, Status};
 use crate::run::select::{Shard, did_not_run};
 use base::error::Result;
@@ -37,21 +39,27 @@ pub fn merge(mut parts: Vec<Part>, against: &[String]) -> Result<Report> {
         completeness::require_sets(&sets, against)?;
     }
     let first = &started.first().unwrap_or(&&parts[0]).report;
-    let mut whole = Report::unfinished(first.run.clone());
+    let mut whole = Report {
+        claims: first.claims.clone(),
+        defects: first.defects.clone(),
+        scope: first.scope.clone(),
+        unmatched: first.unmatched.clone(),
+        ..Report::unfinished(first.run.clone())
+    };
     whole.run.shard = Shard::WHOLE;
-    (whole.claims, whole.defects) = (first.claims.clone(), first.defects.clone());
-    whole.scope.clone_from(&first.scope);
-    whole.unmatched.clone_from(&first.unmatched);
     let silent = stopped.iter().filter(|part| part.report.errors.is_empty());
-    whole.errors = silent
-        .map(|part| format!("{} did not finish", part.path.display()))
-        .collect();
+    let unfinished = silent.map(|part| format!("{} did not finish", part.path.display()));
+    whole.errors = unfinished.collect();
     for part in parts {
         absorb(&mut whole, part.report);
     }
-    whole
+    whole.errors = whole.errors.into_iter().unique().collect();
+    let builds = whole
         .builds
-        .sort_by_key(|build| (build.version.parse::<Version>().ok(), build.label.clone()));
+        .into_iter()
+        .unique_by(|build| (build.label.clone(), build.sha256.clone()));
+    let age = |build: &BuildFacts| (build.version.parse::<Version>().ok(), build.label.clone());
+    whole.builds = builds.sorted_by_key(age).collect();
     whole.cases = distinct(whole.cases);
     if let Some(scope) = &mut whole.scope {
         scope.set_cases(whole.cases.iter().map(|case| &case.id));
@@ -60,10 +68,7 @@ pub fn merge(mut parts: Vec<Part>, against: &[String]) -> Result<Report> {
         }
     }
     // A scenario that fitted the builds of one set has run.
-    let played = whole
-        .cases
-        .iter()
-        .filter(|case| case.status != Status::Skip);
+    let played = (whole.cases.iter()).filter(|case| case.status != Status::Skip);
     let played = BTreeSet::from_iter(played.map(|case| did_not_run(&case.scenario)));
     (whole.errors).retain(|error| !played.iter().any(|opening| error.starts_with(opening)));
     whole.conclude();
@@ -90,8 +95,8 @@ fn absorb(whole: &mut Report, part: Report) {
     } = part;
     whole.unmatched.retain(|entry| unmatched.contains(entry));
     match (&mut whole.coverage, coverage) {
-        (Some(all), Some(own)) => all.absorb(own),
-        (all, own) => *all = all.take().or(own),
+        (Some(all), Some(more)) => all.absorb(more),
+        (all, more) => *all = all.take().or(more),
     }
     if let Some(exploration) = exploration {
         let search = whole.exploration.get_or_insert_default();
@@ -103,32 +108,20 @@ fn absorb(whole: &mut Report, part: Report) {
     if let (Some(all), Some(Scope { against, .. })) = (&mut whole.scope, scope) {
         all.against.extend(against);
     }
-    for build in builds {
-        let mut known = whole.builds.iter();
-        if !known.any(|known| known.label == build.label && known.sha256 == build.sha256) {
-            whole.builds.push(build);
-        }
-    }
-    for error in errors {
-        if !whole.errors.contains(&error) {
-            whole.errors.push(error);
-        }
-    }
+    whole.builds.extend(builds);
+    whole.errors.extend(errors);
     whole.scenarios.extend(scenarios);
     whole.cases.extend(cases);
 }
 
 /// Keeps the worst result of a case that ran in several sets, and drops a skip if another set
-/// could cast it.
+/// had builds for it.
 fn distinct(mut cases: Vec<CaseResult>) -> Vec<CaseResult> {
     let variant = |case: &CaseResult| (case.scenario.clone(), case.variant.clone());
-    let cast: BTreeSet<_> = cases
-        .iter()
-        .filter(|case| !case.builds.is_empty())
-        .map(variant)
-        .collect();
+    let with_builds = cases.iter().filter(|case| !case.builds.is_empty());
+    let fitted = BTreeSet::from_iter(with_builds.map(variant));
     cases.retain(|case| {
-        case.status != Status::Skip || !case.builds.is_empty() || !cast.contains(&variant(case))
+        case.status != Status::Skip || !case.builds.is_empty() || !fitted.contains(&variant(case))
     });
     cases.sort_by(|a, b| a.id.cmp(&b.id).then(b.status.cmp(&a.status)));
     cases.dedup_by(|a, b| a.id == b.id);

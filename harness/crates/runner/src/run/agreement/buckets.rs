@@ -1,9 +1,11 @@
 //! The cascade walk, and what the aggregator's doubling mints.
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::json;
 
-use super::{Trial, check, one_of};
+use super::check;
+use crate::explore::chance::Chance;
 use domain::emulate::{aggregator, cascade};
 use domain::history::Intent;
 use domain::release::Release;
@@ -29,35 +31,20 @@ fn the_cascade_walk_agrees() {
             (None, Some(&resource)),
             (None, None),
         ] {
-            let set = json!({CASCADE: one_of(random, &[json!(true), json!(true), json!(false), json!("true"), json!(1)])});
+            let set = json!({CASCADE: random.one_of(&[json!(true), json!(true), json!(false), json!("true"), json!(1)])});
             let seed = json!({"seed": {"item": "config", "entity": entity, "resource": resource, "set": set}});
             steps.extend((random.u8(..3) == 0).then_some(seed));
         }
         steps.push(json!({"acquire": {"by": "it", "entity": entity, "resource": resource, "consume": {"rpm": 1}}}));
         steps
     };
-    check(
-        Release::OLDEST,
-        10,
-        draw,
-        |Trial {
-             number,
-             release,
-             seen,
-             history,
-             ..
-         }| {
-            let ((entity, resource), acquired) = (names(*number), seen[seen.len() - 1]);
-            let parent = cascade::debited_parent(
-                *release,
-                history.table.default_namespace(),
-                &entity,
-                &resource,
-            );
-            (acquired["admitted"] != 1 || acquired["parent_debited"] != u8::from(parent.is_some()))
-                .then(|| format!("the emulator debits {parent:?}; the build gives {acquired:?}"))
-        },
-    );
+    check(Release::OLDEST, 10, draw, |trial| {
+        let ((entity, resource), acquired) = (names(trial.number), trial.seen.last()?);
+        let namespace = trial.history.table.default_namespace();
+        let parent = cascade::debited_parent(trial.release, namespace, &entity, &resource);
+        (acquired["admitted"] != 1 || acquired["parent_debited"] != u8::from(parent.is_some()))
+            .then(|| format!("the emulator debits {parent:?}; the build gives {acquired:?}"))
+    });
 }
 
 #[test]
@@ -83,32 +70,16 @@ fn what_a_doubling_mints_agrees() {
             json!({"show": {"item": "bucket", "entity": entity, "resource": resource, "attributes": ["tokens", "shards"]}}),
         ]
     };
-    check(
-        Release::OLDEST,
-        20,
-        draw,
-        |Trial {
-             number,
-             release,
-             seen,
-             history,
-             ..
-         }| {
-            let (entity, resource) = names(*number);
-            let heats = (0..history.operations.len())
-                .filter(|id| matches!(history.operations[*id].intent, Intent::Heat));
-            let hot = heats
-                .flat_map(|id| history.changes(id))
-                .find(|change| change.bucket() == Some((&entity, &resource)));
-            let minted = aggregator::minted_by_doubling(
-                *release,
-                Bucket(hot.unwrap().after.as_ref().unwrap()),
-                "quota",
-            );
-            let emulated = json!({"shards": 2, "tokens": {"quota": minted / MILLI}});
-            let real = Value::from(seen[8].clone());
-            (real != emulated)
-                .then(|| format!("the emulator gives {emulated}; the build gives {real}"))
-        },
-    );
+    check(Release::OLDEST, 20, draw, |trial| {
+        let ((entity, resource), history) = (names(trial.number), trial.history);
+        let heats = (history.operations.iter()).positions(|call| call.intent == Intent::Heat);
+        let mut changes = heats.flat_map(|id| history.changes(id));
+        let hot = changes.find(|change| change.bucket() == Some((&entity, &resource)));
+        let hot = Bucket(hot.unwrap().after.as_ref().unwrap());
+        let minted = aggregator::minted_by_doubling(trial.release, hot, "quota");
+        let emulated = json!({"shards": 2, "tokens": {"quota": minted / MILLI}});
+        let real = &trial.seen[8];
+        (*real != emulated)
+            .then(|| format!("the emulator gives {emulated}; the build gives {real}"))
+    });
 }

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::{Trial, check, one_of};
+use super::check;
+use crate::explore::chance::Chance;
 use domain::release::{Capability, Release};
 use domain::table::config::{FIELDS, Field, Prefix, TIME_ZONE};
 
@@ -19,6 +20,8 @@ const SCHEDULES: [&str; 5] = [
     "1h0-5s2000;h22,23c1",
     "1D1M1s1",
 ];
+const ZONES: [&str; 4] = ["Asia/Tokyo", "Mars/Base", "utc", ""];
+const BILLION: i64 = 1_000_000_000;
 const RESETS: [&str; 3] = ["1m0h0", "1m0h0D1", "1m30h6w1;m0h0w6"];
 const ODD_SCHEDULES: [&str; 12] = [
     "",
@@ -37,78 +40,53 @@ const ODD_SCHEDULES: [&str; 12] = [
 
 fn limit(random: &mut Rng, item: &mut Map<String, Value>) {
     let name = match random.u8(..12) {
-        0 => one_of(random, &ODD_NAMES).to_owned(),
+        0 => random.one_of(&ODD_NAMES).to_owned(),
         1 => "n".repeat(random.usize(63..=66)),
-        _ => one_of(random, &NAMES).to_owned(),
+        _ => random.one_of(&NAMES).to_owned(),
     };
-    let capacity = random.u32(1..1000);
-    let (prefix, refill, extra) = match random.u8(..8) {
-        0 | 1 => (Prefix::Hidden, 0, Some((Field::ResetAfter, json!(18_000)))),
-        2 => (Prefix::Visible, 0, Some((Field::ResetAfter, json!(60)))),
+    let (capacity, kind) = (random.u32(1..1000), random.u8(..8));
+    let (refill, extra) = match kind {
+        0 | 1 => (0, Some((Field::ResetAfter, json!(18_000)))),
+        2 => (0, Some((Field::ResetAfter, json!(60)))),
         3 => (
-            Prefix::Visible,
             0,
-            Some((Field::ResetSchedule, json!(one_of(random, &RESETS)))),
+            Some((Field::ResetSchedule, json!(random.one_of(&RESETS)))),
         ),
         4 => (
-            Prefix::Visible,
             capacity,
-            Some((Field::Schedule, json!(one_of(random, &SCHEDULES)))),
+            Some((Field::Schedule, json!(random.one_of(&SCHEDULES)))),
         ),
-        5 => (
-            Prefix::Visible,
-            capacity,
-            Some((Field::Soft, json!(random.bool()))),
-        ),
-        _ => (Prefix::Visible, random.u32(1..1000), None),
+        5 => (capacity, Some((Field::Soft, json!(random.bool())))),
+        _ => (random.u32(1..1000), None),
+    };
+    let prefix = if kind < 2 {
+        Prefix::Hidden
+    } else {
+        Prefix::Visible
     };
     let fields = [
-        (Field::Capacity, capacity),
-        (Field::RefillAmount, refill),
-        (Field::RefillPeriod, 60),
+        (Field::Capacity, json!(capacity)),
+        (Field::RefillAmount, json!(refill)),
+        (Field::RefillPeriod, json!(60)),
     ];
-    let fields = fields
-        .into_iter()
-        .map(|(field, number)| (field, json!(number)))
-        .chain(extra);
-    item.extend(fields.map(|(field, value)| (prefix.attribute(&name, field), value)));
+    for (field, value) in fields.into_iter().chain(extra) {
+        item.insert(prefix.attribute(&name, field), value);
+    }
 }
 
 fn damage(random: &mut Rng, item: &mut Map<String, Value>) {
-    let prefix = one_of(random, &[Prefix::Visible, Prefix::Hidden]);
-    let stray = prefix.attribute(one_of(random, &NAMES), one_of(random, &FIELDS).0);
+    let prefix = random.one_of(&[Prefix::Visible, Prefix::Hidden]);
+    let stray = prefix.attribute(random.one_of(&NAMES), random.one_of(&FIELDS).0);
     let name = random
         .choice(item.keys().cloned().collect::<Vec<_>>())
         .filter(|_| random.u8(..3) > 0)
         .unwrap_or(stray);
     let value = match random.u8(..8) {
         0 | 1 => return drop(item.remove(&name)),
-        2 => {
-            return drop(item.insert(
-                TIME_ZONE.into(),
-                one_of(random, &["Asia/Tokyo", "Mars/Base", "utc", ""]).into(),
-            ));
-        }
-        3 => json!(one_of(
-            random,
-            &[&ODD_SCHEDULES[..], &SCHEDULES, &RESETS].concat()
-        )),
-        4 => one_of(
-            random,
-            &[json!("5"), json!(true), json!(null), json!([1]), json!(1.5)],
-        ),
-        _ => json!(one_of(
-            random,
-            &[
-                0,
-                -1,
-                1,
-                7,
-                1_000_000_000,
-                1_000_000_001,
-                1_000_000_000_000_001_i64
-            ]
-        )),
+        2 => return drop(item.insert(TIME_ZONE.into(), random.one_of(&ZONES).into())),
+        3 => json!(random.one_of(&[&ODD_SCHEDULES[..], &SCHEDULES, &RESETS].concat())),
+        4 => random.one_of(&[json!("5"), json!(true), json!(null), json!([1]), json!(1.5)]),
+        _ => json!(random.one_of(&[0, -1, 1, 7, BILLION, BILLION + 1, 1_000_000 * BILLION + 1])),
     };
     item.insert(name, value);
 }
@@ -117,7 +95,7 @@ fn damage(random: &mut Rng, item: &mut Map<String, Value>) {
 fn draw(random: &mut Rng, _: usize) -> Vec<Value> {
     let mut item = Map::new();
     (0..random.u8(..4)).for_each(|_| limit(random, &mut item));
-    (0..one_of(random, &[0, 0, 1, 1, 2])).for_each(|_| damage(random, &mut item));
+    (0..random.one_of(&[0, 0, 1, 1, 2])).for_each(|_| damage(random, &mut item));
     let (entity, resource) = (
         random.bool().then_some("alice"),
         random.bool().then_some("chat"),
@@ -133,19 +111,17 @@ fn draw(random: &mut Rng, _: usize) -> Vec<Value> {
 
 #[test]
 fn every_reader_agrees_on_generated_levels() {
-    check(
-        Release::OLDEST,
-        1,
-        draw,
-        |Trial { release, seen, .. }| {
-            // 0.13's provisioner reads no config.
-            let readers = ["level", "resolver"]
-                .into_iter()
-                .chain(release.has(Capability::Schedules).then_some("provisioner"));
-            let (reader, seen) = readers
-                .zip(&seen[1..])
-                .find(|(_, seen)| seen["agrees"] != true)?;
-            Some(format!("{reader}: {}", seen["detail"]))
-        },
-    );
+    check(Release::OLDEST, 1, draw, |trial| {
+        // 0.13's provisioner reads no config.
+        let readers = ["level", "resolver"].into_iter().chain(
+            trial
+                .release
+                .has(Capability::Schedules)
+                .then_some("provisioner"),
+        );
+        let (reader, seen) = readers
+            .zip(&trial.seen[1..])
+            .find(|(_, seen)| seen["agrees"] != true)?;
+        Some(format!("{reader}: {}", seen["detail"]))
+    });
 }

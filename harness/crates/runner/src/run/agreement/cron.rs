@@ -1,15 +1,14 @@
 //! Cron expressions across clock changes.
 
+use itertools::{Itertools, iproduct};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{PATIENCE, play};
-use crate::run::Engine;
+use super::{observe, play};
+use crate::run::testing;
 use domain::release::Release;
 use domain::table::cron::Cron;
 use domain::time::START_MS;
-use scenario::Suite;
-use simulator::store::Backend;
 
 const MINUTE_MS: i64 = 60_000;
 /// Each zone's two changes of 2026, and the local hour that each skips or repeats. Santiago and
@@ -28,6 +27,7 @@ const CHANGES: [(&str, &str, u8); 10] = [
 ];
 
 /// An expression, and an instant from which its next reset is looked for.
+#[derive(Debug)]
 struct Probe {
     at_ms: i64,
     zone: &'static str,
@@ -36,17 +36,15 @@ struct Probe {
 
 fn probes() -> Vec<Probe> {
     let mut probes = Vec::new();
-    for (zone, change, hour) in CHANGES {
+    for ((zone, change, hour), minutes_after, minute) in
+        iproduct!(CHANGES, [-200, -10, 10], ["0", "40", "*"])
+    {
         let change_ms = change.parse::<Timestamp>().unwrap().as_millisecond();
-        for minutes_after in [-200, -10, 10] {
-            let at_ms = change_ms + minutes_after * MINUTE_MS;
-            let probe = |minute| Probe {
-                at_ms,
-                zone,
-                expression: format!("{minute} {hour} * * *"),
-            };
-            probes.extend(["0", "40", "*"].map(probe));
-        }
+        probes.push(Probe {
+            at_ms: change_ms + minutes_after * MINUTE_MS,
+            zone,
+            expression: format!("{minute} {hour} * * *"),
+        });
     }
     probes.sort_by_key(|probe| probe.at_ms);
     probes
@@ -71,29 +69,10 @@ fn the_next_reset_agrees_across_clock_changes() {
             json!({"show": {"item": "bucket", "entity": entity, "resource": "chat", "attributes": ["vu"]}}),
         ]);
     }
-    let suite = Suite::default();
-    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
-    let history = play(&engine, Release::NEWEST, &steps);
-    let real: Vec<_> = history
-        .observed
-        .values()
-        .filter_map(|seen| seen.by_name().remove("vu"))
-        .collect();
-    assert_eq!(real.len(), probes.len());
-    for (
-        Probe {
-            at_ms,
-            zone,
-            expression,
-        },
-        real,
-    ) in probes.iter().zip(real)
-    {
-        let emulated = Cron::parse(expression, zone).unwrap().next_start_ms(*at_ms);
-        assert_eq!(
-            emulated,
-            real.as_i64(),
-            "`{expression}` in {zone}, from {at_ms}"
-        );
+    let observed = observe(&play(&testing::engine(), "new", Release::NEWEST, &steps));
+    let real = observed.iter().filter_map(|seen| seen.get("vu"));
+    for (probe, real) in probes.iter().zip_eq(real) {
+        let cron = Cron::parse(&probe.expression, probe.zone).unwrap();
+        assert_eq!(cron.next_start_ms(probe.at_ms), real.as_i64(), "{probe:?}");
     }
 }

@@ -8,31 +8,15 @@ mod cron;
 mod traffic;
 mod version_record;
 
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
-
 use fastrand::Rng;
-use serde_json::{Map, Value, json};
+use itertools::{Itertools, iproduct};
+use serde_json::{Value, json};
 
-use super::lineup::Lineup;
-use super::{Engine, in_parallel};
-use base::source::Source;
-use domain::history::{History, Observed};
+use super::{Engine, in_parallel, testing};
+use domain::history::History;
 use domain::release::Release;
-use domain::spec::Spec;
-use installer::Installer;
-use scenario::{Scenario, Suite};
-use simulator::store::Backend;
 
-const PATIENCE: Duration = Duration::from_secs(60);
 const TRIALS_IN_A_CASE: usize = 100;
-
-static LINEUP: LazyLock<Lineup> = LazyLock::new(|| {
-    let specs: Vec<_> = Release::all()
-        .map(|release| Spec::Release(release.version()))
-        .collect();
-    Lineup::install(&mut Installer::new(PATIENCE, |_| {}).unwrap(), None, &specs).unwrap()
-});
 
 /// One generated input. In its steps `it` is the release under test, and `new` the newest.
 struct Trial<'a> {
@@ -40,7 +24,7 @@ struct Trial<'a> {
     release: Release,
     steps: &'a [Value],
     /// What each step observed.
-    seen: Vec<&'a Map<String, Value>>,
+    seen: Vec<Value>,
     history: &'a History,
 }
 
@@ -51,25 +35,14 @@ fn check(
     draw: fn(&mut Rng, usize) -> Vec<Value>,
     objection: fn(&Trial) -> Option<String>,
 ) {
-    let numbers: Vec<usize> = (0..item_count() / items_per_trial).collect();
+    let numbers = Vec::from_iter(0..item_count() / items_per_trial);
     let releases = Release::all().filter(|release| *release >= oldest);
-    let batches: Vec<_> = releases
-        .flat_map(|release| {
-            numbers
-                .chunks(TRIALS_IN_A_CASE)
-                .map(move |batch| (release, batch))
-        })
-        .collect();
-    let suite = Suite::default();
-    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
-    let objections = in_parallel(&batches, 2, |&(release, numbers)| {
-        let drawn: Vec<_> = numbers
-            .iter()
-            .map(|number| draw(&mut Rng::with_seed(*number as u64), *number))
-            .collect();
-        let history = play(&engine, release, &drawn.concat());
-        let observed: Vec<_> = history.observed.values().map(Observed::by_name).collect();
-        let mut observed = observed.iter().skip(2);
+    let batches = iproduct!(releases, numbers.chunks(TRIALS_IN_A_CASE));
+    assert_no_objection(&batches.collect_vec(), |engine, &(release, numbers)| {
+        let seeded = |number: &usize| draw(&mut Rng::with_seed(*number as u64), *number);
+        let drawn = numbers.iter().map(seeded).collect_vec();
+        let history = &play(engine, "new", release, &drawn.concat());
+        let mut observed = observe(history).into_iter();
         let judge = |(&number, steps): (&usize, &Vec<Value>)| {
             let seen = observed.by_ref().take(steps.len()).collect();
             let why = objection(&Trial {
@@ -77,53 +50,39 @@ fn check(
                 release,
                 steps,
                 seen,
-                history: &history,
+                history,
             })?;
+            let release = release.name();
             Some(format!(
-                "{}, trial {number}: {why}\n{}",
-                release.name(),
+                "{release}, trial {number}: {why}\n{}",
                 json!(steps)
             ))
         };
-        numbers
-            .iter()
-            .zip(&drawn)
-            .filter_map(judge)
-            .collect::<Vec<_>>()
+        numbers.iter().zip(&drawn).filter_map(judge).collect()
     });
-    let objections: Vec<String> = objections.into_iter().flat_map(Option::unwrap).collect();
-    assert!(!batches.is_empty(), "no trial ran");
-    assert!(
-        objections.is_empty(),
-        "{} disagreements:\n{}",
-        objections.len(),
-        objections.join("\n")
-    );
 }
 
-fn play(engine: &Engine, release: Release, steps: &[Value]) -> History {
-    play_after_deploy_by("new", engine, release, steps)
+fn assert_no_objection<T: Sync>(trials: &[T], object: impl Fn(&Engine, &T) -> Vec<String> + Sync) {
+    let engine = testing::engine();
+    let objections = in_parallel(trials, 2, |trial| object(&engine, trial));
+    let objections = objections.into_iter().flat_map(Option::unwrap).join("\n");
+    assert!(!trials.is_empty(), "no trial ran");
+    assert!(objections.is_empty(), "{objections}");
 }
 
-fn play_after_deploy_by(role: &str, engine: &Engine, release: Release, steps: &[Value]) -> History {
-    let steps = json!([{"deploy": {"by": role}}, {"open": {"by": "it"}}, steps]);
+fn play(engine: &Engine, deployer: &str, release: Release, steps: &[Value]) -> History {
+    let steps = json!([{"deploy": {"by": deployer}}, {"open": {"by": "it"}}, steps]);
     let actors = json!({"it": release.name(), "new": Release::NEWEST.name()});
     let file = json!({"title": "Generated", "generated": true, "tolerant": true, "actors": actors, "steps": steps});
-    let scenario = Scenario::parse(
-        "generated".to_owned(),
-        Source::new("generated", &file.to_string()),
-    )
-    .unwrap();
-    let cases = Arc::new(scenario).cases(&LINEUP.builds, &[], None).unwrap();
-    let (_, history) = engine.play(&cases[0], 0).unwrap();
-    assert!(history.stopped.is_none(), "{:?}", history.stopped);
-    history
+    testing::play(engine, &file.to_string()).2
+}
+
+/// What each of the steps that were given to `play` observed.
+fn observe(history: &History) -> Vec<Value> {
+    let given = history.observed.values().skip(2);
+    given.map(|seen| seen.by_name().into()).collect()
 }
 
 fn item_count() -> usize {
     std::env::var("ZAE_COMPAT_ITEMS").map_or(300, |count| count.parse().unwrap())
-}
-
-fn one_of<T: Clone>(random: &mut Rng, options: &[T]) -> T {
-    options[random.usize(..options.len())].clone()
 }

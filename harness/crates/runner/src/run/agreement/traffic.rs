@@ -1,16 +1,15 @@
 //! `inspect` finds no error in a table that one release has lived in.
 
 use fastrand::Rng;
+use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
-use super::{PATIENCE, item_count, one_of, play_after_deploy_by};
-use crate::run::{Engine, in_parallel};
+use super::{assert_no_objection, item_count, observe, play};
+use crate::explore::chance::Chance;
+use crate::run::Engine;
 use domain::hazard::Callers;
-use domain::history::History;
 use domain::release::{Capability, Release};
 use inspector::{Fleet, Severity, Survey};
-use scenario::Suite;
-use simulator::store::Backend;
 
 const MOVES: usize = 40;
 const ENTITIES: [&str; 3] = ["alice", "bob", "carol"];
@@ -18,7 +17,7 @@ const ENTITIES: [&str; 3] = ["alice", "bob", "carol"];
 /// The same names at every level: a limit that is added or removed under traffic can really lock
 /// callers out.
 fn limits(random: &mut Rng, release: Release) -> Value {
-    let mut capacity = || one_of(random, &[80, 200, 1000]);
+    let mut capacity = || random.one_of(&[80, 200, 1000]);
     let mut limits = json!({"rpm": {"capacity": capacity()}});
     if release.has(Capability::Schedules) {
         let resets = json!([{"cron": "0 0 * * *", "tz": "America/New_York"}]);
@@ -28,8 +27,8 @@ fn limits(random: &mut Rng, release: Release) -> Value {
         limits["session"] = json!({"capacity": capacity(), "reset_after_seconds": 18000});
     }
     if release.has(Capability::Schedules) && random.bool() {
-        let name = one_of(random, &["rpm", "daily"]);
-        let scale = one_of(random, &[0.5, 2.0]);
+        let name = random.one_of(&["rpm", "daily"]);
+        let scale = random.one_of(&[0.5, 2.0]);
         limits[name]["schedule"] =
             json!([{"cron": "* 5-11 * * *", "tz": "America/New_York", "scale": scale}]);
     }
@@ -37,7 +36,7 @@ fn limits(random: &mut Rng, release: Release) -> Value {
 }
 
 fn next_move(random: &mut Rng, release: Release) -> Vec<Value> {
-    let entity = one_of(random, &ENTITIES);
+    let entity = random.one_of(&ENTITIES);
     let bucket = json!({"entity": entity, "resource": "chat"});
     let by_it = json!([bucket, {"by": "it"}]);
     let limits = limits(random, release);
@@ -50,13 +49,13 @@ fn next_move(random: &mut Rng, release: Release) -> Vec<Value> {
         0..=2 => vec![json!({"set_limits": {"use": by_it, "limits": limits}})],
         3 => vec![json!({"set_limits": {"by": "it", "resource": "chat", "limits": limits}})],
         4 => {
-            let name = one_of(random, &["qps", "rpm"]);
-            let own = json!({"limits": {name: {"capacity": 5}}, "consume": {name: 1}});
+            let name = random.one_of(&["qps", "rpm"]);
+            let passed = json!({"limits": {name: {"capacity": 5}}, "consume": {name: 1}});
             vec![
-                json!({"acquire": {"by": "it", "entity": format!("key-{name}"), "resource": "chat", "use": own}}),
+                json!({"acquire": {"by": "it", "entity": format!("key-{name}"), "resource": "chat", "use": passed}}),
             ]
         }
-        5 => vec![json!({"wait": one_of(random, &["2m", "6h", "1d"])})],
+        5 => vec![json!({"wait": random.one_of(&["2m", "6h", "1d"])})],
         6 => vec![json!({"sweep": {}})],
         7 => vec![json!({"aggregate": {"batches": 3}})],
         8 => vec![
@@ -87,12 +86,6 @@ fn steps(random: &mut Rng, release: Release) -> Vec<Value> {
     steps
 }
 
-/// What each step observed.
-fn observe(history: &History) -> Vec<Value> {
-    let own = history.observed.values().skip(2);
-    own.map(|seen| seen.by_name().into()).collect()
-}
-
 /// Before 0.16 a lowered quota can really keep its old balance. Then the error is right, and the
 /// build must show it by admitting more than the allowance.
 fn admits_too_many(engine: &Engine, release: Release, steps: &[Value], message: &str) -> bool {
@@ -108,13 +101,13 @@ fn admits_too_many(engine: &Engine, release: Release, steps: &[Value], message: 
     let keys =
         json!({"by": "it", "entity": entity, "resource": "chat", "consume": {limit: amount}});
     let steps = [steps, &[json!({"drain": keys})]].concat();
-    let observed = observe(&play_after_deploy_by("it", engine, release, &steps));
+    let observed = observe(&play(engine, "it", release, &steps));
     observed[steps.len() - 1]["admitted"].as_u64().unwrap() * amount > allowance
 }
 
 fn false_error(engine: &Engine, release: Release, seed: u64) -> Option<String> {
     let steps = steps(&mut Rng::with_seed(seed), release);
-    let history = play_after_deploy_by("it", engine, release, &steps);
+    let history = play(engine, "it", release, &steps);
     let observed = observe(&history);
     let admitted = observed.iter().filter(|seen| seen["admitted"] == 1);
     if admitted.count() < MOVES / 10 {
@@ -143,15 +136,9 @@ fn false_error(engine: &Engine, release: Release, seed: u64) -> Option<String> {
 #[test]
 fn a_healthy_table_gets_no_error() {
     let seeds = 0..item_count().div_ceil(150) as u64;
-    let trials: Vec<_> = Release::all()
-        .flat_map(|release| seeds.clone().map(move |seed| (release, seed)))
-        .collect();
-    let suite = Suite::default();
-    let engine = Engine::new(&suite, Backend::default(), PATIENCE);
-    let objections = in_parallel(&trials, 2, |&(release, seed)| {
-        let why = false_error(&engine, release, seed)?;
-        Some(format!("{}, seed {seed}: {why}", release.name()))
+    let trials = iproduct!(Release::all(), seeds).collect_vec();
+    assert_no_objection(&trials, |engine, &(release, seed)| {
+        let why = false_error(engine, release, seed);
+        Vec::from_iter(why.map(|why| format!("{}, seed {seed}: {why}", release.name())))
     });
-    let objections: Vec<String> = objections.into_iter().flatten().flatten().collect();
-    assert!(objections.is_empty(), "{}", objections.join("\n"));
 }

@@ -3,36 +3,33 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Trial, check, one_of};
+use super::check;
+use crate::explore::chance::Chance;
 use domain::emulate::gate::{self, Decision};
 use domain::release::{Capability, Release};
 use domain::table::version_record::VersionRecord;
 
+const RELEASES: [&str; 9] = [
+    "0.0.0", "0.9.0", "0.14.9", "0.15.0", "0.15.1", "0.16", "0.16.0", "0.17.0", "0.100.0",
+];
+const SUFFIXES: [&str; 12] = [
+    "",
+    "",
+    "",
+    "",
+    "rc1",
+    "-beta",
+    ".dev3+gabc",
+    "+local",
+    ".post1",
+    ".1",
+    "-",
+    "x",
+];
+
 fn version(random: &mut Rng) -> String {
-    let release = one_of(
-        random,
-        &[
-            "0.0.0", "0.9.0", "0.14.9", "0.15.0", "0.15.1", "0.16", "0.16.0", "0.17.0", "0.100.0",
-        ],
-    );
-    let suffix = one_of(
-        random,
-        &[
-            "",
-            "",
-            "",
-            "",
-            "rc1",
-            "-beta",
-            ".dev3+gabc",
-            "+local",
-            ".post1",
-            ".1",
-            "-",
-            "x",
-        ],
-    );
-    format!("{}{release}{suffix}", one_of(random, &["", "", "", "v"]))
+    let (release, suffix) = (random.one_of(&RELEASES), random.one_of(&SUFFIXES));
+    format!("{}{release}{suffix}", random.one_of(&["", "", "", "v"]))
 }
 
 fn record(set_version: &Value) -> VersionRecord {
@@ -61,31 +58,22 @@ fn the_gate_and_the_ratchet_agree() {
             json!({"stack": {}}),
         ]
     };
-    check(
-        Release::introducing(Capability::VersionGate),
-        4,
-        draw,
-        |Trial {
-             release,
-             steps,
-             seen,
-             ..
-         }| {
-            let real = match seen[1].get("can_auto_update").and_then(Value::as_bool) {
-                Some(can_auto_update) => Decision::Refused { can_auto_update },
-                None => Decision::Stored {
-                    minimum: seen[2]["minimum"].as_str().map(str::to_owned),
-                },
-            };
-            let emulated = gate::write(
-                Some(&record(&steps[0])),
-                release.name(),
-                Release::introducing(Capability::SessionQuotas).first(),
-            );
-            (real != emulated)
-                .then(|| format!("the emulator gives {emulated:?}; the build gives {real:?}"))
-        },
-    );
+    let oldest = Release::introducing(Capability::VersionGate);
+    check(oldest, 4, draw, |trial| {
+        let real = match trial.seen[1]["can_auto_update"].as_bool() {
+            Some(can_auto_update) => Decision::Refused { can_auto_update },
+            None => Decision::Stored {
+                minimum: trial.seen[2]["minimum"].as_str().map(str::to_owned),
+            },
+        };
+        let emulated = gate::write(
+            Some(&record(&trial.steps[0])),
+            trial.release.name(),
+            Release::introducing(Capability::SessionQuotas).first(),
+        );
+        (real != emulated)
+            .then(|| format!("the emulator gives {emulated:?}; the build gives {real:?}"))
+    });
 }
 
 #[test]
@@ -96,19 +84,13 @@ fn the_check_at_open_agrees() {
             json!({"restart": {"by": "it"}}),
         ]
     };
-    check(
-        Release::OLDEST,
-        10,
-        draw,
-        |Trial {
-             release,
-             steps,
-             seen,
-             ..
-         }| {
-            let refuses = gate::refuses_to_open(*release, &record(&steps[0]), release.name());
-            (refuses == (seen[1]["outcome"] == "ok"))
-                .then(|| format!("the build gives {:?}", seen[1]))
-        },
-    );
+    check(Release::OLDEST, 10, draw, |trial| {
+        let refuses = gate::refuses_to_open(
+            trial.release,
+            &record(&trial.steps[0]),
+            trial.release.name(),
+        );
+        (refuses == (trial.seen[1]["outcome"] == "ok"))
+            .then(|| format!("the build gives {:?}", trial.seen[1]))
+    });
 }

@@ -10,8 +10,7 @@ use base::text;
 use domain::history::{Entry, Exchange, History, Intent, Operation, Outcome};
 use domain::message::Ending;
 use domain::time::START_MS;
-use domain::transcript::Message;
-use domain::transcript::Remark;
+use domain::transcript::{Message, Remark};
 use scenario::Plan;
 
 /// Without `--verbose`, what passes between a build and its stack is cut to this many characters.
@@ -48,7 +47,7 @@ pub(super) fn render(
     };
     let mut remarks = history.transcript.remarks.iter().peekable();
     for (position, entry) in history.log.iter().enumerate() {
-        while let Some(heard) = remarks.next_if(|own| own.position <= position) {
+        while let Some(heard) = remarks.next_if(|heard| heard.position <= position) {
             trace.remark(heard.operation, &heard.remark);
         }
         trace.entry(entry, history.transcript.messages.get(&position));
@@ -82,7 +81,9 @@ impl Trace<'_> {
                 function,
                 player,
             } => {
-                let code = player.as_ref().map_or("nothing", |own| &own.build.label);
+                let code = player
+                    .as_ref()
+                    .map_or("nothing", |player| &player.build.label);
                 self.say(*operation, &format!("the {function} now runs {code}"));
             }
             Entry::Ended(id) => self.end(*id),
@@ -112,7 +113,7 @@ impl Trace<'_> {
     fn steps_without_calls(&mut self, before: Option<usize>) {
         let history = self.history;
         for (&id, _) in history.began_ms.range(..before.unwrap_or(usize::MAX)) {
-            let has_calls = || history.operations.iter().any(|own| own.step == Some(id));
+            let has_calls = || history.operations.iter().any(|call| call.step == Some(id));
             if !self.begun.contains(&id) && !has_calls() {
                 self.heading(Some(id));
                 self.conclusion(id);
@@ -144,7 +145,7 @@ impl Trace<'_> {
             self.write(1, &format!("observed {seen}"));
         }
         let failures = self.result.failures.iter();
-        for failure in failures.filter(|own| own.step == Some(id + 1)) {
+        for failure in failures.filter(|failure| failure.step == Some(id + 1)) {
             self.write(1, &format!("WRONG {}{}", failure.label(), failure.message));
         }
     }
@@ -152,17 +153,13 @@ impl Trace<'_> {
     fn exchange(&mut self, exchange: &Exchange, message: Option<&Message>) {
         self.turn_to(exchange.operation, ", continued");
         if let Some(message) = message {
-            self.write(
-                2,
-                &format!("→ {}{}", exchange.name, wording::target(message)),
-            );
+            let target = wording::target(message);
+            self.write(2, &format!("→ {}{target}", exchange.name));
             if !message.senders.is_empty() {
                 self.write(3, &format!("sent by {}", message.senders.join(", from ")));
             }
             self.content(message, &wording::request(&message.body));
-            let fault = exchange
-                .injected
-                .map(|own| format!(" (fault: {})", own.describe()));
+            let fault = (exchange.injected).map(|fault| format!(" (fault: {})", fault.describe()));
             let (status, content) = wording::reply(message.reply.as_ref());
             self.write(2, &format!("← {status}{}", fault.unwrap_or_default()));
             self.content(message, &content);
@@ -187,13 +184,13 @@ impl Trace<'_> {
                 0 => String::new(),
                 ms => format!(" after {ms} ms"),
             };
-            self.say(
-                id,
-                &format!("= {}{took}{}", operation.outcome.word(), gist(operation)),
-            );
+            let (outcome, gist) = (operation.outcome.word(), gist(operation));
+            self.say(id, &format!("= {outcome}{took}{gist}"));
         }
-        let ends_later = |own: &Operation| own.span.end > operation.span.end;
-        let mut of_its_step = operations.iter().filter(|own| own.step == operation.step);
+        let ends_later = |other: &Operation| other.span.end > operation.span.end;
+        let mut of_its_step = operations
+            .iter()
+            .filter(|other| other.step == operation.step);
         if let Some(step) = operation.step.filter(|_| !of_its_step.any(ends_later)) {
             self.conclusion(step);
         }
@@ -203,7 +200,7 @@ impl Trace<'_> {
 fn purpose(operation: &Operation) -> String {
     match &operation.intent {
         Intent::Open(_) => "opens the repository".to_owned(),
-        Intent::Acquire(own) => format!("acquires for {} on {}", own.entity, own.resource),
+        Intent::Acquire(call) => format!("acquires for {} on {}", call.entity, call.resource),
         Intent::Call(method, _) => format!("calls {method}()"),
         Intent::Cli { arguments, .. } => format!("runs zae-limiter {}", arguments.join(" ")),
         Intent::Aggregate => "is handed a batch of the stream".to_owned(),

@@ -94,19 +94,11 @@ fn filled_in(expression: &str, request: &Value) -> String {
         let word = piece.trim_end_matches(|c| !is_in_a_word(c));
         let name = request["ExpressionAttributeNames"][word].as_str();
         let value = Attribute::deserialize(&request["ExpressionAttributeValues"][word]).ok();
-        let meant = name
-            .map(str::to_owned)
-            .or(value.map(|own| own.to_plain().to_string()));
-        format!(
-            "{}{}",
-            meant.as_deref().unwrap_or(word),
-            &piece[word.len()..]
-        )
+        let value = value.map(|value| value.to_plain().to_string());
+        name.or(value.as_deref()).unwrap_or(word).to_owned() + &piece[word.len()..]
     };
-    expression
-        .split_inclusive(|c| !is_in_a_word(c))
-        .map(fill)
-        .collect()
+    let pieces = expression.split_inclusive(|c| !is_in_a_word(c));
+    pieces.map(fill).collect()
 }
 
 /// Its status, and a line for each thing that it holds.
@@ -115,10 +107,8 @@ pub fn reply(reply: Option<&Reply>) -> (String, Vec<String>) {
         return ("no reply".to_owned(), Vec::new());
     };
     let Ok(Value::Object(mut body)) = serde_json::from_str(&reply.body) else {
-        return (
-            reply.status.to_string(),
-            vec![reply.body.replace('\n', " ")],
-        );
+        let content = reply.body.replace('\n', " ");
+        return (reply.status.to_string(), vec![content]);
     };
     let kind = body.remove("__type").unwrap_or_default();
     let kind = kind.as_str().and_then(|kind| kind.rsplit('#').next());
@@ -129,11 +119,8 @@ pub fn reply(reply: Option<&Reply>) -> (String, Vec<String>) {
 
 /// What it means for the limits, and then each attribute as it is stored.
 pub fn change(change: &Change) -> Vec<String> {
-    let (key, before, after) = (
-        &change.key,
-        change.before.as_deref(),
-        change.after.as_deref(),
-    );
+    let key = &change.key;
+    let (before, after) = (change.before.as_deref(), change.after.as_deref());
     let verb = match (before, after) {
         (None, _) => "created",
         (_, None) => return vec![format!("deleted {key}")],
@@ -147,7 +134,7 @@ pub fn change(change: &Change) -> Vec<String> {
 }
 
 fn attribute_changes(before: Option<&Item>, after: Option<&Item>) -> String {
-    let words = |own: &Attribute| text::inline(&own.to_plain());
+    let words = |attribute: &Attribute| text::inline(&attribute.to_plain());
     let was = |name: &str| before.and_then(|item| item.0.get(name));
     // The keys of the table and of its indexes only repeat the item's name.
     let is_key = |name: &str| name.ends_with("PK") || name.ends_with("SK");
@@ -159,10 +146,8 @@ fn attribute_changes(before: Option<&Item>, after: Option<&Item>) -> String {
     });
     let names = before.into_iter().flat_map(|item| item.0.keys());
     let gone = names.filter(|name| after.is_none_or(|item| !item.0.contains_key(*name)));
-    text::join(
-        written.chain(gone.map(|name| format!("{name} removed"))),
-        ", ",
-    )
+    let gone = gone.map(|name| format!("{name} removed"));
+    text::join(written.chain(gone), ", ")
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
 //! What a report says of the candidate beside its baseline, as lines under a heading.
+//! Every format for people shows each section of `comparisons`.
+
+mod coverage;
 
 use std::collections::BTreeSet;
 
-use super::{Report, coverage};
+use super::Report;
 use base::text;
 use judge::difference::{Difference, Kind, Topic};
 
@@ -11,57 +14,66 @@ pub struct Section {
     /// What the lines come to, in a few words.
     pub gist: String,
     pub lines: Vec<String>,
+    /// How many of the lines the terminal shows without `--verbose`.
+    pub lines_in_brief: usize,
+}
+
+impl Section {
+    pub fn heading(&self) -> String {
+        format!("{}: {}", self.title, self.gist)
+    }
 }
 
 impl Report {
-    /// Storage, behaviour, permissions, stale entries, and then changed code. None is empty.
+    /// None is empty.
     pub(super) fn comparisons(&self) -> Vec<Section> {
         let mut sections = self.changes();
-        sections.extend(self.unmatched_entries());
-        sections.extend(self.unreached_changes());
+        sections.extend([self.warnings(), self.unmatched_entries()]);
+        sections.extend(self.coverage.iter().flat_map(coverage::unreached_changes));
+        sections.retain(|section| !section.lines.is_empty());
         sections
-    }
-
-    /// Of storage, behaviour and permissions, and then the limits that are near.
-    pub(super) fn changes(&self) -> Vec<Section> {
-        let all: BTreeSet<&Difference> = (self.cases.iter())
-            .flat_map(|case| &case.differences)
-            .collect();
-        let mut sections = Vec::new();
-        for topic in [Topic::Storage, Topic::Behaviour, Topic::Permission] {
-            let own = Vec::from_iter(all.iter().copied().filter(|own| own.topic == topic));
-            for same in own.chunk_by(|a, b| a.builds == b.builds) {
-                sections.push(Section {
-                    title: format!("{} changes {}", topic.word(), same[0].builds),
-                    gist: gist(same),
-                    lines: same.iter().map(ToString::to_string).collect(),
-                });
-            }
-        }
-        let near = BTreeSet::from_iter(self.cases.iter().flat_map(|case| &case.warnings));
-        sections.extend((!near.is_empty()).then(|| Section {
-            title: "Within 10% of a limit of AWS".to_owned(),
-            gist: text::count(near.len(), "warning"),
-            lines: near.into_iter().cloned().collect(),
-        }));
-        sections
-    }
-
-    /// A shard cannot tell, since another may match them.
-    pub(super) fn unmatched_entries(&self) -> Option<Section> {
-        (self.run.shard.count == 1 && !self.unmatched.is_empty()).then(|| Section {
-            title: "Your entries that matched nothing in this run".to_owned(),
-            gist: format!("{}, which may be stale", self.unmatched.len()),
-            lines: self.unmatched.clone(),
-        })
-    }
-
-    pub(super) fn unreached_changes(&self) -> Option<Section> {
-        coverage::unreached_changes(self.coverage.as_ref()?).filter(|own| !own.lines.is_empty())
     }
 
     pub(super) fn coverage_by_module(&self) -> Option<Section> {
         self.coverage.as_ref().map(coverage::by_module)
+    }
+
+    fn changes(&self) -> Vec<Section> {
+        let all = BTreeSet::from_iter(self.cases.iter().flat_map(|case| &case.differences));
+        let mut sections = Vec::new();
+        for topic in [Topic::Storage, Topic::Behaviour, Topic::Permission] {
+            let of_topic = Vec::from_iter(all.iter().copied().filter(|one| one.topic == topic));
+            for same in of_topic.chunk_by(|a, b| a.builds == b.builds) {
+                sections.push(Section {
+                    title: format!("{} changes {}", topic.word(), same[0].builds),
+                    gist: gist(same),
+                    lines: same.iter().map(ToString::to_string).collect(),
+                    lines_in_brief: 0,
+                });
+            }
+        }
+        sections
+    }
+
+    fn warnings(&self) -> Section {
+        let near = BTreeSet::from_iter(self.cases.iter().flat_map(|case| &case.warnings));
+        Section {
+            title: "Within 10% of a limit of AWS".to_owned(),
+            gist: text::count(near.len(), "warning"),
+            lines: near.into_iter().cloned().collect(),
+            lines_in_brief: 0,
+        }
+    }
+
+    /// A shard cannot tell, since another may match them.
+    fn unmatched_entries(&self) -> Section {
+        let entries = self.unmatched.iter().filter(|_| self.run.shard.count == 1);
+        Section {
+            title: "Your entries that matched nothing in this run".to_owned(),
+            gist: format!("{}, which may be stale", self.unmatched.len()),
+            lines: entries.cloned().collect(),
+            lines_in_brief: 20,
+        }
     }
 }
 
@@ -78,11 +90,7 @@ fn gist(differences: &[&Difference]) -> String {
         format!("{} {word}", same.len())
     });
     let counts = text::join(counts, ", ");
-    match differences
-        .iter()
-        .filter(|own| own.waiver.is_some())
-        .count()
-    {
+    match differences.iter().flat_map(|one| &one.waiver).count() {
         0 => counts,
         waived => format!("{counts} ({waived} waived)"),
     }
