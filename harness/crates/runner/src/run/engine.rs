@@ -16,6 +16,7 @@ use domain::build::Build;
 use domain::history::History;
 use domain::script::Script;
 use domain::transcript::Scrutiny;
+use host::interrupt;
 use host::output::{self, inert, say};
 use judge::breach::Subject;
 use judge::model::Violation;
@@ -133,7 +134,7 @@ impl<'a> Engine<'a> {
             Ok((plan, history)) => {
                 let mut result = self.judge(case, &plan, &history);
                 result.curves = curves(&history, &result);
-                result.evidence = Evidence::gather(self, &plan, &history, &result);
+                result.evidence = self.evidence(&plan, &history, &result);
                 if self.debugging.prints_trace {
                     say(inert(&trace::render(
                         &plan,
@@ -146,6 +147,26 @@ impl<'a> Engine<'a> {
             }
             Err(error) => CaseResult::not_run(case, Status::Error, &error.to_string()),
         }
+    }
+
+    /// `history` is the run that was judged. One that was not watched is played once more.
+    fn evidence(&self, plan: &Plan, history: &History, result: &CaseResult) -> Evidence {
+        if result.status < Status::Error {
+            return Evidence::default();
+        }
+        if self.debugging.is_on() {
+            return Evidence::of(history, &result.failures);
+        }
+        // A build that hangs would be waited for all over again.
+        if interrupt::requested() || history.stopped.is_some() && self.has_met_a_hang() {
+            return Evidence::default();
+        }
+        let watched = self.play_watched(&plan.script, Scrutiny::Transcript);
+        let evidence = watched.map(|watched| Evidence {
+            has_diverged: watched.trace_hash != history.trace_hash,
+            ..Evidence::of(&watched, &result.failures)
+        });
+        evidence.unwrap_or_default()
     }
 
     /// Checks a history, and says of each failure whether it is known or inherited.

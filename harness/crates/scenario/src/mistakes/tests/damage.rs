@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 
 use crate::{Scenario, Suite};
-use base::error::Kind;
+use base::error::ErrorKind;
 use base::source::Source;
 
 const STRAYS: &str = "null ~ [] {} [2,[]] [[]] {a} 0 -1 1.5 1,000 4294967295 99999999999999999999 \
@@ -96,7 +96,10 @@ fn a_damaged_scenario_is_read_or_refused_with_its_line_and_never_panics() {
                 Ok(Err(error)) => {
                     let line = error.place.as_ref().map_or(0, |(_, at)| at.line);
                     let is_in_the_file = (1..=text.lines().count() + 1).contains(&line);
-                    assert!(error.kind == Kind::BadInput && is_in_the_file, "{error}");
+                    assert!(
+                        error.kind == ErrorKind::BadInput && is_in_the_file,
+                        "{error}"
+                    );
                     refused += 1;
                 }
                 Err(_) => panic!("{} with seed {seed}:\n{text}", scenario.id),

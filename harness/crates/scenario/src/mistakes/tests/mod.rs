@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{spelling, vocabulary};
 use crate::{Cast, Doubts, Scenario, Suite};
 use base::embedded;
-use base::error::{Kind, Result};
+use base::error::{ErrorKind, Result};
 use base::source::Source;
 use base::yaml;
 use domain::table::fixture::FIXTURES;
@@ -61,7 +61,7 @@ fn each_mistake_is_refused_with_its_line_and_cause() {
                 Err(error) => {
                     let said = format!("{} {}", error.message, error.hint.as_deref().unwrap_or(""));
                     let at = error.place.as_ref().map(|(_, at)| at.line);
-                    let is_right = error.kind == Kind::BadInput && at == Some(line);
+                    let is_right = error.kind == ErrorKind::BadInput && at == Some(line);
                     (!is_right || !said.contains(cause)).then(|| format!("{text}\n  {error}"))
                 }
             }
