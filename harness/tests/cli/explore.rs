@@ -9,6 +9,13 @@ const MIXED: &str = "explore --build 0.14.0 0.17.0";
 const TOO_MANY_SHARDS: &str = "_create = Repository.build_composite_create
 Repository.build_composite_create = lambda *given, **named: _create(*given, **{**named, 'shard_count': 512})";
 
+/// A desk with `faulty.whl`, whose repository module ends in these lines.
+fn with_fault(lines: &str) -> Desk {
+    let (desk, module) = (Desk::new(), "zae_limiter/repository.py");
+    wheels::write(&desk.path("faulty.whl"), module, lines, None);
+    desk
+}
+
 #[test]
 fn a_seed_gives_the_same_findings_at_any_jobs_and_each_replays() {
     let desk = Desk::new();
@@ -30,36 +37,20 @@ fn a_seed_gives_the_same_findings_at_any_jobs_and_each_replays() {
 
 #[test]
 fn a_fault_that_nobody_listed_is_new_and_shrunk() {
-    let desk = Desk::new();
-    let fault = "Repository._now_ms = lambda self: 1767614400000";
-    wheels::write(
-        &desk.path("faulty.whl"),
-        "zae_limiter/repository.py",
-        fault,
-        None,
-    );
+    let desk = with_fault("Repository._now_ms = lambda self: 1767614400000");
     desk.run("explore --build faulty.whl --runs 2")
         .exits(1)
         .says("is still refused");
     let report = desk.report();
-    let finding = report["exploration"]["findings"]
-        .as_object()
-        .unwrap()
-        .values()
-        .next()
-        .unwrap();
+    let findings = report["exploration"]["findings"].as_object().unwrap();
+    let finding = findings.values().next().unwrap();
     assert!(
         finding["steps"].as_u64().unwrap() <= 4 && finding["needs_mixed_fleet"] == false,
         "{finding:#}"
     );
-    desk.run(
-        report["cases"][0]["replay"]
-            .as_str()
-            .unwrap()
-            .strip_prefix("zae-compat")
-            .unwrap(),
-    )
-    .exits(1);
+    let replay = report["cases"][0]["replay"].as_str().unwrap();
+    desk.run(replay.strip_prefix("zae-compat").unwrap())
+        .exits(1);
 }
 
 #[test]
@@ -80,45 +71,23 @@ fn shards_of_a_search_merge() {
 #[ignore = "slow: a finding is announced only 64 runs after it is seen"]
 fn an_interrupt_keeps_what_was_found() {
     let desk = Desk::new();
-    stop(
-        start_until(&mut desk.command(&format!("{MIXED} --for 1h")), "found "),
-        Signal::INT,
-    )
-    .exits(3)
-    .says("interrupted");
+    let search = start_until(&mut desk.command(&format!("{MIXED} --for 1h")), "found ");
+    stop(search, Signal::INT).exits(3).says("interrupted");
     desk.run("run reports/latest/findings --strict --out again")
         .exits(1);
 }
 
 #[test]
 fn an_interrupt_after_a_new_finding_fails_and_says_that_it_was_cut_short() {
-    let desk = Desk::new();
-    wheels::write(
-        &desk.path("faulty.whl"),
-        "zae_limiter/repository.py",
-        TOO_MANY_SHARDS,
-        None,
-    );
-    stop(
-        start_until(
-            &mut desk.command("explore --build faulty.whl --for 1h"),
-            "which is new",
-        ),
-        Signal::INT,
-    )
-    .exits(1)
-    .says("Not checked\n  interrupted");
+    let desk = with_fault(TOO_MANY_SHARDS);
+    let mut search = desk.command("explore --build faulty.whl --for 1h");
+    let ran = stop(start_until(&mut search, "which is new"), Signal::INT);
+    ran.exits(1).says("Not checked\n  interrupted");
 }
 
 #[test]
 fn a_history_that_is_stopped_for_its_shards_is_a_finding() {
-    let desk = Desk::new();
-    wheels::write(
-        &desk.path("faulty.whl"),
-        "zae_limiter/repository.py",
-        TOO_MANY_SHARDS,
-        None,
-    );
+    let desk = with_fault(TOO_MANY_SHARDS);
     desk.run("explore --build faulty.whl --runs 1")
         .exits(1)
         .says("found shards-unexplained");

@@ -70,7 +70,9 @@ fn a_pass_is_brief_unless_it_is_verbose() {
     assert!(brief.stdout.lines().count() <= 6, "{}", brief.stdout);
     let report = desk.report();
     let mut defects = report["defects"].as_array().unwrap().iter();
-    let defect = defects.find(|own| own["id"] == "skipped-reset").unwrap();
+    let defect = defects
+        .find(|defect| defect["id"] == "skipped-reset")
+        .unwrap();
     let title = defect["title"].as_str().unwrap();
     assert!(!brief.said.contains(title));
     let verbose = desk.run("merge reports/latest --against 0.16.0 --verbose --out again");

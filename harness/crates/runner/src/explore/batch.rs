@@ -10,7 +10,7 @@ use super::findings;
 use super::fleet::Fleet;
 use super::generate::Outline;
 use super::mix::Mix;
-use super::shrink::{Goal, MANY_TRIALS};
+use super::shrink::{MANY_TRIALS, shrink};
 use super::trial::Runner;
 use crate::run::Engine;
 use base::error::Result;
@@ -70,12 +70,8 @@ pub fn shorten(engine: &Engine, case: &Case, failure: &Failure) -> Result<Option
     let builds = builds.sorted_by_key(|build| build.version.clone());
     let builds = builds.dedup_by(Arc::ptr_eq).collect_vec();
     let runner = &Runner::new(engine, &builds)?;
-    let goal = Goal {
-        runner,
-        signature,
-        standing: failure.standing,
-    };
-    let Some((draft, breach)) = goal.shrink(&whole, MANY_TRIALS) else {
+    let goal = (signature, failure.standing);
+    let Some((draft, breach)) = shrink(runner, &whole, goal, MANY_TRIALS) else {
         return Ok(None);
     };
     let id = findings::scenario_id(&signature.to_string().replace('/', "-"));

@@ -12,7 +12,7 @@ use super::Exploration;
 use super::draft::{Draft, is_generated};
 use super::generate::Outline;
 use super::mix::{LimitKind, Mix};
-use super::shrink::Goal;
+use super::shrink::shrink;
 use super::step::Step;
 use super::trial::{Depth, Runner, Trial};
 use base::error::{Context, Error, Result};
@@ -95,15 +95,9 @@ impl Symptom {
     /// Shrinks a history that shows it, tries that on the newest build alone, and names it.
     pub fn shrink(&self, runner: &Runner, mut outline: Outline, trials: usize) -> Shrunk {
         let (signature, standing) = (self.signature, Some(self.standing));
-        let (goal, whole) = (
-            Goal {
-                runner,
-                signature,
-                standing,
-            },
-            outline.finish(),
-        );
-        let (draft, title, known_as) = match goal.shrink(&whole, trials) {
+        let whole = outline.finish();
+        let shrunk = shrink(runner, &whole, (signature, standing), trials);
+        let (draft, title, known_as) = match shrunk {
             Some((draft, breach)) => (draft, breach.message, breach.known_as),
             None => (whole, signature.to_string(), None),
         };

@@ -45,10 +45,8 @@ impl Fleet {
     /// Whatever build the gate has as its candidate, alone or with each older one.
     pub fn around_a_candidate(random: &mut Rng, is_mixed: bool) -> Self {
         let pair = |suffix: &str, app| {
-            (
-                suffix.into(),
-                [app, BuildChoice::SameAs(format!("app{suffix}"))],
-            )
+            let ops = BuildChoice::SameAs(format!("app{suffix}"));
+            (suffix.to_owned(), [app, ops])
         };
         let older = is_mixed.then(|| pair("_old", BuildChoice::OlderThan("app".into())));
         let candidate = pair("", BuildChoice::Version("*".into()));

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
 use rayon::ScopeFifo;
 
 use super::Exploration;
@@ -67,14 +66,11 @@ impl Search {
         jobs: usize,
         out: &Path,
     ) -> Result<Self> {
-        let corpus = Corpus::new(runner.versions(), seed);
-        let (mut search, began) = (
-            Self {
-                corpus,
-                ..Self::default()
-            },
-            Instant::now(),
-        );
+        let mut search = Self {
+            corpus: Corpus::new(runner.versions(), seed),
+            ..Self::default()
+        };
+        let began = Instant::now();
         let (total, time, length) = match budget {
             Budget::Runs(runs) => (runs, Duration::MAX, runs.div_ceil(shard.count) as u64),
             Budget::Time(time) => (usize::MAX, time, time.as_secs()),
@@ -83,6 +79,7 @@ impl Search {
         let numbers = (0..total).filter(|number| shard.owns(*number)).enumerate();
         let mut numbers = numbers.take_while(|(taken, _)| goes_on(*taken)).fuse();
         let bar = progress::bar(length);
+        let announce = |line: String| bar.suspend(|| tell(&line));
         let (mut playing, mut shrinking) = (VecDeque::new(), VecDeque::new());
         run::threads(jobs).in_place_scope_fifo(|scope| -> Result<()> {
             loop {
@@ -100,7 +97,7 @@ impl Search {
                     let name = search.add_finding(symptom, shrunk);
                     findings::write(&search.exploration, out)?;
                     let runs = text::count(first_seen, "run");
-                    name.inspect(|name| announce(&bar, format!("found {name} after {runs}")));
+                    name.inspect(|name| announce(format!("found {name} after {runs}")));
                     bar.set_message(text::count(search.exploration.findings.len(), "finding"));
                     continue;
                 }
@@ -111,10 +108,7 @@ impl Search {
                 for symptom in symptoms {
                     if symptom.standing != Standing::Known {
                         let (breach, standing) = (symptom.signature, symptom.standing.word());
-                        announce(
-                            &bar,
-                            format!("run {run} shows {breach}, which is {standing}"),
-                        );
+                        announce(format!("run {run} shows {breach}, which is {standing}"));
                     }
                     let (outline, trials) = (outline.clone(), search.trials_for(&symptom));
                     let shrink = move || (symptom.shrink(runner, outline, trials), symptom);
@@ -209,8 +203,4 @@ fn start<'a, T: Send + 'a>(
 
 fn finish<T>(task: Receiver<T>) -> T {
     task.recv().expect("a task does not panic")
-}
-
-fn announce(bar: &ProgressBar, line: String) {
-    bar.suspend(|| tell(&line));
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::draft::Draft;
+use super::draft::{Actor, Draft};
 use super::step::{Pick, Race, Step};
 use super::trial::{Depth, Runner};
 use host::interrupt;
@@ -35,48 +35,39 @@ const OPTIONAL_KEYS: [&str; 17] = [
     "limits",
 ];
 
-/// The breach that a smaller draft must still show, with a standing that is no better.
-pub struct Goal<'a> {
-    pub runner: &'a Runner<'a>,
-    pub signature: Signature,
-    pub standing: Option<Standing>,
-}
-
 struct Shrinker<'a> {
-    goal: &'a Goal<'a>,
-    depth: Depth,
+    shows_the_breach: &'a dyn Fn(&Draft) -> bool,
     best: Draft,
     trials_left: usize,
 }
 
-impl Goal<'_> {
-    /// The smallest draft that `trials` runs arrive at, and the breach in it.
-    pub fn shrink(&self, whole: &Draft, trials: usize) -> Option<(Draft, Failure)> {
-        let shrunk_at = |depth, trials_left| {
-            let shrinker = Shrinker {
-                goal: self,
-                depth,
-                best: whole.clone(),
-                trials_left,
-            };
-            let draft = shrinker.finish();
-            let breach = self.shown_by(&draft, Depth::Standings)?;
-            Some((draft, breach))
+/// The smallest draft that `trials` runs arrive at, and the breach in it, whose standing is no better.
+pub fn shrink(
+    runner: &Runner,
+    whole: &Draft,
+    (signature, standing): (Signature, Option<Standing>),
+    trials: usize,
+) -> Option<(Draft, Failure)> {
+    let breach_in = |draft: &Draft, depth| {
+        let breach = runner.play(draft, depth).ok()?.breach(signature).cloned();
+        breach.filter(|breach| breach.standing <= standing)
+    };
+    let shrunk_at = |depth, trials_left| {
+        let shrinker = Shrinker {
+            shows_the_breach: &|draft| breach_in(draft, depth).is_some(),
+            best: whole.clone(),
+            trials_left,
         };
-        // Without the baseline a new breach can shrink into one that is not, and then it takes the baseline.
-        shrunk_at(Depth::Breaches, trials).or_else(|| shrunk_at(Depth::Standings, trials / 4))
-    }
-
-    fn shown_by(&self, draft: &Draft, depth: Depth) -> Option<Failure> {
-        let trial = self.runner.play(draft, depth).ok()?;
-        let breach = trial.breach(self.signature).cloned();
-        breach.filter(|breach| breach.standing <= self.standing)
-    }
+        let draft = shrinker.finish(runner);
+        breach_in(&draft, Depth::Standings).map(|breach| (draft, breach))
+    };
+    // Without the baseline a new breach can shrink into one that is not, and then it takes the baseline.
+    shrunk_at(Depth::Breaches, trials).or_else(|| shrunk_at(Depth::Standings, trials / 4))
 }
 
 impl Shrinker<'_> {
-    fn finish(mut self) -> Draft {
-        self.write_down_orders();
+    fn finish(mut self, runner: &Runner) -> Draft {
+        self.write_down_orders(runner);
         loop {
             let before = self.best.clone();
             self.drop_steps();
@@ -97,8 +88,11 @@ impl Shrinker<'_> {
             return false;
         }
         self.trials_left -= 1;
-        let shown = self.goal.shown_by(&draft, self.depth);
-        shown.map(|_| self.best = draft).is_some()
+        let is_kept = (self.shows_the_breach)(&draft);
+        if is_kept {
+            self.best = draft;
+        }
+        is_kept
     }
 
     fn try_replacing(&mut self, range: std::ops::Range<usize>, steps: Vec<Step>) -> bool {
@@ -106,10 +100,10 @@ impl Shrinker<'_> {
     }
 
     /// Replaces each drawn interleaving with the order that it gave, which then survives other changes.
-    fn write_down_orders(&mut self) {
+    fn write_down_orders(&mut self, runner: &Runner) {
         let is_drawn = |step: &Step| matches!(step, Step::Race(race) if race.pick != Pick::InOrder);
         if self.best.steps.iter().any(is_drawn)
-            && let Ok(trial) = self.goal.runner.play(&self.best, Depth::Breaches)
+            && let Ok(trial) = runner.play(&self.best, Depth::Breaches)
         {
             self.try_change(|draft| {
                 for (step, order) in draft.steps.iter_mut().zip(trial.history.orders) {
@@ -158,18 +152,16 @@ impl Shrinker<'_> {
             }
             let mut earlier = actors.range::<String, _>(..role);
             let twin = earlier.find(|(_, other)| other.build == actor.build);
-            let is_merged = twin.is_some_and(|(twin, _)| {
-                self.try_change(|draft| {
-                    draft
-                        .steps
-                        .iter_mut()
-                        .for_each(|step| step.reassign(role, twin))
-                })
-            });
-            if !is_merged {
-                self.try_change(|draft| {
-                    draft.actors.get_mut(role).expect("it is needed").api = None
-                });
+            let merge = |draft: &mut Draft| {
+                if let Some((twin, _)) = twin {
+                    for step in &mut draft.steps {
+                        step.reassign(role, twin);
+                    }
+                }
+            };
+            if !self.try_change(merge) {
+                let plain = Actor::new(actor.build.clone(), false);
+                self.try_change(|draft| drop(draft.actors.insert(role.clone(), plain)));
             }
         }
     }

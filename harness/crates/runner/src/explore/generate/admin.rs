@@ -139,20 +139,18 @@ impl Generator<'_> {
 
     pub(super) fn read(&mut self, by: &str, place: Value) -> Step {
         let bucket = self.bucket();
-        let (method, arguments) = match (place["entity"].as_str(), place["resource"].as_str()) {
-            _ if self.chance(30) => (
-                "resolve_limits",
-                json!({"entity_id": bucket["entity"], "resource": bucket["resource"]}),
-            ),
+        let (entity, resource) = (&bucket["entity"], &bucket["resource"]);
+        let of =
+            |entity: &Value, resource: &Value| json!({"entity_id": entity, "resource": resource});
+        let (method, arguments) = match (place.get("entity"), place.get("resource")) {
+            _ if self.chance(30) => ("resolve_limits", of(entity, resource)),
             _ if !self.mix.ancestors.is_empty() && self.chance(30) => {
-                ("get_entity", json!({"entity_id": bucket["entity"]}))
+                ("get_entity", json!({"entity_id": entity}))
             }
             (None, None) => ("get_system_defaults", json!({})),
             (None, Some(resource)) => ("get_resource_defaults", json!({"resource": resource})),
-            (Some(entity), resource) => (
-                "get_limits",
-                json!({"entity_id": entity, "resource": resource.unwrap_or(ANY_RESOURCE)}),
-            ),
+            (Some(entity), None) => ("get_limits", of(entity, &ANY_RESOURCE.into())),
+            (Some(entity), Some(resource)) => ("get_limits", of(entity, resource)),
         };
         Step::by(by, Verb::Call, json!({"method": method, "with": arguments}))
     }

@@ -92,11 +92,7 @@ impl<'a> Generator<'a> {
     }
 
     fn bucket(&mut self) -> Value {
-        let Mix {
-            entities,
-            ancestors,
-            ..
-        } = self.mix;
+        let (entities, ancestors) = (&self.mix.entities, &self.mix.ancestors);
         let is_ancestor = !ancestors.is_empty() && self.chance(20);
         let entity = self.one_of(if is_ancestor { ancestors } else { entities });
         json!({"entity": entity, "resource": self.one_of(&self.mix.resources)})
@@ -106,13 +102,9 @@ impl<'a> Generator<'a> {
     fn opening(&mut self) -> Vec<Step> {
         let mix = self.mix;
         let newest = &mix.fleet.newest;
-        let deployer = if self.chance(12) {
-            self.actor()
-        } else {
-            newest
-        };
+        let deployer = self.chance(12).then(|| self.actor());
         let mut steps = vec![
-            Step::by(deployer, Verb::Deploy, json!({})),
+            Step::by(deployer.unwrap_or(newest), Verb::Deploy, json!({})),
             Step::by(newest, Verb::Open, json!({"auto_update": true})),
         ];
         steps.extend(self.hierarchy());
