@@ -17,7 +17,7 @@ fn users_text_stays_text_in_every_format() {
     );
     let ran = Ran::of(desk.command("run small.yaml").env("GITHUB_ACTIONS", "true"))
         .exits(1)
-        .says("::error file=small.yaml,line=7,");
+        .says("::error file=small.yaml,line=8,");
     assert!(
         !ran.said
             .lines()
