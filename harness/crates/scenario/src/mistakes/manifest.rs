@@ -11,11 +11,11 @@ use domain::table::limit::BURST;
 /// What a template's resource has beside the manifest's keys.
 const OF_THE_RESOURCE: [&str; 4] = ["service_token", "table_name", "namespace_id", "full_apply"];
 
-struct Examiner<'a, 'd> {
+struct Examiner<'a> {
     is_template: bool,
     /// A wrong value may be what makes the step fail. An unknown key never is.
     may_fail: bool,
-    doubts: &'a mut Doubts<'d>,
+    doubts: &'a mut Doubts,
 }
 
 pub fn examine(written: &Written, doubts: &mut Doubts) {
@@ -31,7 +31,7 @@ pub fn examine(written: &Written, doubts: &mut Doubts) {
     }
 }
 
-impl Examiner<'_, '_> {
+impl Examiner<'_> {
     fn keys(&self, part: Part) -> Vec<(String, Part)> {
         let mut keys = part.keys();
         if self.is_template {

@@ -136,7 +136,10 @@ fn literal<'a>(node: &Node, schema: &'a Value, source: &Arc<Source>) -> Result<&
         }
         (None, _) => {
             let message = format!("this is {}, so it is never {value}", describe(schema));
-            Mistake::new(message, "docs/reference/scenario.md lists what each step observes")
+            Mistake::new(
+                message,
+                "docs/reference/scenario.md lists what each step observes",
+            )
         }
     };
     Err(mistake.at(node.at, source))

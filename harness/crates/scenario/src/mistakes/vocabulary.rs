@@ -43,7 +43,9 @@ const BALANCE_FIELDS: [&str; 8] = ["gc", "rn", "tc", "tk", "tu", "wa", "ws", "wt
 
 /// The prefix and the suffix of each attribute that a limit can have.
 fn limit_affixes() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let fields = FIELDS.iter().flat_map(|field| ["l_", "w_", "b_"].map(|prefix| (prefix, field.suffix)));
+    let fields = FIELDS
+        .iter()
+        .flat_map(|field| ["l_", "w_", "b_"].map(|prefix| (prefix, field.suffix)));
     fields.chain(BALANCE_FIELDS.map(|suffix| ("b_", suffix)))
 }
 
@@ -54,7 +56,12 @@ pub fn attributes_of(limit: &str) -> impl Iterator<Item = String> {
 
 /// `rpm` for `l_rpm_cp`.
 pub fn limit_in(attribute: &str) -> Option<&str> {
-    limit_affixes().find_map(|(prefix, suffix)| attribute.strip_prefix(prefix)?.strip_suffix(suffix)?.strip_suffix('_'))
+    limit_affixes().find_map(|(prefix, suffix)| {
+        attribute
+            .strip_prefix(prefix)?
+            .strip_suffix(suffix)?
+            .strip_suffix('_')
+    })
 }
 
 /// Whether a release stores it on config, bucket, entity or version items.
