@@ -803,10 +803,13 @@ defects:
     example: >-
       A child that spent 6 of its 20 tokens is left with 24.
     remedy: Upgrade the clients to 0.16.
+    explains:
+      - { invariant: rate, cause: refunded-work, builds: "<0.16", at_most: { capacities: 1 } }
+      - { invariant: quota, cause: refunded-work, builds: "<0.16", at_most: { capacities: 1 } }
     cases:
       - scenario: history/failed-adjustment
         builds: { app: "<0.16" }
-        observed: { child.b_calls_tk: 24000, parent.b_calls_tk: 20000 }
+        observed: { child.b_calls_tk: 24000, parent.b_calls_tk: 20000, afterwards.admitted: 20, after more work.admitted: 8 }
 
   - id: debited-grandparent
     title: Before 0.16, a child's request can debit its grandparent
@@ -907,7 +910,7 @@ defects:
     cases:
       - scenario: history/credited-shard
         builds: { app: "<0.17" }
-        observed: { after the credit.admitted: 5, then.tokens: { calls: 1 }, too-few/unexplained: 1 }
+        observed: { after the credit.admitted: 5, then.tokens: { calls: 1 } }
 
   - id: spent-before-reset
     title: Before 0.17, a request that loses a race at a reset spends the last period's tokens
@@ -920,6 +923,9 @@ defects:
       - scenario: history/lost-race-reset
         builds: { app: "<0.17" }
         observed: { quota/unexplained: 3, rest of the day.admitted: 4 }
+      - scenario: history/lost-race-setter
+        builds: { app: "<0.17" }
+        observed: { quota/unexplained: 6, rest of the day.admitted: 10 }
 
   - id: raced-new-quota
     title: Before 0.17, a request that loses a race while it adds a quota is refused by that quota

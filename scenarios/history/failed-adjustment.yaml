@@ -24,3 +24,16 @@ steps:
             tolerant: true
         - show: { name: child, item: bucket, entity: $case.entity, resource: ocr, expect: { b_calls_tk: { at_most: 14000 } } }
         - show: { name: parent, item: bucket, entity: $case.parent, resource: ocr, expect: { b_calls_tk: { at_most: 14000 } } }
+        - drain: { name: afterwards, use: $asks, consume: { calls: 1 }, expect: { admitted: { at_most: 14 } } }
+  - create_entity: { by: app, entity: three }
+  - create_entity: { by: app, entity: cyd, parent: three, cascade: true }
+  - acquire:
+      by: app
+      entity: cyd
+      resource: ocr
+      consume: { calls: 4 }
+      path: slow
+      adjust: { calls: 12 }
+      faults: [{ request: write bucket, inject: deny, nth: 3 }]
+      tolerant: true
+  - drain: { name: after more work, by: app, entity: cyd, resource: ocr, consume: { calls: 1 }, expect: { admitted: 4 } }

@@ -23,6 +23,7 @@ mod lost_output;
 mod markdown;
 mod merge;
 mod misbehaviour;
+mod model_alone;
 mod out;
 mod page;
 mod plan;

@@ -13,10 +13,15 @@ pub fn check(history: &History) -> Vec<Breach> {
             return None;
         }
         let tenant = operation.tenant.as_ref()?;
-        // A purge is told which namespace to empty.
+        // A purge is told which namespace to empty, and `namespace` for which to store `on_unavailable`.
         let allowed = match &operation.intent {
             Intent::Call(method, with) if method == "purge_namespace" => {
                 with["namespace_id"].as_str()?
+            }
+            Intent::Call(method, with)
+                if method == "namespace" && with["on_unavailable"].is_string() =>
+            {
+                id_named(history, with["name"].as_str()?, id).unwrap_or(&tenant.id)
             }
             Intent::Cli { arguments, .. }
                 if arguments.starts_with(&["namespace".into(), "purge".into()]) =>
@@ -49,4 +54,20 @@ pub fn check(history: &History) -> Vec<Breach> {
         ))
     };
     (0..history.operations.len()).filter_map(breach).collect()
+}
+
+/// The id that a namespace's name was last given before an operation.
+fn id_named<'a>(history: &'a History, name: &str, operation: usize) -> Option<&'a str> {
+    let key = Key::namespace_named(name);
+    let changes = (0..operation).flat_map(|id| history.changes(id));
+    let written = changes.filter(|change| change.key == key);
+    let items = written.filter_map(|change| change.after.as_deref());
+    let registration = history
+        .start
+        .get(&key)
+        .map(|item| &**item)
+        .into_iter()
+        .chain(items)
+        .last()?;
+    registration.text("namespace_id")
 }

@@ -145,6 +145,8 @@ pub enum Cause {
     SkippedRefill,
     /// The lease that added a quota to its bucket gave tokens back, and they were dropped.
     DroppedRefund,
+    /// A lease whose adjustment could not be written was rolled back.
+    RefundedWork,
     /// A client before 0.15 let the error of a slow pass's write reach its caller.
     RawError,
     /// The template's policy for the job does not grant the action, or not on that item.

@@ -19,6 +19,7 @@ mod pending_default;
 mod punctuated_name;
 mod raced_cut;
 mod raw_error;
+mod refunded_work;
 mod remembered_policy;
 mod removed_limit;
 mod rewound_refill;
@@ -75,6 +76,7 @@ pub const MECHANISMS: &[Mechanism] = &[
     Mechanism::State(punctuated_name::find),
     Mechanism::Write(raced_cut::find),
     Mechanism::State(raw_error::find),
+    Mechanism::Write(refunded_work::find),
     Mechanism::State(remembered_policy::find),
     Mechanism::State(removed_limit::find),
     Mechanism::Write(rewound_refill::find),

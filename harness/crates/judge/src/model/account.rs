@@ -28,10 +28,16 @@ pub struct Account {
     former: Vec<Former>,
     /// Whether the terms have changed since the bucket was last made or rewritten.
     has_changed: bool,
+    /// Where in the log it last gave up other terms.
+    settled_at: Option<usize>,
     /// Whether it may have terms that it should have given up by now.
     is_overdue: bool,
     /// All that may have been taken without asking whether it was there.
     pub debt: Milli,
+    /// Every amount that has been taken or given back is a multiple of this.
+    grain: Milli,
+    /// An admitted request has named it, so the bucket has a balance for it.
+    pub is_on_bucket: bool,
     /// After a breach the bucket is not where the model has it, so its refusals teach nothing.
     pub is_broken: bool,
     /// The bucket may enforce a limit that config waives, until its next slow pass.
@@ -104,8 +110,11 @@ impl Account {
             current: Some(states),
             former: Vec::new(),
             has_changed: false,
+            settled_at: None,
             is_overdue: false,
             debt: 0,
+            grain: 0,
+            is_on_bucket: false,
             is_broken: false,
             may_lack_stamp: false,
             may_keep_stamp_ms: i64::MIN,
@@ -126,6 +135,37 @@ impl Account {
         let is_written = |balance: &Balance| balance.period.passed.is_some();
         let is_made = |states: &States| states.balances.iter().all(is_written);
         !self.has_changed && self.former.is_empty() && self.current.as_ref().is_some_and(is_made)
+    }
+
+    /// Whether it can have had other terms at any time from this place in the log on.
+    pub fn has_changed_since(&self, position: usize) -> bool {
+        self.has_changed || self.settled_at >= Some(position)
+    }
+
+    /// This much may have been taken from a shard, or given to one.
+    pub fn note_amount(&mut self, amount: Milli) {
+        self.grain = gcd(self.grain, amount.abs());
+    }
+
+    /// Its shards may now hold any fraction of a token.
+    pub fn forget_grain(&mut self) {
+        self.grain = 1;
+    }
+
+    /// The least balance that puts `amount` on one of the shards, however it is spread.
+    ///
+    /// A split only moves a quota's shares (ADR-145), so a shard that is short is short by a whole grain.
+    pub fn enough_for_some_shard(&self, amount: Milli, shards: i64) -> Milli {
+        let (amount, shards) = (amount.max(TOKEN), Milli::from(shards));
+        let is_steady = |limit: &&Limit| limit.is_quota() && limit.schedule.is_empty();
+        let capacity = (self.limit().filter(is_steady)).map(|limit| limit.capacity * TOKEN);
+        match capacity {
+            Some(capacity) if capacity % shards == 0 && self.grain != 1 => {
+                let grain = gcd(gcd(self.grain, amount), capacity / shards);
+                shards * (amount - grain) + grain
+            }
+            _ => shards * amount,
+        }
     }
 
     /// Whether a resource's or the system's changed limit has yet to reach the bucket.
@@ -164,6 +204,12 @@ impl Account {
         }
     }
 
+    /// Whether a call from this place in the log to `at` can have met two periods of a quota.
+    pub fn may_turn_between(&self, position: usize, at: &Moment) -> bool {
+        let mut found = self.current.iter().flat_map(|states| states.found(at));
+        found.any(|balance| balance.period.began.latest >= position)
+    }
+
     pub fn write_off_current(&mut self, amount: Milli, at: &Moment) {
         (self.current.iter_mut()).for_each(|states| states.write_off(amount, at));
     }
@@ -196,10 +242,12 @@ impl Account {
             }
             states
         });
+        self.is_on_bucket &= next.is_some();
         let old = std::mem::replace(&mut self.current, next);
         self.former
             .extend(old.map(|states| Former { states, until, why }));
         self.has_changed = true;
+        self.forget_grain();
     }
 
     /// A caller with old config may write these terms.
@@ -211,6 +259,7 @@ impl Account {
             let (states, why) = (self.carried_over(limit, at), Allowance::ConfigCache);
             self.former.push(Former { states, until, why });
             self.has_changed = true;
+            self.forget_grain();
         }
     }
 
@@ -226,7 +275,9 @@ impl Account {
     pub fn settle(&mut self, at: &Moment) {
         let was_overdue = std::mem::take(&mut self.is_overdue);
         let former = std::mem::take(&mut self.former);
-        self.has_changed = false;
+        if std::mem::take(&mut self.has_changed) {
+            self.settled_at = Some(at.position);
+        }
         let Some(current) = &mut self.current else {
             return;
         };
@@ -250,6 +301,7 @@ impl Account {
     /// A sweep removed the bucket, or some of its shards. One that came too early changes nothing.
     pub fn note_sweep(&mut self, is_whole: bool, at: &Moment) {
         let has_changed = self.has_changed;
+        self.is_on_bucket = false;
         if is_whole {
             self.former.clear();
             (self.has_changed, self.is_overdue) = (false, false);
@@ -265,5 +317,12 @@ impl Account {
                 *states = States::unused(&limit, at);
             }
         }
+    }
+}
+
+fn gcd(one: Milli, other: Milli) -> Milli {
+    match other {
+        0 => one,
+        _ => gcd(other, one % other),
     }
 }

@@ -6,6 +6,7 @@ use super::account::{Account, Deadline, Room};
 use super::allowance::{Allowance, Doubts};
 use super::balance::Moment;
 use super::bucket::BucketId;
+use super::command::Command;
 use super::config::Config;
 use super::states::States;
 use super::terms::{self, Milli, TOKEN};
@@ -49,8 +50,8 @@ pub struct Request<'a> {
     pub views: Views,
     /// Why it is not calm.
     pub disturbance: Option<Allowance>,
-    /// An admin call or a sweep overlaps it.
-    pub meets_a_change: bool,
+    /// The calls that overlap it, and may be about its resource.
+    pub rivals: Vec<(usize, &'a Operation)>,
     pub stakes: Vec<Stake>,
 }
 
@@ -86,6 +87,18 @@ impl Account {
 }
 
 impl Request<'_> {
+    /// Whether an admin call or a sweep overlaps it.
+    pub fn meets_a_change(&self) -> bool {
+        (self.rivals.iter()).any(|(_, rival)| may_change_a_balance(rival))
+    }
+
+    /// A setter reaches a balance only through its terms, so one that leaves them alone excuses nothing.
+    fn meets_a_change_of(&self, account: &Account) -> bool {
+        let has_changed = account.has_changed_since(self.operation.span.start);
+        (self.rivals.iter())
+            .any(|(_, rival)| may_change_a_balance(rival) && (has_changed || !is_setter(rival)))
+    }
+
     /// Whether its call takes other resources too.
     pub fn is_one_of_several(&self) -> bool {
         self.operation
@@ -143,7 +156,7 @@ impl Request<'_> {
         };
         let uncached = || self.views.uncached.iter();
         let is_owner = |config: &Config| self.owners(config).any(|owner| owner == entity);
-        if self.meets_a_change || !uncached().all(|config| is_owner(config)) {
+        if !uncached().all(|config| is_owner(config)) {
             Duty::Uncertain(Allowance::Overlap)
         } else if uncached().all(|config| is_bypassed(config)) {
             Duty::Bypassed
@@ -220,8 +233,8 @@ impl<'a> Model<'a> {
         'a: 'r,
     {
         let operation = self.operation(id);
-        let mut rivals = self.rivals(id, operation.span.start);
-        rivals.retain(|rival| resource_of(rival).is_none_or(|own| own == acquire.resource));
+        let mut rivals = self.numbered_rivals(id, operation.span.start);
+        rivals.retain(|(_, rival)| resource_of(rival).is_none_or(|own| own == acquire.resource));
         let disturbance = if self.history.is_disturbed(id) {
             Some(Allowance::Fault)
         } else if !rivals.is_empty() {
@@ -235,7 +248,7 @@ impl<'a> Model<'a> {
             acquire,
             views: self.configs.resolve(self.history, id, self.now_ms),
             disturbance,
-            meets_a_change: rivals.into_iter().any(may_change_a_balance),
+            rivals,
             stakes: Vec::new(),
         };
         let owners = request
@@ -295,8 +308,15 @@ impl<'a> Model<'a> {
             let amount = request.acquire.consume.get(name);
             let is_waived = is_bypassed || stored.is_some_and(|limit| limit.soft);
             account.may_lack_stamp |= is_waived && request.acquire.limits.is_some();
-            let duty =
-                account.with_stamps(request.duty(entity, name, &seen, stored), is_waived, &at);
+            let duty = if request.meets_a_change_of(account) {
+                Duty::Uncertain(Allowance::Overlap)
+            } else {
+                request.duty(entity, name, &seen, stored)
+            };
+            let duty = account.with_stamps(duty, is_waived, &at);
+            for tokens in amounts(request.operation, name) {
+                account.note_amount(tokens);
+            }
             stakes.push(Stake {
                 account: id.account(name),
                 amount: amount.map(|tokens| Milli::from(*tokens) * TOKEN),
@@ -347,6 +367,8 @@ impl<'a> Model<'a> {
             &stake.at,
             self.account(&stake.account).expect("it has a stake"),
         );
+        account.is_on_bucket |=
+            stake.amount.is_some() && matches!(stake.duty, Duty::Enforced | Duty::Soft);
         match (stake.amount, stake.duty) {
             (None, _) | (_, Duty::Bypassed) => account.each().for_each(|states| {
                 states.maybe_write(at, Allowance::WindowOpening, |balance| balance.touch(at));
@@ -375,6 +397,7 @@ impl<'a> Model<'a> {
             return;
         };
         account.debt += amount;
+        account.note_amount(amount);
         for states in account.each() {
             states.maybe_write(&stake.at, why, |balance| {
                 balance.touch(&stake.at);
@@ -429,6 +452,22 @@ fn resource_of(operation: &Operation) -> Option<&str> {
             .filter(|own| own.also.is_empty())
             .map(|own| own.resource.as_str()),
     }
+}
+
+/// Each amount of a limit that a call can take or give back, on any of its resources.
+pub fn amounts<'a>(operation: &'a Operation, limit: &'a str) -> impl Iterator<Item = Milli> + 'a {
+    operation.acquire().into_iter().flat_map(move |acquire| {
+        let asked = [&acquire.consume].into_iter().chain(acquire.also.values());
+        let asked = asked.filter_map(move |amounts| Some(Milli::from(*amounts.get(limit)?)));
+        let calls = acquire.within.iter().map(|call| &call.amounts);
+        let later = calls.chain([&acquire.adjust]);
+        let later = later.filter_map(move |amounts| Some(Milli::from(*amounts.get(limit)?)));
+        asked.chain(later).map(|tokens| tokens.abs() * TOKEN)
+    })
+}
+
+fn is_setter(operation: &Operation) -> bool {
+    Command::of(&operation.intent).is_some_and(|command| !matches!(command, Command::Credit { .. }))
 }
 
 /// Whether a call can give a bucket other terms, or tokens.

@@ -218,8 +218,8 @@ impl Balance {
             self.high = self.high.max(most.capacity);
         }
         if least == most || self.is_quota {
-            // The change sends the next acquire to the slow path.
-            self.stored = 0;
+            // The change sends the next acquire to the slow path, which cuts its shard to its share.
+            (self.stored, self.burst) = (0, 0);
         }
         if !self.is_quota {
             self.topped_up = 0;
@@ -359,8 +359,19 @@ impl Balance {
         self.high = (self.high + amount).min(self.bound());
     }
 
+    /// A lease that has just `taken` some gives this much back. Only its own shard gets it, up to its share.
+    pub fn refund(&mut self, amount: Milli, taken: Milli, at: &Moment) {
+        if at.shards == 1 || amount <= taken {
+            return self.restore(amount, at);
+        }
+        self.restore(taken, at);
+        let share = self.least.capacity / Milli::from(at.shards);
+        self.low = self.low.max(amount.min(share) - self.debt);
+        self.doubts.insert(Allowance::ShardDraw);
+    }
+
     /// This much has come back, as far as there was room.
-    pub fn restore(&mut self, amount: Milli, at: &Moment) {
+    fn restore(&mut self, amount: Milli, at: &Moment) {
         self.credit_low(at);
         self.low = (self.low + amount).min(self.ceiling());
     }

@@ -31,7 +31,7 @@ pub struct Bucket {
     pub shards: i64,
     /// The count that its items have, if it has any.
     stored_shards: Option<i64>,
-    is_heated: bool,
+    pub is_heated: bool,
     requests: usize,
     /// When something other than time last gave it tokens, and which role did.
     pub credited: Option<(i64, String)>,

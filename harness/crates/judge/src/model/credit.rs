@@ -57,6 +57,9 @@ impl Model<'_> {
         for (name, account) in &mut bucket.accounts {
             // It acts only on limits that config holds.
             let is_certain = is_certain && account.limit().is_some();
+            if matches!(credit, Credit::TopUp(amounts) if amounts.contains_key(name)) {
+                account.forget_grain();
+            }
             for states in account.each() {
                 match credit {
                     Credit::Reset(Some(names)) if !names.contains(name) => {}

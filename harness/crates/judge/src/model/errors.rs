@@ -294,7 +294,7 @@ impl Model<'_> {
         let is_usable = |name: &String| {
             let is_on_bucket = accounts
                 .and_then(|all| all.get(name))
-                .is_some_and(|own| own.is_settled());
+                .is_some_and(|own| own.is_on_bucket && own.is_settled());
             limits.iter().any(|limit| limit.name == *name)
                 && (is_on_bucket || matches!(credit, Credit::Reset(_)))
         };

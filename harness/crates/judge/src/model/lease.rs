@@ -2,11 +2,13 @@
 
 use super::Model;
 use super::account::Account;
-use super::acquire::{Duty, Request, Stake, may_change_a_balance};
+use super::acquire::{Duty, Request, Stake, amounts, may_change_a_balance};
 use super::allowance::Allowance;
 use super::balance::{Balance, Moment};
 use super::terms::{Milli, TOKEN};
 use domain::action::Acquire;
+use domain::history::{Entry, Operation};
+use domain::steps::lease::LeaseMethod;
 
 #[derive(Default)]
 pub struct Lease {
@@ -55,11 +57,11 @@ impl Model<'_> {
             if change > 0 {
                 self.maybe_charge(&stake, change * times, &at);
             }
-            // An adjustment that fails raises inside the lease, which may then be rolled back.
-            let change = match self.operation(id).outcome.is_admitted() {
+            // The work is done, so an adjustment that fails is not rolled back (zae-limiter #682).
+            let change = match is_adjustment_known(self.operation(id)) {
                 true if change > 0 => continue,
                 true => change,
-                false => change.min(-stake.amount.unwrap_or(0)),
+                false => -amounts(self.operation(id), &stake.account.limit).sum::<Milli>(),
             };
             let never_taken = if is_debited(&stake) {
                 0
@@ -95,19 +97,28 @@ impl Model<'_> {
         }
     }
 
-    /// Once the caller is back, and met no fault, the change has landed.
+    /// Once the caller is back, and met no fault, the change has landed. After a fault, a debit that was written stays.
     pub(super) fn end_release(&mut self, id: usize) {
         let Some(Lease { changes, release }) = self.leases.remove(&id) else {
             return;
         };
-        let rivals = self.rivals(id, release.unwrap_or(self.position));
-        let is_sure = self.operation(id).outcome.is_admitted()
-            && !self.history.is_disturbed(id)
-            && !rivals.iter().any(|rival| may_change_a_balance(rival));
-        for (stake, change) in changes
-            .iter()
-            .filter(|(stake, _)| is_sure && is_debited(stake))
+        let release = release.unwrap_or(self.position);
+        if self
+            .rivals(id, release)
+            .into_iter()
+            .any(may_change_a_balance)
         {
+            return;
+        }
+        let is_whole = self.operation(id).outcome.is_admitted() && !self.history.is_disturbed(id);
+        for (stake, change) in changes.iter().filter(|(stake, _)| is_debited(stake)) {
+            let change = match is_whole {
+                true => *change,
+                false => self.debited_since(id, release, stake).min(*change).max(0),
+            };
+            if change == 0 {
+                continue;
+            }
             let at = self.moment_of_release(stake);
             // A shard's room for a refund is known only if nothing has happened since the debit.
             let is_undisturbed = stake.at.is_calm && self.rivals(id, stake.at.position).is_empty();
@@ -123,18 +134,31 @@ impl Model<'_> {
                     turned <= stake.at.position
                         && (stake.at.is_telling() || !balance.period.may_serve_previous(&stake.at))
                 };
-                states.adjust(&at, |balance| match *change {
+                states.adjust(&at, |balance| match change {
                     _ if is_quota && !is_same_period(balance) => {}
                     debit @ 1.. => balance.charge(debit, &at),
-                    refund if has_room => balance.restore(-refund, &at),
+                    refund if has_room => balance.refund(-refund, stake.amount.unwrap_or(0), &at),
                     _ => drop(balance.doubts.insert(Allowance::ShardDraw)),
                 });
             }
             let is_recent = |account: &mut Account| account.period_began() <= stake.at.position;
-            if *change < 0 && self.account(&stake.account).is_some_and(is_recent) {
+            if change < 0 && self.account(&stake.account).is_some_and(is_recent) {
                 self.books.refund(id, &stake.account, -change);
             }
         }
+    }
+
+    fn debited_since(&self, id: usize, position: usize, stake: &Stake) -> Milli {
+        let account = &stake.account;
+        let log = self.history.log[position..self.position].iter();
+        let changes = log.flat_map(|entry| match entry {
+            Entry::Exchange(exchange) if exchange.operation == id => &exchange.changes[..],
+            _ => &[],
+        });
+        changes
+            .filter(|change| change.bucket() == Some((&account.entity, &account.resource)))
+            .map(|change| Milli::from(change.debit(&account.limit).max(0)))
+            .sum()
     }
 
     fn moment_of_release(&mut self, stake: &Stake) -> Moment {
@@ -144,6 +168,16 @@ impl Model<'_> {
             ..self.now(shards)
         }
     }
+}
+
+/// A lease whose end fails does not tell which of its calls of `consume` were refused.
+fn is_adjustment_known(operation: &Operation) -> bool {
+    let mut calls = operation
+        .acquire()
+        .into_iter()
+        .flat_map(|whole| &whole.within);
+    operation.outcome.is_admitted()
+        || !calls.any(|call| matches!(call.method, LeaseMethod::Consume))
 }
 
 fn is_debited(stake: &Stake) -> bool {

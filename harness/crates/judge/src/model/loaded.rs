@@ -50,6 +50,7 @@ impl Model<'_> {
             bucket.accounts = names.into_iter().filter_map(account).collect();
             let until = bucket.expiry(at.now_ms);
             for (name, account) in &mut bucket.accounts {
+                account.forget_grain();
                 account.change(configured(name), until, Allowance::Loaded, &at);
             }
         }

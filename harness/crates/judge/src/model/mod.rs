@@ -10,6 +10,7 @@ mod balance;
 mod bucket;
 mod command;
 mod config;
+mod contest;
 mod credit;
 pub mod curve;
 mod errors;
@@ -206,15 +207,22 @@ impl<'a> Model<'a> {
 
     /// The calls of other steps that are running, or have sent a request since `from` in the log.
     fn rivals(&self, id: usize, from: usize) -> Vec<&'a Operation> {
+        let rivals = self.numbered_rivals(id, from).into_iter();
+        rivals.map(|(_, rival)| rival).collect()
+    }
+
+    fn numbered_rivals(&self, id: usize, from: usize) -> Vec<(usize, &'a Operation)> {
         let senders = self.history.log[from..self.position].iter();
         let senders = senders.filter_map(|entry| match entry {
             Entry::Exchange(exchange) => Some(exchange.operation),
             _ => None,
         });
         let others: BTreeSet<usize> = senders.chain(self.active.iter().copied()).collect();
-        let others = others.into_iter().map(|other| self.operation(other));
+        let others = others
+            .into_iter()
+            .map(|other| (other, self.operation(other)));
         let step = self.operation(id).step;
-        others.filter(|other| other.step != step).collect()
+        others.filter(|(_, other)| other.step != step).collect()
     }
 
     /// Now, by the true clock, for what is not a client's doing.

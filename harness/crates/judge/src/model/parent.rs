@@ -19,8 +19,9 @@ impl Model<'_> {
         let own = BucketId::new(&request.acquire.entity, &request.acquire.resource);
         let obeys_a_seeded_stamp =
             self.bucket(&own).is_hand_edited && request.acquire.path == Path::Fast;
+        let meets_a_change = request.meets_a_change();
         let is_judged = request.disturbance != Some(Allowance::Fault)
-            && !request.meets_a_change
+            && !meets_a_change
             && !obeys_a_seeded_stamp;
         let mut wrong = Vec::new();
         for stake in &mut request.stakes {
@@ -41,7 +42,7 @@ impl Model<'_> {
             let is_right =
                 debit == kept || may_be_late && is_admitted && kept < debit && debit <= amount;
             let is_due = matches!(stake.duty, Duty::Enforced | Duty::Soft);
-            if (is_judged || obeys_a_seeded_stamp) && is_due && !is_right {
+            if (is_judged || obeys_a_seeded_stamp || meets_a_change) && is_due && !is_right {
                 let what = format!(
                     "took {} from the parent's {}, where {} was due",
                     debit / TOKEN,

@@ -43,13 +43,19 @@ impl Streak {
 impl Model<'_> {
     pub(super) fn judge_refusal(&mut self, request: &Request) {
         let streak = self.streak.extend(self.history, request.id);
-        let gates = self.gates(request);
+        let mut gates = self.gates(request);
         let is_outdated = self.is_from_an_outdated_cache(request, credits);
         // A slow call's refusal is judged at both ends of its span.
         let disturbance = request
             .disturbance
             .filter(|why| *why != Allowance::SlowCall);
         let excuse = disturbance.or(is_outdated.then_some(Allowance::RejectionCache));
+        let is_bounded = disturbance.is_some() && !is_outdated && self.is_contest_bounded(request);
+        if is_bounded {
+            for gate in &mut gates {
+                gate.room.low = self.uncontested(request, gate.stake);
+            }
+        }
         let is_certain =
             |gate: &Gate| gate.stake.duty == Duty::Enforced && gate.room.high < gate.amount;
         let unsure: Vec<&Gate> = gates
@@ -58,7 +64,7 @@ impl Model<'_> {
             .collect();
         let open_by = (!gates.iter().any(is_certain)).then(|| doubts(&unsure, excuse));
         let withheld = match unsure[..] {
-            _ if excuse.is_some() => None,
+            _ if excuse.is_some() && !is_bounded => None,
             // A year on, every bucket is full, however it is split.
             _ if request.operation.step.is_none() => unsure
                 .iter()
@@ -66,7 +72,8 @@ impl Model<'_> {
                 .then_some(None),
             [] => Some(None),
             [split] if self.has_drawn_every_shard(request, split, &gates, streak) => {
-                let spread = Milli::from(split.stake.at.shards) * split.amount.max(TOKEN);
+                let account = self.account(&split.stake.account).expect("it has a stake");
+                let spread = account.enough_for_some_shard(split.amount, split.stake.at.shards);
                 (split.room.low >= spread).then_some(Some((split, split.room.low - spread + TOKEN)))
             }
             _ => None,

@@ -59,13 +59,12 @@ fn at_the_bound(allowance: Allowance, past: i64) -> (Story, Invariant) {
             (story.end(id, limited(0)), Invariant::TooFew)
         }
         Allowance::Overlap => {
-            let mut story = ten();
-            let rival = story.begin_acquire(1);
-            let story = match past {
-                0 => story.refuse(1).end(rival, admitted()),
-                _ => story.end(rival, admitted()).refuse(1),
-            };
-            (story, Invariant::TooFew)
+            let mut story = ten().admit(1);
+            let rival = story.begin_acquire(4);
+            (
+                story.refuse(6 - past).end(rival, limited(0)),
+                Invariant::TooFew,
+            )
         }
         Allowance::SlowCall => {
             let mut story = Story::of(entity(), session(10));
@@ -95,10 +94,7 @@ fn at_the_bound(allowance: Allowance, past: i64) -> (Story, Invariant) {
                 .admit(1)
                 .split(true)
                 .admit(4);
-            (
-                (0..19 + past).fold(story, |story, _| story.refuse(1)),
-                Invariant::TooFew,
-            )
+            (refused(story, 1, 19 + past), Invariant::TooFew)
         }
         Allowance::WindowOpening => {
             let story = Story::of(entity(), both)
@@ -132,6 +128,10 @@ fn at_the_bound(allowance: Allowance, past: i64) -> (Story, Invariant) {
             )
         }
     }
+}
+
+fn refused(story: Story, tokens: i64, times: i64) -> Story {
+    (0..times).fold(story, |story, _| story.refuse(tokens))
 }
 
 fn every_allowance() -> Vec<(String, Allowance)> {
@@ -194,4 +194,92 @@ fn the_doubt_of_a_skewed_clock_ends() {
         .admit(10);
     let story = story.by("app", "0.17.0", 0).wait(2 * HOUR).admit(11);
     assert_eq!(story.breaches(), [(Invariant::Rate, 1)]);
+}
+
+#[test]
+fn an_overlapping_setter_excuses_an_admission_only_if_it_changes_that_limit() {
+    let overlapped = |limits| {
+        let mut story = Story::of(entity(), session(10)).admit(1);
+        let id = story.begin_acquire(6);
+        story.set(entity(), limits).end(id, admitted())
+    };
+    let beside = json!({"x": session(10)["x"], "y": {"capacity": 3}});
+    for limits in [session(10), beside] {
+        assert_eq!(overlapped(limits.clone()).admit(3).breaches(), []);
+        assert_eq!(
+            overlapped(limits).admit(4).breaches(),
+            [(Invariant::Quota, 1)]
+        );
+    }
+    assert_eq!(overlapped(session(2)).breaches(), []);
+}
+
+#[test]
+fn an_adjustment_that_fails_refunds_no_more_than_it_asked() {
+    let failed = |adjustment: i64, written: i64| {
+        let mut story = Story::of(entity(), rate(20)).with(json!({"adjust": {"x": adjustment}}));
+        let id = story.begin_acquire(4);
+        story.enter_lease(id);
+        let item = json!({"b_x_tk": 0, "b_x_tc": written * 1000});
+        story.send(id, None, vec![(Key::bucket("", "alice", "chat", 0), item)]);
+        story.send(id, Some(Injection::Deny), Vec::new());
+        story
+            .end(id, raised("ClientError", json!({})))
+            .with(json!({}))
+    };
+    for (adjustment, written, left) in [(-1, 0, 17), (12, 0, 16), (12, 12, 4)] {
+        let admitting = |times| failed(adjustment, written).admit(times).breaches();
+        assert_eq!(admitting(left), []);
+        assert_eq!(admitting(left + 1), [(Invariant::Rate, 1)]);
+    }
+}
+
+#[test]
+fn a_split_quota_strands_only_what_its_shares_and_requests_leave_over() {
+    let drained = |capacity, tokens, times| {
+        let story = Story::of(entity(), session(capacity));
+        let story = story.acquire(tokens, admitted()).split(true);
+        let story = (1..times).fold(story, |story, _| story.acquire(tokens, admitted()));
+        refused(story, tokens, 20).breaches()
+    };
+    // Each of the two shards can be left with nothing, with half a token, and with 2 tokens.
+    for (capacity, tokens, due) in [(16, 4, 4), (15, 1, 14), (20, 4, 4)] {
+        assert_eq!(drained(capacity, tokens, due), []);
+        assert!(matches!(
+            drained(capacity, tokens, due - 1)[..],
+            [(Invariant::TooFew, _)]
+        ));
+    }
+}
+
+#[test]
+fn a_credit_to_one_shard_is_sure_only_up_to_its_share() {
+    let credited = |spent| {
+        let story = Story::of(entity(), rate(12)).admit(12).split(true);
+        let story = story
+            .with(json!({"adjust": {"x": -20}}))
+            .acquire(0, admitted());
+        refused(story.with(json!({})).admit(spent), 1, 20).breaches()
+    };
+    assert_eq!(credited(5), []);
+    assert_eq!(credited(4), [(Invariant::TooFew, 1)]);
+}
+
+#[test]
+fn a_fault_excuses_a_refusal_only_by_what_the_call_may_have_kept() {
+    let refused = |fault, tokens| {
+        let mut story = Story::of(entity(), rate(10)).admit(1);
+        let id = story.begin_acquire(tokens);
+        story.send(id, Some(fault), Vec::new());
+        !story.end(id, limited(0)).breaches().is_empty()
+    };
+    assert_eq!(
+        [5, 4].map(|tokens| refused(Injection::Throttle, tokens)),
+        [false, true]
+    );
+    assert_eq!(
+        [4, 3].map(|tokens| refused(Injection::LostReply, tokens)),
+        [false, true]
+    );
+    assert!(!refused(Injection::Conflict, 1));
 }

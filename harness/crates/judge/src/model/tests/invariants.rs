@@ -272,3 +272,25 @@ fn a_parent_is_debited_by_what_its_child_kept() {
         [[(Cascade, 1)]; 3]
     );
 }
+
+#[test]
+fn a_top_up_may_refuse_a_limit_that_no_request_has_put_on_the_bucket() {
+    let added = || {
+        let both = json!({"x": {"capacity": 10}, "y": {"capacity": 10}});
+        let story = Story::of(resource(), rate(10)).admit(1);
+        story.set(resource(), both).wait(2 * MINUTE)
+    };
+    let refused = |story: Story| {
+        let intent = Intent::Call("top_up".into(), alice(json!({"amounts": {"y": 1}})));
+        story
+            .act(intent, Vec::new(), raised("ValidationError", json!({})))
+            .breaches()
+    };
+    let other = alice(json!({"amounts": {"x": 1}}));
+    assert_eq!(refused(added().admit(1)), []);
+    assert_eq!(refused(added().call("top_up", other, Vec::new())), []);
+    assert_eq!(
+        refused(added().with(json!({"consume": {"y": 1}})).admit(1)),
+        [(Error, 1)]
+    );
+}
