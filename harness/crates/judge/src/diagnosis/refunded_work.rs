@@ -2,7 +2,7 @@
 
 use super::scene::Write;
 use super::{Effect, Lead};
-use crate::table::bucket::{MILLI, in_tokens};
+use domain::table::bucket::{MILLI, in_tokens};
 use scenario::invariants::Cause;
 
 pub fn find(write: &Write) -> Option<(Lead, Effect)> {

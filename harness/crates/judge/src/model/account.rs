@@ -3,7 +3,7 @@
 use super::allowance::{Allowance, Doubts};
 use super::balance::{Balance, Moment};
 use super::states::States;
-use super::terms::{self, Milli, UNBOUNDED};
+use super::terms::{self, Milli, TOKEN, UNBOUNDED};
 use domain::table::config::Limit;
 
 /// Terms that a bucket need not have given up yet.
