@@ -1,23 +1,16 @@
 //! A writer before 0.15 gives a whole bucket the schedule of one limit, and another limit takes it on.
 
-use super::Lead;
-use super::scene::Scene;
-use domain::release::Capability;
-use scenario::invariants::Cause;
+use super::prelude::*;
 
-pub fn find(scene: &Scene) -> Option<Lead> {
-    let limit = scene.violation.limit.as_ref()?;
-    let own = [&limit.schedule, &limit.reset_schedule].map(|schedule| !schedule.is_empty());
+pub fn find(scene: &Scene) -> Option<Blame> {
+    let (limit, name) = (scene.limit?, &scene.limit?.name);
     let (key, _) = scene.shards.iter().find(|(_, shard)| {
-        let stored = shard.schedules(&limit.name).map(|text| text.is_some());
-        stored[0] && !own[0] || stored[1] && !own[1]
+        let [schedule, resets] = shard.schedules(name).map(|text| text.is_some());
+        schedule && limit.schedule.is_empty() || resets && limit.reset_schedule.is_empty()
     })?;
     let provenance = scene.trail.provenance(key);
     let culprit = provenance.scheduler.or(provenance.maker)?;
-    let how = format!(
-        "gave the bucket a schedule that `{}` does not have, and takes on",
-        limit.name
-    );
+    let how = format!("gave the bucket a schedule that `{name}` does not have, and takes on");
     (scene.history.operations[culprit].lacks(Capability::SessionQuotas))
-        .then(|| Lead::new(Cause::InheritedSchedule, culprit, how))
+        .then(|| Blame::new(Cause::InheritedSchedule, culprit, how))
 }

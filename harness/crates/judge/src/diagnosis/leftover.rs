@@ -1,19 +1,11 @@
 //! A write from before 0.15 leaves the fast path open past the end of a window (ADR-142).
 
-use super::scene::Write;
-use super::{Effect, Lead};
-use scenario::invariants::Cause;
+use super::prelude::*;
 
-pub fn find(write: &Write) -> Option<(Lead, Effect)> {
-    let ([_, after], debit) = (write.balances(), write.change.debit(&write.limit.name));
-    let clock_ms = write.exchange.at_ms + write.author().skew_ms.max(0);
-    after?
-        .window_end_ms()
-        .filter(|end_ms| *end_ms <= clock_ms && debit > 0)?;
-    let culprit = write.trail.provenance(&write.change.key).old_writer?;
+pub fn find(write: &Write) -> Option<Blame> {
+    let clock_ms = write.exchange.at_ms + write.author.skew_ms.max(0);
+    let culprit = write.provenance().old_writer?;
     let how = "left the fast path open, so the balance of an ended window was spent";
-    Some((
-        Lead::new(Cause::Leftover, culprit, how),
-        Effect::Added(debit),
-    ))
+    (write.after?.window_end_ms()? <= clock_ms && write.debit() > 0)
+        .then(|| Blame::new(Cause::Leftover, culprit, how).adding(write.debit()))
 }

@@ -1,27 +1,16 @@
 //! A slow pass applies its override's schedule or window to the numbers that the bucket has.
 
-use super::scene::Write;
-use super::{Effect, Lead};
-use domain::table::bucket::MILLI;
-use scenario::invariants::Cause;
+use super::prelude::*;
+use crate::model::have_one_shape;
 
-pub fn find(write: &Write) -> Option<(Lead, Effect)> {
-    let name = &write.limit.name;
-    let own = write
-        .author()
-        .acquire()?
-        .limits
-        .as_ref()?
-        .get(name)?
-        .as_stored(name);
-    let stored = write.balances()[0]?.terms;
-    let has_other_shape = own.schedule != write.limit.schedule
-        || own.reset_schedule != write.limit.reset_schedule
-        || own.reset_after != write.limit.reset_after;
-    let most = stored
-        .capacity
-        .max((write.limit.peak_capacity().max(own.peak_capacity()) * MILLI as f64) as i64);
+pub fn find(write: &Write) -> Option<Blame> {
+    let (limit, overrides) = (write.limit, write.author.acquire()?.limits.as_ref()?);
+    let given = overrides.get(&limit.name)?.as_stored(&limit.name);
+    let stored = write.before?.terms;
+    let has_other_shape = !have_one_shape(&given, limit) || !given.schedule.is_empty();
+    let peak = limit.peak_capacity().max(given.peak_capacity());
+    let most = stored.capacity.max((peak * MILLI as f64) as i64);
     let how = "applied the schedule of its own `limits` to the numbers that the bucket had";
-    let is_mixed = stored != own.terms() && (has_other_shape || !own.schedule.is_empty());
-    is_mixed.then(|| (write.lead(Cause::MixedTerms, how), Effect::Shifted(most)))
+    (stored != given.terms() && has_other_shape)
+        .then(|| write.blame(Cause::MixedTerms, how).shifting(most))
 }

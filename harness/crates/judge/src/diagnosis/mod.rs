@@ -40,270 +40,113 @@ mod unmade_shard;
 mod unreadable;
 mod unrecorded_grant;
 
-use std::collections::{BTreeMap, VecDeque};
+/// What the mechanisms are written with.
+mod prelude {
+    pub use super::Blame;
+    pub use super::scene::{Scene, Write, has_reset_between};
+    pub use crate::model::AccountId;
+    pub use domain::history::{Intent, Operation};
+    pub use domain::release::Capability;
+    pub use domain::table::bucket::{Bucket, MILLI, in_tokens};
+    pub use scenario::invariants::{Cause, Invariant};
+}
+
+use std::collections::BTreeMap;
 
 use crate::breach::{Breach, Subject};
-use crate::model::{self, AccountId, Violation};
+use crate::model::{self, Violation};
+use Mechanism::{InState, InWrite};
 use domain::history::{Entry, Exchange, History};
 use domain::table::Table;
-use domain::table::bucket::MILLI;
-use scenario::invariants::{Cause, Invariant};
-use scene::{Scene, Write};
+use prelude::*;
 use trail::Trail;
 
 #[derive(Clone, Copy)]
 pub enum Mechanism {
     /// Looks at the bucket as a violation found it. It accounts for all of that violation.
-    State(fn(&Scene) -> Option<Lead>),
+    InState(fn(&Scene) -> Option<Blame>),
     /// Looks at one write. It accounts for as many tokens as that write put in or took out.
-    Write(fn(&Write) -> Option<(Lead, Effect)>),
+    InWrite(fn(&Write) -> Option<Blame>),
 }
 
 pub const MECHANISMS: &[Mechanism] = &[
-    Mechanism::State(blamed_child::find),
-    Mechanism::State(child_made_bucket::find),
-    Mechanism::Write(clamped_top_up::find),
-    Mechanism::Write(dropped_refund::find),
-    Mechanism::State(inherited_schedule::find),
-    Mechanism::Write(late_refund::find),
-    Mechanism::Write(leftover::find),
-    Mechanism::State(lost_reset::find),
-    Mechanism::Write(missed_clamp::find),
-    Mechanism::State(missing_balance::find),
-    Mechanism::Write(mixed_override::find),
-    Mechanism::Write(old_split::find),
-    Mechanism::State(pending_default::find),
-    Mechanism::State(punctuated_name::find),
-    Mechanism::Write(raced_cut::find),
-    Mechanism::State(raw_error::find),
-    Mechanism::Write(refunded_work::find),
-    Mechanism::State(remembered_policy::find),
-    Mechanism::State(removed_limit::find),
-    Mechanism::Write(rewound_refill::find),
-    Mechanism::State(scheduled_wait::find),
-    Mechanism::State(share_too_small::find),
-    Mechanism::Write(skipped_reset::find),
-    Mechanism::Write(stale_count::find),
-    Mechanism::State(stale_stamp::find),
-    Mechanism::State(stale_terms::find),
-    Mechanism::State(stranded_refill::find),
-    Mechanism::State(stuck_window::find),
-    Mechanism::Write(swept::find),
-    Mechanism::State(unenforced::find),
-    Mechanism::Write(uneven_counts::find),
-    Mechanism::State(unmade_shard::find),
-    Mechanism::State(unreadable::find),
-    Mechanism::Write(unrecorded_grant::find),
+    InState(blamed_child::find),
+    InState(child_made_bucket::find),
+    InWrite(clamped_top_up::find),
+    InWrite(dropped_refund::find),
+    InState(inherited_schedule::find),
+    InWrite(late_refund::find),
+    InWrite(leftover::find),
+    InState(lost_reset::find),
+    InWrite(missed_clamp::find),
+    InState(missing_balance::find),
+    InWrite(mixed_override::find),
+    InWrite(old_split::find),
+    InState(pending_default::find),
+    InState(punctuated_name::find),
+    InWrite(raced_cut::find),
+    InState(raw_error::find),
+    InWrite(refunded_work::find),
+    InState(remembered_policy::find),
+    InState(removed_limit::find),
+    InWrite(rewound_refill::find),
+    InState(scheduled_wait::find),
+    InState(share_too_small::find),
+    InWrite(skipped_reset::find),
+    InWrite(stale_count::find),
+    InState(stale_stamp::find),
+    InState(stale_terms::find),
+    InState(stranded_refill::find),
+    InState(stuck_window::find),
+    InWrite(swept::find),
+    InState(unenforced::find),
+    InWrite(uneven_counts::find),
+    InState(unmade_shard::find),
+    InState(unreadable::find),
+    InWrite(unrecorded_grant::find),
 ];
 
 #[derive(Debug, Clone)]
-pub struct Lead {
+pub struct Blame {
     cause: Cause,
     /// The operation to blame.
     culprit: usize,
     /// What it did. This follows its name.
     how: String,
-}
-
-/// In thousandths of a token.
-#[derive(Debug, Clone, Copy)]
-pub enum Effect {
-    Added(i64),
-    Removed(i64),
-    /// It moved a period, so tokens can come too early and then too late.
-    Shifted(i64),
-}
-
-/// A write's lead, and how much it has yet to account for.
-struct Open {
-    lead: Lead,
+    /// For a write, the whole tokens that it put in and took out, and has yet to account for.
     extra: i64,
     missing: i64,
-    until_ms: i64,
-    /// Its breach under each invariant, once it has one.
-    breaches: BTreeMap<Invariant, usize>,
 }
 
-struct Inquiry<'a> {
-    history: &'a History,
-    mechanisms: &'a [Mechanism],
-    trail: Trail,
-    /// For each account, the violations that are yet to come.
-    ahead: BTreeMap<&'a AccountId, VecDeque<&'a Violation>>,
-    open: BTreeMap<&'a AccountId, Vec<Open>>,
-    /// The breach of each account, cause and instant.
-    bursts: BTreeMap<(AccountId, Cause, i64), usize>,
-    breaches: Vec<Breach>,
-}
-
-impl Lead {
-    /// Whether the excess was taken from a bucket. What is let through without a debit has only its requests for a bound.
-    fn is_from_a_balance(&self, violation: &Violation) -> bool {
-        [Invariant::Quota, Invariant::Rate].contains(&violation.invariant)
-            && self.cause != Cause::Unenforced
-    }
-
+impl Blame {
     fn new(cause: Cause, culprit: usize, how: impl Into<String>) -> Self {
-        let how = how.into();
         Self {
             cause,
             culprit,
-            how,
-        }
-    }
-}
-
-pub fn explain(
-    history: &History,
-    violations: &[Violation],
-    mechanisms: &[Mechanism],
-) -> Vec<Breach> {
-    if violations.is_empty() {
-        return Vec::new();
-    }
-    let mut inquiry = Inquiry {
-        history,
-        mechanisms,
-        trail: Trail::default(),
-        ahead: BTreeMap::new(),
-        open: BTreeMap::new(),
-        bursts: BTreeMap::new(),
-        breaches: Vec::new(),
-    };
-    for violation in violations {
-        if let Some(account) = &violation.account {
-            inquiry
-                .ahead
-                .entry(account)
-                .or_default()
-                .push_back(violation);
-        }
-    }
-    let (mut position, mut rest) = (0, violations.iter().peekable());
-    history.replay(|entry, table| {
-        if let Entry::Exchange(exchange) = entry {
-            inquiry.examine(exchange, table);
-        }
-        inquiry.trail.follow(history, entry, table);
-        while let Some(violation) = rest.next_if(|violation| violation.position == position) {
-            inquiry.share_out(violation, table);
-        }
-        position += 1;
-    });
-    inquiry.breaches
-}
-
-impl Inquiry<'_> {
-    fn examine(&mut self, exchange: &Exchange, table: &Table) {
-        for change in &exchange.changes {
-            for (account, ahead) in &self.ahead {
-                let is_own = change.bucket() == Some((&account.entity, &account.resource));
-                let Some(limit) = ahead
-                    .iter()
-                    .find_map(|own| own.limit.as_ref())
-                    .filter(|_| is_own)
-                else {
-                    continue;
-                };
-                let write = Write {
-                    history: self.history,
-                    exchange,
-                    change,
-                    account,
-                    limit,
-                    namespace: table.default_namespace(),
-                    trail: &self.trail,
-                };
-                let mut found: Vec<(Lead, Effect)> = (self.mechanisms.iter())
-                    .filter_map(|mechanism| match mechanism {
-                        Mechanism::Write(find) => find(&write),
-                        Mechanism::State(_) => None,
-                    })
-                    .collect();
-                found.sort_by_key(|(lead, _)| lead.cause);
-                // What a write does to a quota is gone after the next period. A rate limit can carry it on.
-                let lasts_ms = match limit.is_quota() {
-                    true => model::recovery_ms(limit, exchange.at_ms).saturating_mul(2),
-                    false => i64::MAX,
-                };
-                let open = found.into_iter().map(|(lead, effect)| {
-                    Open::new(lead, effect, exchange.at_ms.saturating_add(lasts_ms))
-                });
-                self.open.entry(account).or_default().extend(open);
-            }
+            how: how.into(),
+            extra: 0,
+            missing: 0,
         }
     }
 
-    fn share_out(&mut self, violation: &Violation, table: &Table) {
-        let scene = Scene::new(
-            self.history,
-            violation,
-            table.default_namespace(),
-            &self.trail,
-        );
-        let leads = self
-            .mechanisms
-            .iter()
-            .filter_map(|mechanism| match mechanism {
-                Mechanism::State(find) => find(&scene),
-                Mechanism::Write(_) => None,
-            });
-        let lead = leads.min_by_key(|lead| lead.cause);
-        let mut left = violation.amount;
-        let account = violation.account.as_ref();
-        let open = account
-            .and_then(|account| self.open.get_mut(account))
-            .filter(|_| lead.is_none());
-        for open in open.into_iter().flat_map(|all| all.iter_mut().rev()) {
-            let share = open.take(violation.invariant, left, scene.operation.began_ms);
-            if share > 0 {
-                let index = *open.breaches.entry(violation.invariant).or_insert_with(|| {
-                    self.breaches.push(breach(&scene, Some(&open.lead), 0));
-                    self.breaches.len() - 1
-                });
-                self.breaches[index].add(scene.operation.step, share);
-                left -= share;
-            }
-        }
-        match (&lead, account) {
-            // What a bucket gives out at one instant is held to a bound as a whole.
-            (Some(lead), Some(account)) if lead.is_from_a_balance(violation) => {
-                let key = (account.clone(), lead.cause, scene.operation.ended_ms);
-                let index = *self.bursts.entry(key).or_insert_with(|| {
-                    self.breaches.push(breach(&scene, Some(lead), 0));
-                    self.breaches.len() - 1
-                });
-                self.breaches[index].add(scene.operation.step, left);
-            }
-            _ if left > 0 => self.breaches.push(breach(&scene, lead.as_ref(), left)),
-            _ => {}
-        }
-        if let Some(ahead) = account.and_then(|account| self.ahead.get_mut(account)) {
-            ahead.pop_front();
-        }
-    }
-}
-
-impl Open {
-    fn new(lead: Lead, effect: Effect, until_ms: i64) -> Self {
-        let (extra, missing) = match effect {
-            Effect::Added(amount) => (amount, 0),
-            Effect::Removed(amount) => (0, amount),
-            Effect::Shifted(amount) => (amount, amount),
-        };
-        let in_tokens = |amount: i64| amount.saturating_add(MILLI - 1) / MILLI;
-        Self {
-            lead,
-            extra: in_tokens(extra),
-            missing: in_tokens(missing),
-            until_ms,
-            breaches: BTreeMap::new(),
-        }
+    /// In thousandths of a token.
+    fn adding(self, amount: i64) -> Self {
+        let extra = amount.saturating_add(MILLI - 1) / MILLI;
+        Self { extra, ..self }
     }
 
-    fn take(&mut self, invariant: Invariant, wanted: i64, now_ms: i64) -> i64 {
+    fn removing(self, amount: i64) -> Self {
+        let missing = amount.saturating_add(MILLI - 1) / MILLI;
+        Self { missing, ..self }
+    }
+
+    /// It moved a period, so tokens can come too early and then too late.
+    fn shifting(self, amount: i64) -> Self {
+        self.adding(amount).removing(amount)
+    }
+
+    fn take(&mut self, invariant: Invariant, wanted: i64) -> i64 {
         let left = match invariant {
-            _ if now_ms > self.until_ms => return 0,
             Invariant::Quota | Invariant::Rate => &mut self.extra,
             Invariant::TooFew => &mut self.missing,
             // A wait is wrong for as long as the balance is.
@@ -316,24 +159,185 @@ impl Open {
     }
 }
 
-fn breach(scene: &Scene, lead: Option<&Lead>, amount: i64) -> Breach {
-    let violation = scene.violation;
-    let culprit = lead.map_or(scene.operation, |lead| {
-        &scene.history.operations[lead.culprit]
-    });
-    let message = match lead {
-        None => violation.message.clone(),
-        Some(lead) if lead.culprit == violation.operation => {
-            format!("{} It {}.", violation.message, lead.how)
-        }
-        Some(lead) => format!("{} {} {}.", violation.message, culprit.in_step(), lead.how),
+/// A write that can account for later violations of one account.
+struct Suspect<'a> {
+    account: &'a AccountId,
+    blame: Blame,
+    until_ms: i64,
+}
+
+/// What the shares that make one breach have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    Suspect(usize, Invariant),
+    /// What a bucket gives out at one instant is held to a bound as a whole.
+    Burst(AccountId, Cause, i64),
+    Violation(usize),
+}
+
+struct Diagnosis<'a> {
+    history: &'a History,
+    mechanisms: &'a [Mechanism],
+    /// Those that are yet to come.
+    violations: &'a [Violation],
+    trail: Trail,
+    suspects: Vec<Suspect<'a>>,
+    breaches: Vec<Breach>,
+    /// The place of each in `breaches`.
+    sources: BTreeMap<Source, usize>,
+}
+
+pub fn explain(
+    history: &History,
+    violations: &[Violation],
+    mechanisms: &[Mechanism],
+) -> Vec<Breach> {
+    if violations.is_empty() {
+        return Vec::new();
+    }
+    let mut diagnosis = Diagnosis {
+        history,
+        mechanisms,
+        violations,
+        trail: Trail::default(),
+        suspects: Vec::new(),
+        breaches: Vec::new(),
+        sources: BTreeMap::new(),
     };
-    let cause = lead.map_or(Cause::Unexplained, |lead| lead.cause);
+    let mut position = 0;
+    history.replay(|entry, table| {
+        if let Entry::Exchange(exchange) = entry {
+            diagnosis.examine(exchange, table);
+        }
+        diagnosis.trail.follow(history, entry, table);
+        while let [next, rest @ ..] = diagnosis.violations
+            && next.position == position
+        {
+            diagnosis.violations = rest;
+            diagnosis.share_out(next, table);
+        }
+        position += 1;
+    });
+    diagnosis.breaches
+}
+
+impl Diagnosis<'_> {
+    fn examine(&mut self, exchange: &Exchange, table: &Table) {
+        for change in &exchange.changes {
+            // Each of the bucket's accounts, with the limit of its next violation.
+            let (bucket, mut limits) = (change.bucket(), BTreeMap::new());
+            for violation in self.violations {
+                if let (Some(account), Some(limit)) = (&violation.account, &violation.limit)
+                    && bucket == Some((&account.entity, &account.resource))
+                {
+                    limits.entry(account).or_insert(limit);
+                }
+            }
+            for (account, limit) in limits {
+                let [before, after] = change.balances(&limit.name);
+                let write = Write {
+                    history: self.history,
+                    exchange,
+                    author: &self.history.operations[exchange.operation],
+                    change,
+                    account,
+                    limit,
+                    before,
+                    after,
+                    namespace: table.default_namespace(),
+                    trail: &self.trail,
+                };
+                let found = self
+                    .mechanisms
+                    .iter()
+                    .filter_map(|mechanism| match mechanism {
+                        InWrite(find) => find(&write),
+                        InState(_) => None,
+                    });
+                let mut found = Vec::from_iter(found);
+                found.sort_by_key(|blame| blame.cause);
+                // What a write does to a quota is gone after the next period. A rate limit can carry it on.
+                let lasts_ms = match limit.is_quota() {
+                    true => model::recovery_ms(limit, exchange.at_ms).saturating_mul(2),
+                    false => i64::MAX,
+                };
+                let until_ms = exchange.at_ms.saturating_add(lasts_ms);
+                let suspect = |blame| Suspect {
+                    account,
+                    blame,
+                    until_ms,
+                };
+                self.suspects.extend(found.into_iter().map(suspect));
+            }
+        }
+    }
+
+    fn share_out(&mut self, violation: &Violation, table: &Table) {
+        let scene = Scene::new(self.history, violation, table, &self.trail);
+        let (invariant, operation) = (violation.invariant, scene.operation);
+        let found = self
+            .mechanisms
+            .iter()
+            .filter_map(|mechanism| match mechanism {
+                InState(find) => find(&scene),
+                InWrite(_) => None,
+            });
+        let blame = found.min_by_key(|blame| blame.cause);
+        let mut add = |source, blame: Option<&Blame>, share| {
+            let index = *self.sources.entry(source).or_insert_with(|| {
+                self.breaches.push(breach(&scene, blame));
+                self.breaches.len() - 1
+            });
+            self.breaches[index].add(operation.step, share);
+        };
+        let mut left = violation.amount;
+        for (index, suspect) in self.suspects.iter_mut().enumerate().rev() {
+            if blame.is_none()
+                && scene.account == Some(suspect.account)
+                && operation.began_ms <= suspect.until_ms
+                && let share @ 1.. = suspect.blame.take(invariant, left)
+            {
+                add(
+                    Source::Suspect(index, invariant),
+                    Some(&suspect.blame),
+                    share,
+                );
+                left -= share;
+            }
+        }
+        let source = match (blame.as_ref().map(|blame| blame.cause), scene.account) {
+            // What is let through without a debit has only its requests for a bound.
+            (Some(cause), Some(account))
+                if cause != Cause::Unenforced
+                    && scene.breaks(&[Invariant::Quota, Invariant::Rate]) =>
+            {
+                Source::Burst(account.clone(), cause, operation.ended_ms)
+            }
+            _ => Source::Violation(self.violations.len()),
+        };
+        if left > 0 {
+            add(source, blame.as_ref(), left);
+        }
+    }
+}
+
+/// With no amount yet.
+fn breach(scene: &Scene, blame: Option<&Blame>) -> Breach {
+    let (violation, step) = (scene.violation, scene.operation.step);
+    let id = blame.map_or(violation.operation, |blame| blame.culprit);
+    let culprit = &scene.history.operations[id];
+    let message = match blame {
+        None => violation.message.clone(),
+        Some(blame) if id == violation.operation => {
+            format!("{} It {}.", violation.message, blame.how)
+        }
+        Some(blame) => format!("{} {} {}.", violation.message, culprit.in_step(), blame.how),
+    };
+    let cause = blame.map_or(Cause::Unexplained, |blame| blame.cause);
     Breach {
-        subject: (violation.account.clone())
-            .map_or(Subject::Step(scene.operation.step), Subject::Account),
+        subject: (scene.account.cloned()).map_or(Subject::Step(step), Subject::Account),
         capacity: scene.largest_capacity(),
-        shown: [(scene.operation.step, amount)].into(),
-        ..Breach::new(violation.invariant, cause, amount, culprit, message)
+        shown: BTreeMap::new(),
+        ..Breach::new(violation.invariant, cause, 0, culprit, message)
     }
 }

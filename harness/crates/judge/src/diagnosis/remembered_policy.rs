@@ -1,31 +1,14 @@
 //! A client before 0.16 remembers one cascade for each entity, whatever the resource.
 
-use super::Lead;
-use super::scene::Scene;
-use domain::history::{Intent, Operation};
-use domain::release::Capability;
-use scenario::invariants::Cause;
+use super::prelude::*;
 
-pub fn find(scene: &Scene) -> Option<Lead> {
-    let acquire = scene.operation.acquire()?;
-    scene
-        .violation
-        .account
-        .as_ref()
-        .filter(|own| own.entity != acquire.entity && scene.violation.limit.is_none())?;
-    let earlier = scene.history.operations[..scene.violation.operation]
-        .iter()
-        .rev();
-    let own = earlier
-        .clone()
-        .filter(|other| other.role == scene.operation.role);
-    let mut in_process = own.take_while(|other| !matches!(other.intent, Intent::Open(_)));
-    let has_met_entity = in_process.any(|other| {
-        other
-            .acquire()
-            .is_some_and(|own| own.entity == acquire.entity)
-    });
-    let sets_a_policy = |other: &Operation| match &other.intent {
+pub fn find(scene: &Scene) -> Option<Blame> {
+    let entity = &scene.acquire.filter(|_| scene.is_about_a_parent())?.entity;
+    let of_role = (scene.earlier().iter().rev()).filter(|call| call.role == scene.operation.role);
+    let in_process = of_role.take_while(|call| !matches!(call.intent, Intent::Open(_)));
+    let has_met_entity =
+        (in_process.filter_map(Operation::acquire)).any(|met| met.entity == *entity);
+    let sets_a_policy = |call: &Operation| match &call.intent {
         Intent::Call(method, with) => {
             method.ends_with("_cascade")
                 || with["cascade"].is_boolean() && method != "create_entity"
@@ -33,8 +16,8 @@ pub fn find(scene: &Scene) -> Option<Lead> {
         intent => matches!(intent, Intent::Provision(_)),
     };
     let is_remembered =
-        scene.stamper().is_none() && has_met_entity && earlier.clone().any(sets_a_policy);
+        scene.stamper().is_none() && has_met_entity && scene.earlier().iter().any(sets_a_policy);
     let how = "remembers one cascade for each entity, and had met a policy on a bucket of this one";
     (is_remembered && scene.operation.lacks(Capability::CascadePolicy))
-        .then(|| scene.lead(Cause::RememberedPolicy, how))
+        .then(|| scene.blame(Cause::RememberedPolicy, how))
 }

@@ -1,33 +1,25 @@
 //! A write moves the bucket's one time of refill on, and leaves a limit's reset or refill out (zae-limiter #744).
 
-use super::scene::Write;
-use super::{Effect, Lead};
-use domain::history::Intent;
-use scenario::invariants::Cause;
+use super::prelude::*;
 
-pub fn find(write: &Write) -> Option<(Lead, Effect)> {
-    let ([Some(before), Some(_)], [from_ms, to_ms]) =
-        (write.balances(), write.change.refill_times_ms())
-    else {
-        return None;
-    };
-    let due = before.terms.capacity / write.shard_counts()[1] - before.tokens;
-    let (due, what) = match write.limit.is_quota() {
+pub fn find(write: &Write) -> Option<Blame> {
+    let (limit, [from_ms, to_ms]) = (write.limit, write.change.refill_times_ms());
+    let before = write.after.and(write.before)?;
+    let room = before.terms.capacity / write.shard_counts()[1] - before.tokens;
+    let (skipped, what) = match limit.is_quota() {
         true => (
-            due * i64::from(write.has_edge_between(from_ms, to_ms)),
+            room * i64::from(has_reset_between(limit, from_ms, to_ms)),
             "reset",
         ),
         false => (
-            due.min((write.limit.peak_rate() * (to_ms? - from_ms? - 1) as f64) as i64),
+            room.min((limit.peak_rate() * (to_ms? - from_ms? - 1) as f64) as i64),
             "refill",
         ),
     };
     let how = format!("moved the time of refill past the limit's {what}, and did not apply that");
-    let is_aggregator = write.author().intent == Intent::Aggregate && !write.limit.is_quota();
-    let cause = if is_aggregator {
-        Cause::SkippedRefill
-    } else {
-        Cause::SkippedReset
+    let cause = match write.author.intent {
+        Intent::Aggregate if !limit.is_quota() => Cause::SkippedRefill,
+        _ => Cause::SkippedReset,
     };
-    (write.minted() == 0 && due > 0).then(|| (write.lead(cause, how), Effect::Removed(due)))
+    (write.minted() == 0 && skipped > 0).then(|| write.blame(cause, how).removing(skipped))
 }

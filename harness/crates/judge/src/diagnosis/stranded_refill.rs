@@ -1,24 +1,18 @@
 //! A cascading child that draws a shard with refill due takes the slow path on another shard.
 
-use super::Lead;
-use super::scene::Scene;
-use domain::table::bucket::{Bucket, MILLI};
-use scenario::invariants::{Cause, Invariant};
+use super::prelude::*;
 
-pub fn find(scene: &Scene) -> Option<Lead> {
-    let (name, acquire) = (scene.refusing_limit()?, scene.operation.acquire()?);
-    let asked = i64::from(*acquire.consume.get(name)?) * MILLI;
-    let clock_ms = scene.operation.began_ms + scene.operation.skew_ms;
-    let is_due = |shard: &Bucket| shard.refilled_at_ms().is_some_and(|ms| ms < clock_ms);
-    let is_stranded = |shard: &Bucket| {
-        shard.owner().cascade
-            && shard.shard_count() > 1
-            && shard.balance(name).is_none_or(|own| {
-                own.tokens < asked && own.terms.refill_amount > 0 && is_due(shard)
-            })
-    };
+pub fn find(scene: &Scene) -> Option<Blame> {
+    let (name, clock_ms) = (scene.refusing_limit()?, scene.clock_ms());
+    let asked = i64::from(*scene.acquire?.consume.get(name)?) * MILLI;
+    let is_stranded = scene.shards.iter().any(|(_, shard)| {
+        let has_refill_due = shard.refilled_at_ms().is_some_and(|ms| ms < clock_ms);
+        let is_short = (shard.balance(name)).is_none_or(|held| {
+            held.tokens < asked && held.terms.refill_amount > 0 && has_refill_due
+        });
+        shard.owner().cascade && shard.shard_count() > 1 && is_short
+    });
     let how = "never credited a shard that was due tokens: a cascading child goes to another shard instead";
-    (scene.violation.invariant != Invariant::RetryAfter
-        && scene.shards.iter().any(|(_, shard)| is_stranded(shard)))
-    .then(|| scene.lead(Cause::StrandedRefill, how))
+    (is_stranded && !scene.breaks(&[Invariant::RetryAfter]))
+        .then(|| scene.blame(Cause::StrandedRefill, how))
 }

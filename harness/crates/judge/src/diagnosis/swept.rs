@@ -1,33 +1,24 @@
 //! A TTL from before 0.15 lets a bucket be swept in mid-window (ADR-142).
 
-use super::scene::Write;
-use super::{Effect, Lead};
-use domain::history::Intent;
-use scenario::invariants::Cause;
+use super::prelude::*;
 
-pub fn find(write: &Write) -> Option<(Lead, Effect)> {
-    let (Intent::Sweep, [Some(gone), None]) = (&write.author().intent, write.balances()) else {
-        return None;
+pub fn find(write: &Write) -> Option<Blame> {
+    let is_sweep = write.author.intent == Intent::Sweep && write.after.is_none();
+    let (gone, now_ms) = (write.before.filter(|_| is_sweep)?, write.exchange.at_ms);
+    let (window_ms, culprit) = (gone.terms.window_ms?, write.provenance().old_ttl?);
+    let mut sweeps = write
+        .trail
+        .sweeps
+        .get(&write.account.bucket())
+        .into_iter()
+        .flatten();
+    let is_again =
+        sweeps.any(|(ms, id)| *id != write.exchange.operation && now_ms - ms < window_ms);
+    let (cause, when) = match is_again {
+        false => (Cause::Swept, "in mid-window, so the window began again"),
+        true => (Cause::SweptAgain, "again within one window"),
     };
-    let window_ms = gone.terms.window_ms?;
-    gone.window_end_ms()
-        .filter(|end_ms| *end_ms > write.exchange.at_ms)?;
-    let culprit = write.trail.provenance(&write.change.key).old_ttl?;
-    let bucket = (write.account.entity.clone(), write.account.resource.clone());
-    let earlier = write.trail.sweeps.get(&bucket).into_iter().flatten();
-    let mut others = earlier.filter(|(_, sweep)| *sweep != write.exchange.operation);
-    let (cause, how) = match others.any(|(at_ms, _)| write.exchange.at_ms - at_ms < window_ms) {
-        false => (
-            Cause::Swept,
-            "gave the bucket a TTL that had it swept in mid-window, so the window began again",
-        ),
-        true => (
-            Cause::SweptAgain,
-            "gave the bucket a TTL that had it swept again within one window",
-        ),
-    };
-    Some((
-        Lead::new(cause, culprit, how),
-        Effect::Shifted(gone.terms.capacity),
-    ))
+    let how = format!("gave the bucket a TTL that had it swept {when}");
+    (gone.window_end_ms()? > now_ms)
+        .then(|| Blame::new(cause, culprit, how).shifting(gone.terms.capacity))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::AccountId;
+use crate::model::{AccountId, BucketId};
 use domain::emulate;
-use domain::history::{Change, Entry, Exchange, History, Intent};
+use domain::history::{Change, Entry, Exchange, History, Intent, Operation};
 use domain::release::{Capability, Release};
 use domain::table::bucket::{Bucket, Terms};
 use domain::table::config::{self, Switch};
-use domain::table::{Key, Level, Namespace, Place, Table};
+use domain::table::{Key, Level, Place, Table};
 
 /// Each number but the time is an operation.
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,9 +38,9 @@ pub struct Trail {
     /// All the terms that each account's shards have had.
     terms: BTreeMap<AccountId, BTreeSet<Terms>>,
     /// For each role and bucket, the highest shard count that its process has met.
-    remembered: BTreeMap<(String, String, String), i64>,
+    remembered: BTreeMap<(String, BucketId), i64>,
     /// When each bucket was swept, and by which operation.
-    pub sweeps: BTreeMap<(String, String), Vec<(i64, usize)>>,
+    pub sweeps: BTreeMap<BucketId, Vec<(i64, usize)>>,
 }
 
 impl Trail {
@@ -52,30 +52,13 @@ impl Trail {
         self.setters.get(level).copied()
     }
 
-    /// Of all that its shards have had, in thousandths of a token.
-    pub fn largest_capacity(&self, account: &AccountId) -> Option<i64> {
-        self.terms
-            .get(account)?
-            .iter()
-            .map(|terms| terms.capacity)
-            .max()
+    pub fn terms(&self, account: &AccountId) -> impl Iterator<Item = &Terms> {
+        self.terms.get(account).into_iter().flatten()
     }
 
-    pub fn has_had_other_window(&self, account: &AccountId) -> bool {
-        let all = self.terms.get(account).into_iter().flatten();
-        all.map(|terms| terms.window_ms)
-            .collect::<BTreeSet<_>>()
-            .len()
-            > 1
-    }
-
-    pub fn remembered_shards(&self, role: &str, account: &AccountId) -> i64 {
-        let key = (
-            role.to_owned(),
-            account.entity.clone(),
-            account.resource.clone(),
-        );
-        self.remembered.get(&key).copied().unwrap_or(1)
+    pub fn remembered_shards(&self, role: &str, bucket: BucketId) -> i64 {
+        let count = self.remembered.get(&(role.to_owned(), bucket));
+        count.copied().unwrap_or(1)
     }
 
     pub fn follow(&mut self, history: &History, entry: &Entry, table: &Table) {
@@ -83,26 +66,21 @@ impl Trail {
         match entry {
             Entry::Exchange(exchange) => {
                 for change in &exchange.changes {
-                    self.note_change(history, exchange, change, namespace);
+                    self.note_change(history, exchange, change, table);
                 }
                 self.note_stamps(exchange, table);
             }
             Entry::Ended(id) => {
-                let operation = &history.operations[*id];
-                if let Intent::Open(_) = operation.intent {
-                    self.remembered
-                        .retain(|(role, ..), _| *role != operation.role);
+                let Operation { role, intent, .. } = &history.operations[*id];
+                if let Intent::Open(_) = intent {
+                    self.remembered.retain(|(other, _), _| other != role);
                 }
-                let Some(acquire) = operation.acquire() else {
+                let Intent::Acquire(acquire) = intent else {
                     return;
                 };
                 let parent = namespace.entity(&acquire.entity).parent;
                 for owner in [acquire.entity.as_str()].into_iter().chain(parent) {
-                    let key = (
-                        operation.role.clone(),
-                        owner.to_owned(),
-                        acquire.resource.clone(),
-                    );
+                    let key = (role.clone(), BucketId::new(owner, &acquire.resource));
                     let count = self.remembered.entry(key).or_default();
                     *count = namespace.shard_count(owner, &acquire.resource).max(*count);
                 }
@@ -111,20 +89,12 @@ impl Trail {
         }
     }
 
-    fn note_change(
-        &mut self,
-        history: &History,
-        exchange: &Exchange,
-        change: &Change,
-        namespace: Namespace,
-    ) {
-        let (id, writer) = (exchange.operation, &history.operations[exchange.operation]);
-        let limits = [&change.before, &change.after].map(|item| {
-            item.as_deref()
-                .into_iter()
-                .flat_map(config::limit_attributes)
+    fn note_change(&mut self, history: &History, sent: &Exchange, change: &Change, table: &Table) {
+        let (id, writer) = (sent.operation, &history.operations[sent.operation]);
+        let [old, new] = [&change.before, &change.after].map(|item| {
+            let attributes = item.iter().flat_map(|item| config::limit_attributes(item));
+            attributes.map(|found| (found.limit, found.field, found.value))
         });
-        let [old, new] = limits.map(|all| all.map(|own| (own.limit, own.field, own.value)));
         if let Place::Config { level, .. } = change.key.place()
             && old.ne(new)
         {
@@ -134,58 +104,50 @@ impl Trail {
             return;
         };
         let Some(after) = change.after.as_deref().map(Bucket) else {
-            let sweeps = self.sweeps.entry((entity.to_owned(), resource.to_owned()));
-            sweeps.or_default().push((exchange.at_ms, id));
+            let sweeps = self.sweeps.entry(BucketId::new(entity, resource));
+            sweeps.or_default().push((sent.at_ms, id));
             self.shards.remove(&change.key);
             return;
         };
         let before = change.before.as_deref().map(Bucket);
-        let mut own = self.provenance(&change.key);
+        let mut shard = self.provenance(&change.key);
         if before.is_none() && writer.intent == Intent::Aggregate {
             // The aggregator copies a sibling, and with it what others left there.
-            let mut siblings = namespace
-                .shards(entity, resource)
-                .filter(|(key, _)| **key != change.key);
-            own = siblings
-                .next()
-                .map(|(key, _)| self.provenance(key))
-                .unwrap_or_default();
+            let mut siblings = table.default_namespace().shards(entity, resource);
+            let sibling = siblings.find(|(key, _)| **key != change.key);
+            shard = sibling.map_or_else(Provenance::default, |(key, _)| self.provenance(key));
         }
         let is_old = writer.lacks(Capability::SessionQuotas);
-        own.maker = before.map_or(Some(id), |_| own.maker);
-        own.old_writer = is_old.then_some(id).or(own.old_writer);
+        shard.maker = before.map_or(Some(id), |_| shard.maker);
+        shard.old_writer = is_old.then_some(id).or(shard.old_writer);
         if before.is_some_and(|before| before.0.expires_at_ms() != after.0.expires_at_ms())
             || before.is_none() && writer.intent != Intent::Aggregate
         {
-            own.old_ttl = is_old.then_some(id);
+            shard.old_ttl = is_old.then_some(id);
         }
         if after.awaits_an_edge() {
-            own.dropped_edge = None;
+            shard.dropped_edge = None;
         } else if before.is_some_and(Bucket::awaits_an_edge) {
-            own.dropped_edge = Some(id);
+            shard.dropped_edge = Some(id);
         }
         if before.is_some_and(|before| before.shard_count() < after.shard_count()) {
-            own.split_ms = Some(exchange.at_ms);
+            shard.split_ms = Some(sent.at_ms);
         }
         for name in after.limits() {
             if let [Some(old), Some(new)] = change.balances(name)
                 && new.terms.refill_amount == 0
                 && new.tokens.saturating_add(new.consumed) > old.tokens.saturating_add(old.consumed)
             {
-                own.old_reset = is_old.then_some(id);
+                shard.old_reset = is_old.then_some(id);
             }
             if before.is_some_and(|before| before.schedules(name) != after.schedules(name)) {
-                own.scheduler = Some(id);
+                shard.scheduler = Some(id);
             }
-            let account = AccountId {
-                entity: entity.to_owned(),
-                resource: resource.to_owned(),
-                limit: name.to_owned(),
-            };
-            let terms = after.balance(name).map(|own| own.terms);
+            let account = BucketId::new(entity, resource).account(name);
+            let terms = after.balance(name).map(|held| held.terms);
             self.terms.entry(account).or_default().extend(terms);
         }
-        self.shards.insert(change.key.clone(), own);
+        self.shards.insert(change.key.clone(), shard);
     }
 
     fn note_stamps(&mut self, exchange: &Exchange, table: &Table) {
@@ -198,28 +160,22 @@ impl Trail {
             false => changed().cloned().collect(),
         };
         for key in keys {
-            let (
-                Place::Bucket {
-                    entity, resource, ..
-                },
-                Some(item),
-                Some(own),
-            ) = (key.place(), table.get(&key), self.shards.get_mut(&key))
+            let Place::Bucket {
+                entity, resource, ..
+            } = key.place()
             else {
+                continue;
+            };
+            let (Some(item), Some(shard)) = (table.get(&key), self.shards.get_mut(&key)) else {
                 continue;
             };
             let parent =
                 emulate::cascade::debited_parent(Release::NEWEST, namespace, entity, resource);
-            let levels = Level::walk(entity, resource);
-            let switch = levels
-                .iter()
-                .find_map(|level| config::switch(namespace.config(level)?));
+            let mut levels = Level::walk(entity, resource).into_iter();
+            let switch = levels.find_map(|level| config::switch(namespace.config(&level)?));
             let is_right = Bucket(item).owner().debited_parent() == parent
                 && Bucket(item).switch() == switch.unwrap_or(Switch::Enabled);
-            own.stamper = own
-                .stamper
-                .or(Some(exchange.operation))
-                .filter(|_| !is_right);
+            shard.stamper = (!is_right).then(|| shard.stamper.unwrap_or(exchange.operation));
         }
     }
 }

@@ -1,9 +1,12 @@
 //! One limit of one bucket, under the terms that it should have and those that it may still have.
 
-use super::allowance::{Allowance, Doubts};
-use super::balance::{Balance, Moment};
+use super::allowances::missed_stamp::Stamp;
+use super::allowances::shard_draw::Grain;
+use super::allowances::{Allowance, Doubts};
+use super::balance::Balance;
+use super::moment::Moment;
 use super::states::States;
-use super::terms::{self, Milli, TOKEN, UNBOUNDED};
+use super::terms::{self, Deadline, Milli, UNBOUNDED};
 use domain::table::config::Limit;
 
 /// Terms that a bucket need not have given up yet.
@@ -14,14 +17,7 @@ struct Former {
     why: Allowance,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Deadline {
-    At(i64),
-    /// DynamoDB deletes an expired item when it gets to it.
-    FirstSweepFrom(i64),
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Account {
     /// None once the limit is gone from config.
     current: Option<States>,
@@ -34,16 +30,12 @@ pub struct Account {
     is_overdue: bool,
     /// All that may have been taken without asking whether it was there.
     pub debt: Milli,
-    /// Every amount that has been taken or given back is a multiple of this.
-    grain: Milli,
     /// An admitted request has named it, so the bucket has a balance for it.
     pub is_on_bucket: bool,
     /// After a breach the bucket is not where the model has it, so its refusals teach nothing.
     pub is_broken: bool,
-    /// The bucket may enforce a limit that config waives, until its next slow pass.
-    pub may_lack_stamp: bool,
-    /// Until when it may waive one that config enforces.
-    pub may_keep_stamp_ms: i64,
+    pub grain: Grain,
+    pub stamp: Stamp,
 }
 
 /// What a request can find in an account.
@@ -108,16 +100,7 @@ impl Account {
     pub fn new(states: States) -> Self {
         Self {
             current: Some(states),
-            former: Vec::new(),
-            has_changed: false,
-            settled_at: None,
-            is_overdue: false,
-            debt: 0,
-            grain: 0,
-            is_on_bucket: false,
-            is_broken: false,
-            may_lack_stamp: false,
-            may_keep_stamp_ms: i64::MIN,
+            ..Self::default()
         }
     }
 
@@ -142,30 +125,27 @@ impl Account {
         self.has_changed || self.settled_at >= Some(position)
     }
 
-    /// This much may have been taken from a shard, or given to one.
-    pub fn note_amount(&mut self, amount: Milli) {
-        self.grain = gcd(self.grain, amount.abs());
+    /// Applies a write that turns no period.
+    pub fn adjust(&mut self, at: &Moment, change: impl Fn(&mut Balance)) {
+        self.each().for_each(|states| states.adjust(at, &change));
     }
 
-    /// Its shards may now hold any fraction of a token.
-    pub fn forget_grain(&mut self) {
-        self.grain = 1;
+    /// A slow pass may have happened.
+    pub fn maybe_touch(&mut self, at: &Moment) {
+        self.each().for_each(|states| states.maybe_touch(at));
     }
 
-    /// The least balance that puts `amount` on one of the shards, however it is spread.
-    ///
-    /// A split only moves a quota's shares (ADR-145), so a shard that is short is short by a whole grain.
-    pub fn enough_for_some_shard(&self, amount: Milli, shards: i64) -> Milli {
-        let (amount, shards) = (amount.max(TOKEN), Milli::from(shards));
-        let is_steady = |limit: &&Limit| limit.is_quota() && limit.schedule.is_empty();
-        let capacity = (self.limit().filter(is_steady)).map(|limit| limit.capacity * TOKEN);
-        match capacity {
-            Some(capacity) if capacity % shards == 0 && self.grain != 1 => {
-                let grain = gcd(gcd(self.grain, amount), capacity / shards);
-                shards * (amount - grain) + grain
+    /// This much was taken without asking whether it was there, or may have been if there is a doubt.
+    pub fn debit(&mut self, amount: Milli, at: &Moment, doubt: Option<Allowance>) {
+        (self.debt, self.grain) = (self.debt + amount, self.grain.with(amount));
+        let take = |balance: &mut Balance| {
+            balance.touch(at);
+            balance.lower(amount, at);
+            if doubt.is_none() {
+                balance.charge(amount, at);
             }
-            _ => shards * amount,
-        }
+        };
+        self.each().for_each(|states| states.write(at, doubt, take));
     }
 
     /// Whether a resource's or the system's changed limit has yet to reach the bucket.
@@ -184,9 +164,9 @@ impl Account {
 
     /// From the beginning of a call to its end.
     pub fn room_throughout(&self, at: &Moment) -> Room {
-        match at.began_ms - at.now_ms {
+        match at.took_ms() {
             0 => self.room(at),
-            back_ms => self.room(at).covering(self.room(&at.later(back_ms))),
+            _ => self.room(at).covering(self.room(&at.moved_to(at.began_ms))),
         }
     }
 
@@ -217,10 +197,8 @@ impl Account {
     /// The earliest place in the log at which its period can have begun.
     pub fn period_began(&self) -> usize {
         let balances = self.current.iter().flat_map(|states| &states.balances);
-        balances
-            .map(|own| own.period.began.earliest)
-            .min()
-            .unwrap_or(0)
+        let began = balances.map(|balance| balance.period.began.earliest);
+        began.min().unwrap_or(0)
     }
 
     /// The bucket should now have these terms, and may keep its old ones for a time.
@@ -247,19 +225,17 @@ impl Account {
         self.former
             .extend(old.map(|states| Former { states, until, why }));
         self.has_changed = true;
-        self.forget_grain();
+        self.grain = Grain::ANY;
     }
 
     /// A caller with old config may write these terms.
     pub fn allow(&mut self, limit: &Limit, until: Deadline, at: &Moment) {
-        if !self
-            .each()
-            .any(|known| terms::are_alike(&known.limit, limit))
-        {
+        let is_alike = |known: &mut States| terms::are_alike(&known.limit, limit);
+        if !self.each().any(is_alike) {
             let (states, why) = (self.carried_over(limit, at), Allowance::ConfigCache);
             self.former.push(Former { states, until, why });
             self.has_changed = true;
-            self.forget_grain();
+            self.grain = Grain::ANY;
         }
     }
 
@@ -309,20 +285,14 @@ impl Account {
         let debt = self.debt;
         for states in self.each() {
             let limit = states.limit.clone();
-            let is_due = |balance: &Balance| balance.period.may_have_expired(&limit, at.now_ms);
+            let has_expired =
+                |balance: &Balance| balance.period.may_have_expired(&limit, at.now_ms);
             if has_changed && !is_whole {
                 let why = Allowance::ChangedDefault;
                 states.absorb(States::unknown(&limit, debt, at, why).balances);
-            } else if is_whole && (has_changed || states.balances.iter().any(is_due)) {
+            } else if is_whole && (has_changed || states.balances.iter().any(has_expired)) {
                 *states = States::unused(&limit, at);
             }
         }
-    }
-}
-
-fn gcd(one: Milli, other: Milli) -> Milli {
-    match other {
-        0 => one,
-        _ => gcd(other, one % other),
     }
 }

@@ -2,29 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::account::{Account, Deadline};
-use super::allowance::Allowance;
-use super::balance::Moment;
+use super::Model;
+use super::account::Account;
+use super::allowances::rejection_cache::Changes;
+use super::allowances::shard_draw::Grain;
+use super::allowances::{Allowance, changed_default, new_shards, window_opening};
 use super::config::Config;
-use super::views::CONFIG_CACHE_MS;
-use super::{AccountId, Model, terms};
+use super::ids::{AccountId, BucketId};
+use super::moment::Moment;
+use super::states::States;
+use super::terms::{self, Deadline};
 use domain::history::{Exchange, Intent};
-use domain::release::Release;
 use domain::table::bucket::MAX_SHARDS;
-use domain::table::{Place, Table};
+use domain::table::config::Limit;
+use domain::table::{Namespace, Table};
 
-/// A shard is split once it has used this much of its 1,000 writes a second (ADR-133).
-const BUSY_REQUESTS: usize = 800;
-/// How long a soft or bypass stamp is trusted (ADR-151).
-const STAMP_TTL_MS: i64 = 60_000;
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BucketId {
-    pub entity: String,
-    pub resource: String,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Bucket {
     pub accounts: BTreeMap<String, Account>,
     /// It never falls, since clients remember it after the bucket is gone.
@@ -32,87 +25,47 @@ pub struct Bucket {
     /// The count that its items have, if it has any.
     stored_shards: Option<i64>,
     pub is_heated: bool,
-    requests: usize,
-    /// When something other than time last gave it tokens, and which role did.
-    pub credited: Option<(i64, String)>,
-    /// When each role last took tokens from it.
-    pub debited: BTreeMap<String, i64>,
+    writes: usize,
+    /// The last time that something other than time gave it tokens.
+    pub credited: Changes,
+    pub debited: Changes,
     /// The case wrote its item directly, so it may hold anything.
     pub is_hand_edited: bool,
 }
 
-impl BucketId {
-    pub fn new(entity: &str, resource: &str) -> Self {
-        Self {
-            entity: entity.to_owned(),
-            resource: resource.to_owned(),
-        }
-    }
-
-    pub fn account(&self, limit: &str) -> AccountId {
-        AccountId {
-            entity: self.entity.clone(),
-            resource: self.resource.clone(),
-            limit: limit.to_owned(),
-        }
-    }
-}
-
-impl Default for Bucket {
-    fn default() -> Self {
-        Self {
-            accounts: BTreeMap::new(),
-            shards: 1,
-            stored_shards: None,
-            is_heated: false,
-            requests: 0,
-            credited: None,
-            debited: BTreeMap::new(),
-            is_hand_edited: false,
-        }
-    }
-}
-
 impl Bucket {
-    /// When the terms that it has now must be gone: its TTL, renewed by a caller with old config.
-    pub fn expiry(&self, now_ms: i64) -> Deadline {
-        let limits = self.accounts.values().filter_map(Account::limit);
-        let ttl_ms = limits.map(|limit| terms::ttl_ms(limit, now_ms)).max();
-        Deadline::FirstSweepFrom((now_ms + CONFIG_CACHE_MS).saturating_add(ttl_ms.unwrap_or(0)))
+    /// When the terms that it has now must be gone.
+    pub fn deadline(&self, now_ms: i64) -> Deadline {
+        changed_default::deadline(self.accounts.values().filter_map(Account::limit), now_ms)
+    }
+
+    /// Gives it an account for each of these limits that it lacks.
+    pub fn open<'l>(&mut self, limits: impl IntoIterator<Item = &'l Limit>, at: &Moment) {
+        for limit in limits {
+            let account = self.accounts.entry(limit.name.clone());
+            account.or_insert_with(|| Account::new(States::unused(limit, at)));
+        }
+    }
+
+    pub fn note_credit(&mut self, role: &str, now_ms: i64) {
+        self.credited = [(role.to_owned(), now_ms)].into();
     }
 
     /// A slow pass may have happened.
     pub fn maybe_touch(&mut self, at: &Moment) {
-        for states in self.accounts.values_mut().flat_map(Account::each) {
-            states.maybe_write(at, Allowance::WindowOpening, |balance| balance.touch(at));
-        }
+        (self.accounts.values_mut()).for_each(|account| account.maybe_touch(at));
     }
 
-    /// The aggregator credits refill and applies resets, but opens no window.
-    fn note_aggregator(&mut self, at: &Moment) {
-        for states in self.accounts.values_mut().flat_map(Account::each) {
-            if states.limit.reset_after.is_none() {
-                states.maybe_write(at, Allowance::WindowOpening, |balance| balance.touch(at));
-            }
-        }
-    }
-
-    /// Only a bucket that was short of write capacity is entitled to more shards.
-    fn note_shard_count(&mut self, count: Option<i64>, at: Moment) {
-        if !self.is_heated && self.requests < BUSY_REQUESTS && self.shards == 1 {
+    fn note_shard_count(&mut self, count: Option<i64>, now: Moment) {
+        if self.shards == 1 && !new_shards::is_under_load(self.is_heated, self.writes) {
             return;
         }
-        let mut doubled = self
-            .stored_shards
-            .or(count.filter(|_| self.shards > 1))
-            .unwrap_or(1);
+        let known = self.stored_shards.or(count.filter(|_| self.shards > 1));
+        let mut doubled = known.unwrap_or(1);
         while doubled < count.unwrap_or(0).min(MAX_SHARDS) {
-            let at = Moment {
-                shards: self.shards,
-                ..at
-            };
-            for states in self.accounts.values_mut().flat_map(Account::each) {
-                states.adjust(&at, |balance| balance.double(&at));
+            let at = now.on(self.shards);
+            for account in self.accounts.values_mut() {
+                account.adjust(&at, |balance| balance.double(&at));
             }
             doubled *= 2;
             self.shards = self.shards.max(doubled);
@@ -124,95 +77,111 @@ impl Bucket {
 
 impl Model<'_> {
     pub(super) fn bucket(&mut self, id: &BucketId) -> &mut Bucket {
-        self.buckets.entry(id.clone()).or_default()
+        let bucket = self.buckets.entry(id.clone()).or_default();
+        bucket.shards = bucket.shards.max(1);
+        bucket
     }
 
-    pub(super) fn account(&mut self, id: &AccountId) -> Option<&mut Account> {
+    /// By the true clock.
+    pub(super) fn now_on(&mut self, id: &BucketId) -> Moment {
+        self.now().on(self.bucket(id).shards)
+    }
+
+    /// None if it was never opened, or a sweep has taken it.
+    pub(super) fn kept(&mut self, id: &AccountId) -> Option<&mut Account> {
         let bucket = self.buckets.get_mut(&id.bucket())?;
         bucket.accounts.get_mut(&id.limit)
     }
 
+    /// One of those of the request that is being judged.
+    pub(super) fn account(&mut self, id: &AccountId) -> &mut Account {
+        self.kept(id).expect("a request opens its accounts")
+    }
+
+    /// Gives a bucket an account for each limit that config has for it.
+    pub(super) fn open_accounts(&mut self, id: &BucketId) {
+        let (limits, now) = (self.configs.current.stored_limits(id), self.now());
+        self.bucket(id).open(&limits, &now);
+    }
+
     pub(super) fn note_bucket_writes(&mut self, exchange: &Exchange, table: &Table) {
-        let (operation, default) = (
-            self.operation(exchange.operation),
-            table.default_namespace(),
-        );
-        let written = exchange
-            .changes
-            .iter()
-            .filter_map(|change| match change.key.place() {
-                Place::Bucket {
-                    namespace,
-                    entity,
-                    resource,
-                    ..
-                } if namespace == default.id => Some(BucketId::new(entity, resource)),
-                _ => None,
-            });
-        for id in written.collect::<BTreeSet<_>>() {
-            let shards = self.bucket(&id).shards;
-            let at = self.now(shards);
-            if let Some(call) = self.admin_calls.get_mut(&exchange.operation) {
+        let operation = self.operation(exchange.operation);
+        let namespace = table.default_namespace();
+        let changes = exchange.changes.iter();
+        let changes = changes.filter(|change| change.key.namespace() == Some(namespace.id));
+        let written = BTreeSet::from_iter(changes.filter_map(|change| change.bucket()));
+        for (entity, resource) in written {
+            let id = BucketId::new(entity, resource);
+            if let Some(call) = self.running.admin_calls.get_mut(&exchange.operation) {
                 call.buckets.insert(id.clone());
             }
-            let bucket = self.bucket(&id);
-            bucket.requests += 1;
+            let (at, bucket) = (self.now_on(&id), self.bucket(&id));
+            let shards = namespace.shards(entity, resource);
+            let count = shards.map(|(_, shard)| shard.shard_count()).max();
+            bucket.writes += 1;
             match operation.intent {
                 Intent::Heat => bucket.is_heated = true,
-                Intent::Aggregate => bucket.note_aggregator(&at),
+                Intent::Aggregate => (bucket.accounts.values_mut().flat_map(Account::each))
+                    .filter(|states| !window_opening::needs_a_client(&states.limit))
+                    .for_each(|states| states.maybe_touch(&at)),
                 Intent::Sweep => {
-                    let is_whole = default.shards(&id.entity, &id.resource).next().is_none();
-                    bucket.credited = Some((at.now_ms, operation.role.clone()));
-                    for account in bucket.accounts.values_mut() {
-                        account.note_sweep(is_whole, &at);
-                    }
-                    (bucket.accounts).retain(|_, own| !is_whole || own.limit().is_some());
+                    bucket.note_credit(&operation.role, at.now_ms);
+                    bucket.accounts.retain(|_, account| {
+                        account.note_sweep(count.is_none(), &at);
+                        count.is_some() || account.limit().is_some()
+                    });
                 }
                 _ => {}
             }
-            let counts = default
-                .shards(&id.entity, &id.resource)
-                .map(|(_, shard)| shard.shard_count());
-            bucket.note_shard_count(counts.max(), at);
+            bucket.note_shard_count(count, at);
         }
     }
 
     pub(super) fn drop_expired_terms(&mut self) {
-        let accounts = self
-            .buckets
-            .values_mut()
-            .flat_map(|b| b.accounts.values_mut());
+        let buckets = self.buckets.values_mut();
+        let accounts = buckets.flat_map(|bucket| bucket.accounts.values_mut());
         accounts.for_each(|account| account.drop_expired_terms(self.now_ms, true));
     }
 
     /// Gives every bucket the limits that config now has for it.
-    pub(super) fn follow_config(&mut self, setter: usize, before: &Config) {
-        let role = &self.operation(setter).role;
-        let reaches_every_shard = self
-            .admin_calls
-            .get(&setter)
-            .is_some_and(|call| call.is_alone && call.is_understood)
-            && self.history.overlapping(setter).next().is_none();
-        let (config, now) = (self.configs.current.clone(), self.now(1));
+    pub(super) fn follow_config(&mut self, role: &str, before: &Config, reaches_all_shards: bool) {
+        let (config, now) = (&self.configs.current, self.now());
         for (id, bucket) in &mut self.buckets {
-            let limits = config.limits(Release::NEWEST, &id.entity, &id.resource);
-            let (until, shards) = (bucket.expiry(now.now_ms), bucket.shards);
+            let (limits, until) = (config.stored_limits(id), bucket.deadline(now.now_ms));
             for (name, account) in &mut bucket.accounts {
-                let limit = limits.iter().find(|limit| limit.name == *name);
-                match [before, &config].map(|own| own.waives(&id.account(name))) {
-                    _ if reaches_every_shard => {}
-                    [true, false] => account.may_keep_stamp_ms = now.now_ms + STAMP_TTL_MS,
-                    [false, true] => account.may_lack_stamp = true,
-                    _ => {}
+                if !reaches_all_shards {
+                    let is_waived = [before, config].map(|config| config.waives(id, name));
+                    account.stamp.note_change(is_waived, now.now_ms);
                 }
-                account.change(
-                    limit,
-                    until,
-                    Allowance::ChangedDefault,
-                    &Moment { shards, ..now },
-                );
+                let (limit, at) = (terms::named(&limits, name), now.on(bucket.shards));
+                account.change(limit, until, Allowance::ChangedDefault, &at);
             }
-            bucket.credited = Some((now.now_ms, role.clone()));
+            bucket.note_credit(role, now.now_ms);
+        }
+    }
+
+    /// For a bucket that only its items can tell of.
+    pub(super) fn load_bucket(&mut self, writer: usize, id: &BucketId, namespace: Namespace) {
+        let operation = self.operation(writer);
+        let is_hand_edit =
+            operation.intent == Intent::Seed && self.history.changes(writer).count() == 1;
+        let (limits, now) = (self.configs.current.stored_limits(id), self.now());
+        let items = namespace.shards(&id.entity, &id.resource);
+        let (items, bucket) = (Vec::from_iter(items.map(|(_, item)| item)), self.bucket(id));
+        bucket.shards = (bucket.shards).max(namespace.shard_count(&id.entity, &id.resource));
+        bucket.is_hand_edited = (bucket.is_hand_edited || is_hand_edit) && !items.is_empty();
+        bucket.note_credit(&operation.role, now.now_ms);
+        let at = now.on(bucket.shards);
+        let account = |name: &str| {
+            let states = States::stored(name, terms::named(&limits, name), &items, at)?;
+            Some((name.to_owned(), Account::new(states)))
+        };
+        let names = BTreeSet::from_iter(items.iter().flat_map(|item| item.limits()));
+        bucket.accounts = names.into_iter().filter_map(account).collect();
+        let until = bucket.deadline(at.now_ms);
+        for (name, account) in &mut bucket.accounts {
+            account.grain = Grain::ANY;
+            account.change(terms::named(&limits, name), until, Allowance::Loaded, &at);
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::config::{Entity, Settings};
+use super::ids::BucketId;
 use super::spelling;
 use domain::history::{Intent, Provisioning};
 use domain::table::Level;
@@ -34,11 +35,7 @@ pub enum Command {
     Apply(BTreeMap<Level, Settings>),
     CreateEntity(String, Entity),
     SetParent(String, Option<String>),
-    Credit {
-        entity: String,
-        resource: String,
-        credit: Credit,
-    },
+    Credit(BucketId, Credit),
     Read(Query),
 }
 
@@ -61,17 +58,14 @@ pub enum Credit {
 #[derive(Debug, Clone)]
 pub enum Query {
     Level(Level),
-    Resolved { entity: String, resource: String },
+    Resolved(BucketId),
     Entity(String),
 }
 
 impl Edit {
     pub fn applied_to(&self, old: Settings) -> Settings {
         Settings {
-            fails_open: self
-                .limits
-                .as_ref()
-                .map_or(old.fails_open, |_| self.fails_open),
+            fails_open: (self.limits.as_ref()).map_or(old.fails_open, |_| self.fails_open),
             is_corrupt: old.is_corrupt && self.limits.is_none(),
             exposes_a_window: old.exposes_a_window && self.limits.is_none(),
             limits: self.limits.clone().unwrap_or(old.limits),
@@ -79,14 +73,10 @@ impl Edit {
             cascade: self.cascade.unwrap_or(old.cascade),
         }
     }
-}
 
-impl Credit {
-    pub fn names(&self) -> Vec<&String> {
-        match self {
-            Self::Reset(names) => names.iter().flatten().collect(),
-            Self::TopUp(amounts) => amounts.keys().collect(),
-        }
+    /// Whether it sets or clears a cascade policy, other than by deleting the level.
+    pub fn names_a_policy(&self) -> bool {
+        self.cascade.is_some() && self.limits.as_ref().is_none_or(|limits| !limits.is_empty())
     }
 }
 
@@ -115,21 +105,14 @@ impl Command {
         let [entity, resource, parent] =
             ["entity_id", "resource", "parent_id"].map(|name| arguments[name].as_str());
         let level = spelling::level(entity, resource)?;
-        let is_principal = |own: &str| own.starts_with("arn:") || spelling::is_entity(own);
+        let is_principal = |name: &str| name.starts_with("arn:") || spelling::is_entity(name);
         if !parent.is_none_or(spelling::is_entity)
             || !arguments["principal"].as_str().is_none_or(is_principal)
         {
             return None;
         }
         let (owner, parent) = (entity.map(str::to_owned), parent.map(str::to_owned));
-        let credit = |credit| {
-            let (entity, resource) = (entity?.to_owned(), resource?.to_owned());
-            Some(Self::Credit {
-                entity,
-                resource,
-                credit,
-            })
-        };
+        let bucket = || Some(BucketId::new(entity?, resource?));
         match method {
             "create_entity" => {
                 let cascade = spelling::policy(&arguments["cascade"])?.unwrap_or(false);
@@ -137,18 +120,16 @@ impl Command {
             }
             "set_parent" => Some(Self::SetParent(owner?, parent)),
             "get_entity" => Some(Self::Read(Query::Entity(owner?))),
-            "resolve_limits" => Some(Self::Read(Query::Resolved {
-                entity: owner?,
-                resource: resource?.to_owned(),
-            })),
-            "reset_bucket" => credit(Credit::Reset(
-                Option::deserialize(&arguments["limits"]).ok()?,
-            )),
+            "resolve_limits" => Some(Self::Read(Query::Resolved(bucket()?))),
+            "reset_bucket" => {
+                let names = Option::deserialize(&arguments["limits"]).ok()?;
+                Some(Self::Credit(bucket()?, Credit::Reset(names)))
+            }
             "top_up" => {
                 let amounts = BTreeMap::<String, u64>::deserialize(&arguments["amounts"]).ok()?;
                 let is_valid = |amount: &u64| (1..=MAX_TOKENS).contains(&i128::from(*amount));
                 let are_valid = !amounts.is_empty() && amounts.values().all(is_valid);
-                credit(Credit::TopUp(amounts)).filter(|_| are_valid)
+                are_valid.then_some(Self::Credit(bucket()?, Credit::TopUp(amounts)))
             }
             _ => Self::on_level(method, level, arguments),
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use super::AccountId;
-use super::terms::{InForce, TOKEN};
+use super::ids::BucketId;
+use super::terms::{self, InForce, TOKEN};
 use domain::emulate;
 use domain::release::{Capability, Release};
 use domain::table::config::{self, Field, Limit, Prefix, Switch};
@@ -13,7 +13,7 @@ use domain::table::{Item, Level, entity};
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
-    levels: BTreeMap<Level, Settings>,
+    pub levels: BTreeMap<Level, Settings>,
     pub entities: BTreeMap<String, Entity>,
 }
 
@@ -39,6 +39,13 @@ pub struct Entity {
 }
 
 impl Settings {
+    pub fn of(limits: Vec<Limit>) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
     pub fn stored(item: Option<&Item>) -> Self {
         let Some(item) = item else {
             return Self::default();
@@ -54,7 +61,7 @@ impl Settings {
             fails_open: config::fails_open(item),
             is_corrupt,
             exposes_a_window: config::limit_attributes(item)
-                .any(|own| own.prefix == Prefix::Visible && own.field == Field::ResetAfter),
+                .any(|found| found.prefix == Prefix::Visible && found.field == Field::ResetAfter),
         }
     }
 
@@ -68,7 +75,7 @@ impl Settings {
 
     /// A quota has no refill, which a release that predates quotas rejects (ADR-137).
     pub fn is_unreadable(&self, release: Release) -> bool {
-        let has_quota = self.limits.iter().any(|own| !own.reset_schedule.is_empty());
+        let has_quota = (self.limits.iter()).any(|limit| !limit.reset_schedule.is_empty());
         self.is_corrupt
             || self.exposes_a_window && !release.has(Capability::SessionQuotas)
             || has_quota && !release.has(Capability::Schedules)
@@ -95,25 +102,14 @@ impl Display for Settings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts: Vec<String> = self.limits.iter().map(describe).collect();
         if parts.is_empty() {
-            parts.push(
-                if self.is_corrupt {
-                    "unreadable limits"
-                } else {
-                    "no limits"
-                }
-                .to_owned(),
-            );
+            let which = if self.is_corrupt { "unreadable" } else { "no" };
+            parts.push(format!("{which} limits"));
         }
-        parts.extend(
-            self.switch
-                .map(|switch| format!("{switch:?}").to_lowercase()),
-        );
+        let exposed = "a session quota that is not hidden";
+        parts.extend((self.switch).map(|switch| format!("{switch:?}").to_lowercase()));
         parts.extend(self.cascade.map(|policy| format!("cascade {policy}")));
         parts.extend(self.fails_open.then(|| "on_unavailable allow".to_owned()));
-        parts.extend(
-            self.exposes_a_window
-                .then(|| "a session quota that is not hidden".to_owned()),
-        );
+        parts.extend(self.exposes_a_window.then(|| exposed.to_owned()));
         out.write_str(&parts.join(", "))
     }
 }
@@ -122,10 +118,8 @@ impl Display for Settings {
 fn describe(limit: &Limit) -> String {
     let mut words = format!("`{}` of {}", limit.name, limit.capacity);
     if limit.refill_amount > 0 {
-        words += &format!(
-            " refilled by {} in {} s",
-            limit.refill_amount, limit.refill_period
-        );
+        let (amount, seconds) = (limit.refill_amount, limit.refill_period);
+        words += &format!(" refilled by {amount} in {seconds} s");
     }
     if let Some(seconds) = limit.reset_after {
         words += &format!(" reset after {seconds} s");
@@ -140,30 +134,24 @@ fn describe(limit: &Limit) -> String {
     words + if limit.soft { " (soft)" } else { "" }
 }
 
-impl Display for Entity {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parent = self.parent.as_deref().unwrap_or("none");
-        write!(out, "parent {parent} and cascade {}", self.cascade)
-    }
-}
-
 impl Entity {
     pub fn stored(item: &Item) -> Self {
         let entity::Entity { parent, cascade } = entity::Entity::read(item);
-        Self {
-            parent: parent.map(str::to_owned),
-            cascade,
-        }
+        let parent = parent.map(str::to_owned);
+        Self { parent, cascade }
+    }
+
+    pub fn describe(record: &Option<Self>) -> String {
+        record.as_ref().map_or("no record".to_owned(), |record| {
+            let parent = record.parent.as_deref().unwrap_or("none");
+            format!("parent {parent} and cascade {}", record.cascade)
+        })
     }
 }
 
 impl Config {
     pub fn level(&self, level: &Level) -> Settings {
         self.levels.get(level).cloned().unwrap_or_default()
-    }
-
-    pub fn set_level(&mut self, level: Level, settings: Settings) {
-        self.levels.insert(level, settings);
     }
 
     fn walk(&self, entity: &str, resource: &str) -> impl Iterator<Item = (&Level, &Settings)> {
@@ -188,10 +176,15 @@ impl Config {
         resolved.map(|(_, limits)| limits).unwrap_or_default()
     }
 
+    /// As the newest release sees them.
+    pub fn stored_limits(&self, bucket: &BucketId) -> Vec<Limit> {
+        self.limits(Release::NEWEST, &bucket.entity, &bucket.resource)
+    }
+
     /// Whether a release is documented to fail on a level that this bucket may need.
     pub fn is_unreadable(&self, release: Release, entity: &str, resource: &str) -> bool {
         self.walk(entity, resource)
-            .any(|(_, own)| own.is_unreadable(release))
+            .any(|(_, settings)| settings.is_unreadable(release))
     }
 
     /// The system level carries no flag.
@@ -203,23 +196,20 @@ impl Config {
     }
 
     pub fn switch(&self, entity: &str, resource: &str) -> Switch {
-        let found = self.flag(entity, resource, |own| own.switch);
+        let found = self.flag(entity, resource, |level| level.switch);
         found.unwrap_or(Switch::Enabled)
     }
 
     /// Whether a limit is soft or bypassed.
-    pub fn waives(&self, account: &AccountId) -> bool {
-        let limits = self.limits(Release::NEWEST, &account.entity, &account.resource);
-        limits
-            .iter()
-            .any(|own| own.name == account.limit && own.soft)
-            || self.switch(&account.entity, &account.resource) == Switch::Bypassed
+    pub fn waives(&self, bucket: &BucketId, limit: &str) -> bool {
+        terms::named(&self.stored_limits(bucket), limit).is_some_and(|limit| limit.soft)
+            || self.switch(&bucket.entity, &bucket.resource) == Switch::Bypassed
     }
 
     /// The entity that an acquire also debits.
     pub fn debited_parent(&self, entity: &str, resource: &str) -> Option<&str> {
         let record = self.entities.get(entity)?;
-        let policy = self.flag(entity, resource, |own| own.cascade);
+        let policy = self.flag(entity, resource, |level| level.cascade);
         (record.parent.as_deref()).filter(|_| policy.unwrap_or(record.cascade))
     }
 

@@ -52,7 +52,8 @@ pub struct Point {
 
 impl Point {
     fn differs(&self) -> bool {
-        (self.stored).is_some_and(|own| own < self.low - TOLERANCE || own > self.high + TOLERANCE)
+        (self.stored)
+            .is_some_and(|held| held < self.low - TOLERANCE || held > self.high + TOLERANCE)
     }
 }
 
@@ -67,29 +68,28 @@ pub fn curves(history: &History, rank: impl Fn(&Violation) -> Option<usize>) -> 
             }
         }
     });
-    let is_of_a_balance = |own: &&Violation| {
+    let is_of_a_balance = |found: &&Violation| {
         use Invariant::{Quota, Rate, Recovery, TooFew};
-        [Quota, Rate, TooFew, Recovery].contains(&own.invariant) && rank(own).is_some()
+        [Quota, Rate, TooFew, Recovery].contains(&found.invariant) && rank(found).is_some()
     };
     let mut violations = Vec::from_iter(findings.violations.iter().filter(is_of_a_balance));
-    violations.sort_by_key(|own| rank(own));
+    violations.sort_by_key(|violation| rank(violation));
     let curve = |violation: &Violation| {
         let account = violation.account.as_ref()?;
         let (calls, points): (Vec<_>, _) = samples.remove(account)?.into_iter().unzip();
         let breach = calls.iter().position(|id| *id == violation.operation)?;
         Some(Curve::new(account.to_string(), points, breach))
     };
-    violations
-        .into_iter()
-        .filter_map(curve)
-        .take(MAX_CURVES)
-        .collect()
+    let curves = violations.into_iter().filter_map(curve);
+    curves.take(MAX_CURVES).collect()
 }
 
 impl Curve {
     fn new(account: String, mut points: Vec<Point>, breach: usize) -> Self {
         let step = points[breach].step;
-        let rest_of_step = points[breach..].iter().take_while(|own| own.step == step);
+        let rest_of_step = points[breach..]
+            .iter()
+            .take_while(|point| point.step == step);
         points.truncate(breach + rest_of_step.take(MAX_POINTS / 6).count());
         // The call that shows a breach may itself spend what was too much.
         let earlier = (0..breach)
@@ -104,7 +104,7 @@ impl Curve {
             index.is_multiple_of(stride) || is_marked(*index) || is_marked(index + 1)
         };
         let kept: Vec<usize> = (0..points.len()).filter(is_kept).collect();
-        let place = |index| kept.partition_point(|own| *own < index);
+        let place = |index| kept.partition_point(|kept| *kept < index);
         Self {
             account,
             points: kept.iter().map(|index| points[*index].clone()).collect(),
@@ -121,40 +121,31 @@ impl Model<'_> {
         let mut points = Vec::new();
         for (owner, bucket) in &self.buckets {
             let name = (owner.entity.as_str(), owner.resource.as_str());
-            let is_named = operation.acquire().is_some_and(|own| {
-                let parent = self
-                    .configs
-                    .current
-                    .debited_parent(&own.entity, &own.resource);
-                own.resource == name.1 && (own.entity == name.0 || parent == Some(name.0))
+            let is_named = operation.acquire().is_some_and(|acquire| {
+                let parent = (self.configs.current).debited_parent(&acquire.entity, name.1);
+                acquire.resource == name.1 && (acquire.entity == name.0 || parent == Some(name.0))
             });
-            if !is_named
-                && !self
-                    .history
-                    .changes(id)
-                    .any(|own| own.bucket() == Some(name))
-            {
+            let mut written = self.history.changes(id).map(|change| change.bucket());
+            if !is_named && !written.any(|bucket| bucket == Some(name)) {
                 continue;
             }
             let shards = table.default_namespace().shards(name.0, name.1);
             let shards: Vec<Shard> = shards.map(|(_, shard)| shard).collect();
-            let mut at = self.now(bucket.shards);
-            at.skew_ms = operation.skew_ms;
+            let at = self.now().on(bucket.shards).skewed(operation.skew_ms);
             for (limit, account) in &bucket.accounts {
                 let room = account.room_on_current_terms(&at);
                 let Some(terms) = account.limit().filter(|_| room.high < UNBOUNDED) else {
                     continue;
                 };
-                let held = shards
-                    .iter()
-                    .filter_map(|own| with_refill(*own, terms, at.clock_ms()));
+                let held =
+                    (shards.iter()).filter_map(|item| with_refill(*item, terms, at.clock_ms()));
                 let point = Point {
                     step: operation.step.map(|step| step + 1),
                     at: text::duration(self.now_ms - START_MS),
                     // After a breach the model writes tokens off, which is no debt of the bucket's.
                     low: in_tokens(room.low.max(-account.debt).min(room.high)),
                     high: in_tokens(room.high),
-                    stored: held.reduce(|sum, own| sum + own).map(in_tokens),
+                    stored: held.reduce(|sum, held| sum + held).map(in_tokens),
                 };
                 points.push((owner.account(limit), point));
             }
@@ -176,10 +167,7 @@ fn with_refill(shard: Shard, limit: &Limit, clock_ms: i64) -> Option<Milli> {
         let terms = InForce::at(limit, clock_ms);
         (terms.capacity, terms.rate.at_least(elapsed_ms))
     };
-    let (tokens, count) = (
-        Milli::from(balance.tokens),
-        Milli::from(shard.shard_count()),
-    );
+    let [tokens, count] = [balance.tokens, shard.shard_count()].map(Milli::from);
     Some(tokens.max((tokens + refill / count).min(capacity / count)))
 }
 

@@ -1,10 +1,10 @@
 //! How a lease ends: with an adjustment, a rollback, or nothing more.
 
 use super::Model;
-use super::account::Account;
-use super::acquire::{Duty, Request, Stake, amounts, may_change_a_balance};
-use super::allowance::Allowance;
-use super::balance::{Balance, Moment};
+use super::allowances::{Allowance, fault};
+use super::calls;
+use super::ids::AccountId;
+use super::request::{Debit, Enforcement, Request};
 use super::terms::{Milli, TOKEN};
 use domain::action::Acquire;
 use domain::history::{Entry, Operation};
@@ -12,16 +12,16 @@ use domain::steps::lease::LeaseMethod;
 
 #[derive(Default)]
 pub struct Lease {
-    /// Each stake that the lease's end changes, and by how much. A refund is negative.
-    changes: Vec<(Stake, Milli)>,
+    /// Each debit that the lease's end changes, and by how much. A refund is negative.
+    changes: Vec<(Debit, Milli)>,
     /// Where in the log its end began.
     release: Option<usize>,
 }
 
 /// What the end of a lease adds to the consumption of one limit.
-pub fn change_at_end(acquire: &Acquire, stake: &Stake) -> Milli {
-    let adjustment = acquire.adjust.get(&stake.account.limit).copied();
-    match stake.amount {
+pub fn change_at_end(acquire: &Acquire, debit: &Debit) -> Milli {
+    let adjustment = acquire.adjust.get(&debit.account.limit).copied();
+    match debit.amount {
         None => 0,
         Some(amount) if acquire.rollback => -amount,
         Some(_) => Milli::from(adjustment.unwrap_or(0)) * TOKEN,
@@ -30,126 +30,93 @@ pub fn change_at_end(acquire: &Acquire, stake: &Stake) -> Milli {
 
 impl Model<'_> {
     pub(super) fn open_lease(&mut self, request: Request) {
-        let changes = request.stakes.into_iter().map(|stake| {
-            let change = change_at_end(request.acquire, &stake);
-            (stake, change)
-        });
-        let changes =
-            changes.filter(|(stake, change)| *change != 0 && stake.duty != Duty::Bypassed);
-        self.leases
-            .entry(request.id)
-            .or_default()
-            .changes
-            .extend(changes);
-    }
-
-    /// From its first request on, the change may have landed.
-    pub(super) fn begin_release(&mut self, id: usize) {
-        let Some(lease) = self.leases.get_mut(&id).filter(|own| own.release.is_none()) else {
-            return;
-        };
-        lease.release = Some(self.position);
-        let changes = lease.changes.clone();
-        self.active.insert(id);
-        let times = 1 + self.lost_replies(id);
-        for (stake, change) in changes {
-            let at = self.moment_of_release(&stake);
-            if change > 0 {
-                self.maybe_charge(&stake, change * times, &at);
-            }
-            // The work is done, so an adjustment that fails is not rolled back (zae-limiter #682).
-            let change = match is_adjustment_known(self.operation(id)) {
-                true if change > 0 => continue,
-                true => change,
-                false => -amounts(self.operation(id), &stake.account.limit).sum::<Milli>(),
-            };
-            let never_taken = if is_debited(&stake) {
-                0
-            } else {
-                stake.amount.unwrap_or(0)
-            };
-            let refund = (-change * times - never_taken).max(0);
-            let role = self.operation(id).role.clone();
-            self.bucket(&stake.account.bucket()).credited = Some((at.now_ms, role));
-            for states in self
-                .account(&stake.account)
-                .into_iter()
-                .flat_map(Account::each)
-            {
-                let is_quota = states.limit.is_quota();
-                states.adjust(&at, |balance| {
-                    // A refund belongs to the period of its debit (zae-limiter #721).
-                    if !is_quota || balance.period.began.earliest <= stake.at.position {
-                        balance.raise(refund);
-                    }
-                });
+        let lease = self.running.leases.entry(request.id).or_default();
+        for debit in request.debits {
+            let change = change_at_end(request.acquire, &debit);
+            if change != 0 && debit.enforcement != Enforcement::Bypassed {
+                lease.changes.push((debit, change));
             }
         }
     }
 
-    fn maybe_charge(&mut self, stake: &Stake, amount: Milli, at: &Moment) {
-        let Some(account) = self.account(&stake.account) else {
+    /// From its first request on, the change may have landed.
+    pub(super) fn begin_release(&mut self, id: usize) {
+        let lease = self.running.leases.get_mut(&id);
+        let Some(lease) = lease.filter(|lease| lease.release.is_none()) else {
             return;
         };
-        account.debt += amount;
-        for states in account.each() {
-            states.maybe_write(at, Allowance::WindowOpening, |b| b.lower(amount, at));
+        lease.release = Some(self.position);
+        self.running.active.insert(id);
+        let (changes, operation) = (lease.changes.clone(), self.operation(id));
+        let times = 1 + fault::repeats(self.history, id);
+        for (debit, change) in changes {
+            let bucket = debit.account.bucket();
+            let at = self.now_on(&bucket).skewed(debit.at.skew_ms);
+            if let Some(account) = self.kept(&debit.account).filter(|_| change > 0) {
+                account.debt += change * times;
+                (account.each()).for_each(|states| states.maybe_lower(change * times, &at));
+            }
+            // The work is done, so an adjustment that fails is not rolled back (zae-limiter #682).
+            let refund = match is_adjustment_known(operation) {
+                true if change > 0 => continue,
+                true => -change,
+                false => calls::amounts(operation, &debit.account.limit).sum(),
+            };
+            let never_taken = debit.amount.filter(|_| !debit.is_sure()).unwrap_or(0);
+            self.bucket(&bucket).note_credit(&operation.role, at.now_ms);
+            let Some(account) = self.kept(&debit.account) else {
+                continue;
+            };
+            account.adjust(&at, |balance| {
+                // A refund belongs to the period of its debit (zae-limiter #721).
+                if !balance.is_quota() || balance.period.began.earliest <= debit.at.position {
+                    balance.raise((refund * times - never_taken).max(0));
+                }
+            });
         }
     }
 
     /// Once the caller is back, and met no fault, the change has landed. After a fault, a debit that was written stays.
     pub(super) fn end_release(&mut self, id: usize) {
-        let Some(Lease { changes, release }) = self.leases.remove(&id) else {
+        let Some(Lease { changes, release }) = self.running.leases.remove(&id) else {
             return;
         };
         let release = release.unwrap_or(self.position);
-        if self
-            .rivals(id, release)
-            .into_iter()
-            .any(may_change_a_balance)
-        {
+        if self.overlap(id, release).has_a_change() {
             return;
         }
         let is_whole = self.operation(id).outcome.is_admitted() && !self.history.is_disturbed(id);
-        for (stake, change) in changes.iter().filter(|(stake, _)| is_debited(stake)) {
+        for (debit, change) in changes.iter().filter(|(debit, _)| debit.is_sure()) {
             let change = match is_whole {
                 true => *change,
-                false => self.debited_since(id, release, stake).min(*change).max(0),
+                false => self
+                    .debited_since(id, release, &debit.account)
+                    .min(*change)
+                    .max(0),
             };
-            if change == 0 {
-                continue;
-            }
-            let at = self.moment_of_release(stake);
+            let at = self
+                .now_on(&debit.account.bucket())
+                .skewed(debit.at.skew_ms);
             // A shard's room for a refund is known only if nothing has happened since the debit.
-            let is_undisturbed = stake.at.is_calm && self.rivals(id, stake.at.position).is_empty();
-            let has_room = at.shards == 1 || is_undisturbed && at.now_ms == stake.at.now_ms;
-            for states in self
-                .account(&stake.account)
-                .into_iter()
-                .flat_map(Account::each)
-            {
-                let is_quota = states.limit.is_quota();
-                let is_same_period = |balance: &Balance| {
-                    let turned = balance.period.began.latest;
-                    turned <= stake.at.position
-                        && (stake.at.is_telling() || !balance.period.may_serve_previous(&stake.at))
-                };
-                states.adjust(&at, |balance| match change {
-                    _ if is_quota && !is_same_period(balance) => {}
-                    debit @ 1.. => balance.charge(debit, &at),
-                    refund if has_room => balance.refund(-refund, stake.amount.unwrap_or(0), &at),
-                    _ => drop(balance.doubts.insert(Allowance::ShardDraw)),
-                });
-            }
-            let is_recent = |account: &mut Account| account.period_began() <= stake.at.position;
-            if change < 0 && self.account(&stake.account).is_some_and(is_recent) {
-                self.books.refund(id, &stake.account, -change);
+            let is_alone =
+                debit.at.is_calm && self.overlap(id, debit.at.position).others.is_empty();
+            let has_room = at.shards == 1 || is_alone && at.now_ms == debit.at.now_ms;
+            let Some(account) = self.kept(&debit.account).filter(|_| change != 0) else {
+                continue;
+            };
+            account.adjust(&at, |balance| match change {
+                _ if balance.is_quota() && !balance.period.has_served(&debit.at) => {}
+                1.. => balance.charge(change, &at),
+                _ if has_room => balance.refund(-change, debit.amount.unwrap_or(0), &at),
+                _ => drop(balance.doubts.insert(Allowance::ShardDraw)),
+            });
+            if change < 0 && account.period_began() <= debit.at.position {
+                self.ledger.refund(id, &debit.account, -change);
             }
         }
     }
 
-    fn debited_since(&self, id: usize, position: usize, stake: &Stake) -> Milli {
-        let account = &stake.account;
+    fn debited_since(&self, id: usize, position: usize, account: &AccountId) -> Milli {
         let log = self.history.log[position..self.position].iter();
         let changes = log.flat_map(|entry| match entry {
             Entry::Exchange(exchange) if exchange.operation == id => &exchange.changes[..],
@@ -160,26 +127,11 @@ impl Model<'_> {
             .map(|change| Milli::from(change.debit(&account.limit).max(0)))
             .sum()
     }
-
-    fn moment_of_release(&mut self, stake: &Stake) -> Moment {
-        let shards = self.bucket(&stake.account.bucket()).shards;
-        Moment {
-            skew_ms: stake.at.skew_ms,
-            ..self.now(shards)
-        }
-    }
 }
 
 /// A lease whose end fails does not tell which of its calls of `consume` were refused.
 fn is_adjustment_known(operation: &Operation) -> bool {
-    let mut calls = operation
-        .acquire()
-        .into_iter()
-        .flat_map(|whole| &whole.within);
+    let mut calls = operation.acquire().into_iter().flat_map(|all| &all.within);
     operation.outcome.is_admitted()
         || !calls.any(|call| matches!(call.method, LeaseMethod::Consume))
-}
-
-fn is_debited(stake: &Stake) -> bool {
-    matches!(stake.duty, Duty::Enforced | Duty::Soft)
 }

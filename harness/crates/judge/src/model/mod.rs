@@ -1,25 +1,29 @@
 //! A reference limiter, fed by what callers asked for and what they saw. See docs/model.md.
 //!
-//! It finds violations. It knows no mechanism and no defect: those only explain what it found.
+//! [`Model::step`] takes one entry of the history, and moves the [`balance`]s that it touches. Only the [`allowances`]
+//! widen a balance. The model finds violations. It knows no mechanism and no defect: those only explain what it found.
 
 mod account;
-mod acquire;
 mod admin;
-mod allowance;
+mod admission;
+mod allowances;
 mod balance;
 mod bucket;
+mod calls;
 mod command;
 mod config;
-mod contest;
 mod credit;
 pub mod curve;
 mod errors;
+mod ids;
 mod lease;
-mod loaded;
+mod moment;
 mod parent;
 mod period;
+mod precision;
 mod readers;
 mod refusal;
+mod request;
 mod spelling;
 mod states;
 mod tally;
@@ -29,27 +33,19 @@ pub(super) mod tests;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Display};
 
-pub use allowance::{Allowance, Precision};
-use balance::Moment;
-use bucket::{Bucket, BucketId};
+use allowances::overlap::Overlap;
 use domain::build::PROVISIONER;
-use domain::history::{Entry, Exchange, History, Intent, Operation};
-use domain::release::Release;
+use domain::history::{Entry, History, Intent, Operation};
+use domain::table::Table;
 use domain::table::config::Limit;
-use domain::table::{Level, Table};
+pub use ids::AccountId;
+pub(crate) use ids::BucketId;
+use moment::Moment;
+pub use precision::Precision;
 use scenario::invariants::Invariant;
 pub use tally::Tally;
-pub use terms::{InForce, recovery_ms};
-
-/// One limit of one entity on one resource.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AccountId {
-    pub entity: String,
-    pub resource: String,
-    pub limit: String,
-}
+pub(crate) use terms::{InForce, have_one_shape, recovery_ms};
 
 /// One call whose outcome the model does not allow.
 #[derive(Debug, Clone)]
@@ -84,22 +80,23 @@ struct Model<'a> {
     now_ms: i64,
     position: usize,
     configs: views::Configs,
-    buckets: BTreeMap<BucketId, Bucket>,
-    /// The calls that have begun and not ended, but for leases that are only being held.
+    buckets: BTreeMap<BucketId, bucket::Bucket>,
+    running: Running,
+    stack: admin::Stack,
+    streak: allowances::shard_draw::Streak,
+    ledger: tally::Ledger,
+    findings: Findings,
+}
+
+/// The calls that have begun and not ended.
+#[derive(Default)]
+struct Running {
+    /// All but the leases that are only being held.
     active: BTreeSet<usize>,
     leases: BTreeMap<usize, lease::Lease>,
     admin_calls: BTreeMap<usize, admin::Call>,
-    /// The levels that the provisioner manages, if that is known.
-    managed: Option<BTreeSet<Level>>,
-    has_provisioner: bool,
-    /// The case wrote the version record directly.
-    is_version_seeded: bool,
-    /// The running calls that found the version record out of step with their build.
+    /// Those that found the version record out of step with their build.
     out_of_step: BTreeSet<usize>,
-    streak: refusal::Streak,
-    books: tally::Books,
-    violations: Vec<Violation>,
-    precision: Precision,
 }
 
 pub fn follow(history: &History) -> Findings {
@@ -112,51 +109,41 @@ fn follow_with(history: &History, mut look: impl FnMut(&Model, &Entry, &Table)) 
         history,
         now_ms: 0,
         position: 0,
-        configs: views::Configs::default(),
-        buckets: BTreeMap::new(),
-        active: BTreeSet::new(),
-        leases: BTreeMap::new(),
-        admin_calls: BTreeMap::new(),
-        managed: Some(BTreeSet::new()),
-        has_provisioner: false,
-        is_version_seeded: false,
-        out_of_step: BTreeSet::new(),
-        streak: refusal::Streak::default(),
-        books: tally::Books::default(),
-        violations: Vec::new(),
-        precision: Precision::default(),
+        configs: Default::default(),
+        buckets: Default::default(),
+        running: Default::default(),
+        stack: Default::default(),
+        streak: Default::default(),
+        ledger: Default::default(),
+        findings: Default::default(),
     };
     history.replay(|entry, table| {
-        model.take(entry, table);
+        model.step(entry, table);
         look(&model, entry, table);
         model.position += 1;
     });
-    model.books.word(history, &mut model.violations);
-    Findings {
-        violations: model.violations,
-        tallies: model.books.tallies(history),
-        precision: model.precision,
-    }
+    model.ledger.close(history, &mut model.findings);
+    model.findings
 }
 
 impl<'a> Model<'a> {
-    fn take(&mut self, entry: &Entry, table: &Table) {
+    fn step(&mut self, entry: &Entry, table: &Table) {
         match entry {
             Entry::Began(id) => self.begin(*id, table),
-            Entry::Exchange(exchange) => self.note_exchange(exchange, table),
+            Entry::Exchange(exchange) => {
+                self.now_ms = exchange.at_ms;
+                self.begin_release(exchange.operation);
+                self.note_config_writes(exchange, table);
+                self.note_bucket_writes(exchange, table);
+            }
             // It was another namespace's acquire.
             Entry::Admitted(id) if self.operation(*id).acquire().is_none() => {}
             Entry::Admitted(id) => {
                 self.decide(*id, true);
-                self.active.remove(id);
+                self.running.active.remove(id);
             }
-            Entry::Code {
-                function, player, ..
-            } => {
-                if *function == PROVISIONER {
-                    self.has_provisioner = player.is_some();
-                }
-            }
+            Entry::Code { function, .. } if *function != PROVISIONER => {}
+            Entry::Code { player, .. } => self.stack.has_provisioner = player.is_some(),
             Entry::Ended(id) => self.end(*id, table),
         }
     }
@@ -171,14 +158,7 @@ impl<'a> Model<'a> {
             Intent::Acquire(_) | Intent::Aggregate | Intent::Heat => {}
             _ => self.begin_admin_call(id),
         }
-        self.active.insert(id);
-    }
-
-    fn note_exchange(&mut self, exchange: &Exchange, table: &Table) {
-        self.now_ms = exchange.at_ms;
-        self.begin_release(exchange.operation);
-        self.note_config_writes(exchange, table);
-        self.note_bucket_writes(exchange, table);
+        self.running.active.insert(id);
     }
 
     fn end(&mut self, id: usize, table: &Table) {
@@ -186,7 +166,7 @@ impl<'a> Model<'a> {
         self.now_ms = operation.ended_ms;
         self.note_version_record(id, table);
         if operation.acquire().is_some() {
-            if !self.leases.contains_key(&id) {
+            if !self.running.leases.contains_key(&id) {
                 self.decide(id, operation.outcome.is_admitted());
             }
             self.begin_release(id);
@@ -194,9 +174,9 @@ impl<'a> Model<'a> {
         }
         self.judge_failure(id);
         self.end_admin_call(id, table);
-        self.active.remove(&id);
-        self.out_of_step.remove(&id);
-        if self.active.is_empty() && self.leases.is_empty() {
+        self.running.active.remove(&id);
+        self.running.out_of_step.remove(&id);
+        if self.running.active.is_empty() && self.running.leases.is_empty() {
             self.configs.forget_replaced(self.now_ms);
         }
     }
@@ -205,42 +185,34 @@ impl<'a> Model<'a> {
         &self.history.operations[id]
     }
 
-    /// The calls of other steps that are running, or have sent a request since `from` in the log.
-    fn rivals(&self, id: usize, from: usize) -> Vec<&'a Operation> {
-        let rivals = self.numbered_rivals(id, from).into_iter();
-        rivals.map(|(_, rival)| rival).collect()
-    }
-
-    fn numbered_rivals(&self, id: usize, from: usize) -> Vec<(usize, &'a Operation)> {
-        let senders = self.history.log[from..self.position].iter();
-        let senders = senders.filter_map(|entry| match entry {
-            Entry::Exchange(exchange) => Some(exchange.operation),
-            _ => None,
-        });
-        let others: BTreeSet<usize> = senders.chain(self.active.iter().copied()).collect();
-        let others = others
-            .into_iter()
-            .map(|other| (other, self.operation(other)));
-        let step = self.operation(id).step;
-        others.filter(|(_, other)| other.step != step).collect()
-    }
-
-    /// Now, by the true clock, for what is not a client's doing.
-    fn now(&self, shards: i64) -> Moment {
-        Moment {
-            began_ms: self.now_ms,
-            now_ms: self.now_ms,
-            skew_ms: 0,
-            position: self.position,
-            shards,
-            is_calm: false,
-            is_slow_path: false,
+    /// With the calls that are running, or have sent a request since `from` in the log.
+    fn overlap(&self, id: usize, from: usize) -> Overlap<'a> {
+        let (history, mut others) = (self.history, self.running.active.clone());
+        for entry in &history.log[from..self.position] {
+            if let Entry::Exchange(exchange) = entry {
+                others.insert(exchange.operation);
+            }
         }
+        others.retain(|other| self.operation(*other).step != self.operation(id).step);
+        Overlap {
+            history,
+            id,
+            others,
+        }
+    }
+
+    /// By the true clock, on a bucket that is not split.
+    fn now(&self) -> Moment {
+        let mut now = Moment::default().moved_to(self.now_ms).on(1);
+        now.position = self.position;
+        now
     }
 
     /// `what` follows the name of the caller.
     fn report(&mut self, id: usize, invariant: Invariant, what: &str) -> &mut Violation {
-        self.violations.push(Violation {
+        let message = format!("{} {what}.", self.operation(id).in_step());
+        let violations = &mut self.findings.violations;
+        violations.push(Violation {
             invariant,
             amount: 1,
             operation: id,
@@ -248,29 +220,23 @@ impl<'a> Model<'a> {
             account: None,
             limit: None,
             is_within_ttl: false,
-            message: format!("{} {what}.", self.operation(id).in_step()),
+            message,
             tally: None,
         });
-        self.violations.last_mut().expect("one was just added")
+        violations.last_mut().expect("one was just added")
     }
-}
 
-fn release_of(operation: &Operation) -> Release {
-    operation.version().map_or(Release::NEWEST, Release::of)
-}
-
-impl AccountId {
-    fn bucket(&self) -> BucketId {
-        BucketId::new(&self.entity, &self.resource)
-    }
-}
-
-impl Display for AccountId {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "`{}` of {} on {}",
-            self.limit, self.entity, self.resource
-        )
+    /// The same, for a violation of one account's limit.
+    fn report_on(
+        &mut self,
+        account: &AccountId,
+        id: usize,
+        invariant: Invariant,
+        what: &str,
+    ) -> &mut Violation {
+        let limit = self.kept(account).and_then(|kept| kept.limit().cloned());
+        let violation = self.report(id, invariant, what);
+        (violation.account, violation.limit) = (Some(account.clone()), limit);
+        violation
     }
 }

@@ -4,112 +4,76 @@
 
 use std::collections::BTreeMap;
 
-use super::acquire::{Duty, Request, Stake};
-use super::allowance::Allowance;
-use super::bucket::BucketId;
+use super::Model;
+use super::allowances::Allowance;
+use super::ids::{AccountId, BucketId};
 use super::lease::change_at_end;
+use super::request::{Enforcement, Request};
 use super::terms::{Milli, TOKEN};
-use super::{AccountId, Model};
 use domain::action::Path;
 use scenario::invariants::Invariant;
 
 impl Model<'_> {
     pub(super) fn check_parent(&mut self, request: &mut Request, is_admitted: bool) {
-        let mut debits = self.debits_of_others(request);
-        let own = BucketId::new(&request.acquire.entity, &request.acquire.resource);
-        let obeys_a_seeded_stamp =
-            self.bucket(&own).is_hand_edited && request.acquire.path == Path::Fast;
-        let meets_a_change = request.meets_a_change();
-        let is_judged = request.disturbance != Some(Allowance::Fault)
-            && !meets_a_change
-            && !obeys_a_seeded_stamp;
+        let (mut taken, acquire) = (self.taken_from_others(request), request.acquire);
+        let child = self.bucket(&BucketId::new(&acquire.entity, &acquire.resource));
+        let obeys_a_seeded_stamp = child.is_hand_edited && acquire.path == Path::Fast;
+        let is_excused = obeys_a_seeded_stamp || request.overlap.has_a_change();
+        let is_judged = !is_excused && request.disturbance != Some(Allowance::Fault);
+        // A refund that comes after its period has ended is dropped.
+        let may_be_late = acquire.held_for.is_some() || request.disturbance.is_some();
         let mut wrong = Vec::new();
-        for stake in &mut request.stakes {
-            let Some(amount) = stake
-                .amount
-                .filter(|_| stake.account.entity != request.acquire.entity)
-            else {
+        for debit in &mut request.debits {
+            let account = &debit.account;
+            let Some(amount) = debit.amount.filter(|_| account.entity != acquire.entity) else {
                 continue;
             };
-            let debit = debits.remove(&stake.account).unwrap_or(0);
-            let kept = if is_admitted {
-                amount + change_at_end(request.acquire, stake)
-            } else {
-                0
-            };
-            // A refund that comes after its period has ended is dropped.
-            let may_be_late = request.acquire.held_for.is_some() || request.disturbance.is_some();
+            let actual = taken.remove(account).unwrap_or(0);
+            let kept = Milli::from(is_admitted) * (amount + change_at_end(acquire, debit));
             let is_right =
-                debit == kept || may_be_late && is_admitted && kept < debit && debit <= amount;
-            let is_due = matches!(stake.duty, Duty::Enforced | Duty::Soft);
-            if (is_judged || obeys_a_seeded_stamp || meets_a_change) && is_due && !is_right {
-                let what = format!(
-                    "took {} from the parent's {}, where {} was due",
-                    debit / TOKEN,
-                    stake.account,
-                    kept / TOKEN
-                );
-                wrong.push((stake.clone(), debit, what));
-                stake.duty = Duty::Uncertain(Allowance::OldClient);
+                actual == kept || may_be_late && is_admitted && (kept..=amount).contains(&actual);
+            if (is_judged || is_excused) && debit.is_sure() && !is_right {
+                let what = format!("the parent's {account}, where {} was due", kept / TOKEN);
+                wrong.push((account.clone(), debit.at, actual, what));
+                debit.enforcement = Enforcement::Uncertain(Allowance::OldClient);
             }
         }
-        let is_owner = |entity: &str| {
-            let views = request.views.uncached.iter();
-            views
-                .flat_map(|config| request.owners(config))
-                .any(|owner| owner == entity)
-        };
-        let strays = debits
-            .into_iter()
-            .filter(|(account, debit)| *debit != 0 && !is_owner(&account.entity));
-        for (account, debit) in strays {
-            let shards = self.bucket(&account.bucket()).shards;
-            let what = format!(
-                "took {} from {account}, to which it does not cascade",
-                debit / TOKEN
-            );
-            let stake = Stake {
-                account,
-                amount: Some(debit),
-                duty: Duty::Uncertain(Allowance::OldClient),
-                at: super::Moment {
-                    skew_ms: request.operation.skew_ms,
-                    ..self.now(shards)
-                },
-            };
-            wrong.push((stake, debit, what));
+        let owners = request.possible_owners();
+        taken.retain(|account, actual| *actual != 0 && !owners.contains(account.entity.as_str()));
+        for (account, actual) in taken {
+            let at = (self.now_on(&account.bucket())).skewed(request.operation.skew_ms);
+            let what = format!("{account}, to which it does not cascade");
+            wrong.push((account, at, actual, what));
         }
-        for (stake, debit, _) in &wrong {
+        for (account, at, actual, _) in &wrong {
             // What was really taken is not held against later callers.
-            self.note_stray_debit(stake, *debit);
+            self.open_accounts(&account.bucket());
+            self.bucket(&account.bucket()).maybe_touch(at);
+            if let Some(account) = self.kept(account) {
+                account.debit(*actual.max(&0), at, Some(Allowance::OldClient));
+            }
         }
-        if let Some((stake, _, what)) = wrong.into_iter().next().filter(|_| is_judged) {
-            let what = format!("acquired for {} and {what}", request.acquire.entity);
-            self.report(request.id, Invariant::Cascade, &what).account = Some(stake.account);
+        if let Some((account, _, actual, what)) = wrong.into_iter().next().filter(|_| is_judged) {
+            let (child, tokens) = (&acquire.entity, actual / TOKEN);
+            let what = format!("acquired for {child} and took {tokens} from {what}");
+            self.report(request.id, Invariant::Cascade, &what).account = Some(account);
         }
-    }
-
-    fn note_stray_debit(&mut self, stake: &Stake, debit: Milli) {
-        self.open_accounts(&stake.account.bucket());
-        self.bucket(&stake.account.bucket()).maybe_touch(&stake.at);
-        self.maybe_debit(stake, debit.max(0), Allowance::OldClient);
     }
 
     /// What the whole call took from each account of any other entity.
-    fn debits_of_others(&self, request: &Request) -> BTreeMap<AccountId, Milli> {
-        let mut debits = BTreeMap::new();
+    fn taken_from_others(&self, request: &Request) -> BTreeMap<AccountId, Milli> {
+        let mut taken = BTreeMap::new();
         for change in self.history.changes(request.id) {
-            let other = change.bucket().filter(|(owner, resource)| {
-                *owner != request.acquire.entity && !request.is_beside(resource)
-            });
-            let Some((owner, resource)) = other else {
-                continue;
-            };
-            for limit in request.acquire.consume.keys() {
-                let account = BucketId::new(owner, resource).account(limit);
-                *debits.entry(account).or_default() += Milli::from(change.debit(limit));
+            if let Some((owner, resource)) = change.bucket()
+                && owner != request.acquire.entity
+                && !request.is_beside(resource)
+            {
+                for limit in request.acquire.consume.keys() {
+                    let account = BucketId::new(owner, resource).account(limit);
+                    *taken.entry(account).or_default() += Milli::from(change.debit(limit));
+                }
             }
         }
-        debits
+        taken
     }
 }

@@ -1,38 +1,10 @@
 //! Which period of a quota a balance belongs to, and when the bucket was last written.
 
-use super::balance::Moment;
-use super::terms::{self, Milli};
+use super::allowances::skew::Leftover;
+use super::allowances::{changed_default, window_opening};
+use super::moment::{Between, Moment};
+use super::terms::Milli;
 use domain::table::config::Limit;
-
-/// Something that is known only to lie between two values.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Between<T> {
-    pub earliest: T,
-    pub latest: T,
-}
-
-impl<T: Copy + Ord> Between<T> {
-    pub fn exactly(value: T) -> Self {
-        Self {
-            earliest: value,
-            latest: value,
-        }
-    }
-
-    fn covering(self, other: Self) -> Self {
-        Self {
-            earliest: self.earliest.min(other.earliest),
-            latest: self.latest.max(other.latest),
-        }
-    }
-}
-
-/// What was left of the period before.
-#[derive(Debug, Clone, Copy)]
-struct Leftover {
-    end_ms: i64,
-    amount: Milli,
-}
 
 /// Its times are by the clocks of the callers who wrote them.
 #[derive(Debug, Clone, Default)]
@@ -43,9 +15,9 @@ pub struct Period {
     pub passed: Option<Between<i64>>,
     /// Where in the log this period began.
     pub began: Between<usize>,
+    pub leftover: Option<Leftover>,
     /// The earliest instant from which the bucket's TTL can count.
     renewed_ms: Option<i64>,
-    previous: Option<Leftover>,
 }
 
 impl Period {
@@ -56,11 +28,8 @@ impl Period {
             Some(window_ms) => ms.saturating_add(window_ms),
             None => limit.reset_schedule.next_edge_ms(ms).unwrap_or(i64::MAX),
         };
-        let start = window_ms.map_or(self.passed, |_| self.window)?;
-        Some(Between {
-            earliest: end_after(start.earliest),
-            latest: end_after(start.latest),
-        })
+        let Between { earliest, latest } = window_ms.map_or(self.passed, |_| self.window)?;
+        Some(Between::new(end_after(earliest), end_after(latest)))
     }
 
     /// Rules out the starts by which it would have ended before `at`.
@@ -74,36 +43,23 @@ impl Period {
         }
     }
 
-    /// Begins the next one, and remembers what was `left`.
-    pub fn turn(&mut self, limit: &Limit, left: Milli, at: &Moment) {
+    /// Begins the next one, and remembers the `amount` that was left.
+    pub fn turn(&mut self, limit: &Limit, amount: Milli, at: &Moment) {
         let end = self.end(limit);
-        let first_ms = at.first_clock_ms();
-        let start = Between {
-            earliest: end.map_or(first_ms, |end| end.earliest.max(first_ms)),
-            latest: at.clock_ms(),
-        };
+        let (start, end_ms) = (window_opening::start(end, at), end.map(|end| end.latest));
         *self = Self {
             window: limit.reset_after.map(|_| start),
             passed: Some(start),
             began: Between::exactly(at.position),
+            leftover: end_ms.map(|end_ms| Leftover { end_ms, amount }),
             renewed_ms: Some(start.earliest),
-            previous: end.map(|end| Leftover {
-                end_ms: end.latest,
-                amount: left,
-            }),
         };
     }
 
-    /// A call that began before the turn, or drew a shard that has not turned, spends the old period.
-    pub fn take_from_previous(&mut self, amount: Milli, at: &Moment) -> bool {
-        let fits =
-            |left: &&mut Leftover| at.first_clock_ms() < left.end_ms && amount <= left.amount;
-        let left = self.previous.as_mut().filter(fits);
-        left.map(|left| left.amount -= amount).is_some()
-    }
-
-    pub fn may_serve_previous(&self, at: &Moment) -> bool {
-        (self.previous).is_some_and(|left| at.first_clock_ms() < left.end_ms)
+    /// Whether a debit made at `at` surely came out of this period.
+    pub fn has_served(&self, at: &Moment) -> bool {
+        let may_be_leftover = self.leftover.is_some_and(|left| left.is_open(at));
+        self.began.latest <= at.position && (at.is_telling() || !may_be_leftover)
     }
 
     /// A write that may have credited refill.
@@ -130,21 +86,18 @@ impl Period {
     pub fn may_have_expired(&self, limit: &Limit, now_ms: i64) -> bool {
         // A TTL is stored in whole seconds.
         let age_ms = |renewed_ms: i64| now_ms - renewed_ms + 1000;
-        (self.renewed_ms).is_none_or(|ms| age_ms(ms) >= terms::ttl_ms(limit, ms))
+        (self.renewed_ms).is_none_or(|ms| age_ms(ms) >= changed_default::ttl_ms(limit, ms))
     }
 
     pub fn cover(&mut self, other: Self) {
-        let both = |one: Option<Between<i64>>, other: Option<Between<i64>>| {
-            one.into_iter().chain(other).reduce(Between::covering)
-        };
-        self.window = both(self.window, other.window);
-        self.passed = both(self.passed, other.passed);
+        self.window = either(self.window, other.window, Between::covering);
+        self.passed = either(self.passed, other.passed, Between::covering);
+        self.leftover = either(self.leftover, other.leftover, Leftover::covering);
         self.began = self.began.covering(other.began);
         self.renewed_ms = self.renewed_ms.min(other.renewed_ms);
-        let leftovers = self.previous.into_iter().chain(other.previous);
-        self.previous = leftovers.reduce(|one, other| Leftover {
-            end_ms: one.end_ms.max(other.end_ms),
-            amount: one.amount.max(other.amount),
-        });
     }
+}
+
+fn either<T>(one: Option<T>, other: Option<T>, both: fn(T, T) -> T) -> Option<T> {
+    one.into_iter().chain(other).reduce(both)
 }

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
+use super::calls::release_of;
 use super::command::Query;
 use super::config::{Config, Entity, Settings};
-use super::{Model, release_of, spelling};
+use super::{Model, spelling};
 use domain::release::Release;
 use domain::table::Level;
 use domain::table::config::Limit;
@@ -16,42 +17,25 @@ impl Model<'_> {
         let (release, value) = (release_of(operation), operation.outcome.value());
         let value = value.expect("it succeeded");
         let views = match query {
-            Query::Resolved { .. } => self.configs.resolve(self.history, id, self.now_ms).all,
+            Query::Resolved(_) => self.configs.resolve(self.history, id, self.now_ms).all,
             Query::Level(_) | Query::Entity(_) => self.configs.readable_by(self.history, id),
         };
-        if views
-            .iter()
-            .any(|config| is_unreadable(config, query, release))
-        {
-            return;
-        }
-        let of_limits = |limits| {
-            Settings {
-                limits,
-                ..Settings::default()
-            }
-            .to_string()
-        };
-        let due = |config: &Config| match query {
+        let expected = |config: &Config| match query {
             Query::Level(level) => Answer::Limits(config.level(level).limits_for(release)),
-            Query::Resolved { entity, resource } => {
-                Answer::Limits(config.limits(release, entity, resource))
-            }
+            Query::Resolved(id) => Answer::Limits(config.limits(release, &id.entity, &id.resource)),
             Query::Entity(name) => Answer::Entity(config.entities.get(name).cloned()),
         };
-        let given = Answer::given(query, value);
-        if !views.iter().any(|config| Some(due(config)) == given) {
-            let describe = |answer| match answer {
-                Some(Answer::Limits(limits)) => of_limits(limits),
-                Some(Answer::Entity(Some(entity))) => entity.to_string(),
-                Some(Answer::Entity(None)) => "no record".to_owned(),
-                None => "something that is no valid answer".to_owned(),
-            };
-            let what = format!(
-                "read {}, where {} had been set",
-                describe(given),
-                describe(Some(due(&views[0])))
-            );
+        let actual = Answer::given(query, value);
+        let allows =
+            |config| is_unreadable(config, query, release) || Some(expected(config)) == actual;
+        if !views.iter().any(|config| allows(config)) {
+            let [actual, expected] =
+                [actual, Some(expected(&views[0]))].map(|answer| match answer {
+                    Some(Answer::Limits(limits)) => Settings::of(limits).to_string(),
+                    Some(Answer::Entity(record)) => Entity::describe(&record),
+                    None => "something that is no valid answer".to_owned(),
+                });
+            let what = format!("read {actual}, where {expected} had been set");
             self.report(id, Invariant::Config, &what);
         }
     }
@@ -71,8 +55,8 @@ impl Answer {
                 parent: value["parent_id"].as_str().map(str::to_owned),
                 cascade: value["cascade"].as_bool()?,
             }))),
-            Query::Resolved { .. } if value[0].is_null() => Some(Self::Limits(Vec::new())),
-            Query::Resolved { .. } | Query::Level(Level::System) => {
+            Query::Resolved(_) if value[0].is_null() => Some(Self::Limits(Vec::new())),
+            Query::Resolved(_) | Query::Level(Level::System) => {
                 spelling::limits(&value[0]).map(Self::Limits)
             }
             Query::Level(_) => spelling::limits(value).map(Self::Limits),
@@ -83,7 +67,7 @@ impl Answer {
 pub fn is_unreadable(config: &Config, query: &Query, release: Release) -> bool {
     match query {
         Query::Level(level) => config.level(level).is_unreadable(release),
-        Query::Resolved { entity, resource } => config.is_unreadable(release, entity, resource),
+        Query::Resolved(id) => config.is_unreadable(release, &id.entity, &id.resource),
         Query::Entity(_) => false,
     }
 }

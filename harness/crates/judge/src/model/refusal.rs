@@ -1,373 +1,307 @@
 //! Whether an acquire was rightly refused, and told the right time to wait.
 
-use super::account::{Account, Room};
-use super::acquire::{Duty, Request, Stake};
-use super::allowance::{Allowance, Doubts};
+use super::account::Room;
+use super::allowances::rejection_cache::{self, Changes};
+use super::allowances::{Allowance, Doubts, fault};
 use super::bucket::Bucket;
-use super::terms::{self, Milli, TOKEN};
-use super::{AccountId, Model};
+use super::ids::{AccountId, BucketId};
+use super::request::{Debit, Enforcement, Request};
+use super::terms::{self, Milli, TOKEN, UNBOUNDED};
+use super::{Model, Violation};
 use base::text;
-use domain::history::{History, refusals_that_show_empty};
-use domain::release::Capability;
+use domain::message::Exceeded;
 use scenario::invariants::Invariant;
 
 /// Half of a shorter wait cannot be told from rounding.
 const SHORTEST_JUDGED_WAIT_MS: i64 = 100;
 
-/// The same request, refused again and again with nothing in between.
-#[derive(Debug, Default)]
-pub struct Streak {
-    last: usize,
-    length: i64,
-}
-
 /// A limit that the request names, and that may refuse.
-struct Gate<'r> {
-    stake: &'r Stake,
+struct Check<'r> {
+    debit: &'r Debit,
     amount: Milli,
     room: Room,
     /// Whether the refusal names it.
     is_blamed: bool,
 }
 
-impl Streak {
-    fn extend(&mut self, history: &History, id: usize) -> i64 {
-        let [last, own] = [self.last, id].map(|id| &history.operations[id]);
-        let is_repeat = id == self.last + 1
-            && (&last.role, &last.intent, last.began_ms) == (&own.role, &own.intent, own.began_ms);
-        (self.last, self.length) = (id, if is_repeat { self.length + 1 } else { 1 });
-        self.length
-    }
+enum Refusal<'c> {
+    /// A limit can have been short.
+    Justified,
+    /// A fault, an overlap or the rejection cache can account for it, so it tells nothing of the balance.
+    Excused,
+    /// Every limit had room.
+    Wrong,
+    /// Every shard was drawn, and one of them must have had room. This much was withheld.
+    WrongOnSomeShard(&'c Check<'c>, Milli),
+    /// A year after the last step, when every bucket is full however it is split.
+    LockOut,
 }
 
 impl Model<'_> {
     pub(super) fn judge_refusal(&mut self, request: &Request) {
-        let streak = self.streak.extend(self.history, request.id);
-        let mut gates = self.gates(request);
-        let is_outdated = self.is_from_an_outdated_cache(request, credits);
+        self.streak.extend(self.history, request.id);
+        let is_outdated = self.may_be_from_memory(request, |bucket| &bucket.credited);
         // A slow call's refusal is judged at both ends of its span.
-        let disturbance = request
-            .disturbance
-            .filter(|why| *why != Allowance::SlowCall);
-        let excuse = disturbance.or(is_outdated.then_some(Allowance::RejectionCache));
-        let is_bounded = disturbance.is_some() && !is_outdated && self.is_contest_bounded(request);
-        if is_bounded {
-            for gate in &mut gates {
-                gate.room.low = self.uncontested(request, gate.stake);
+        let contest = (request.disturbance).filter(|why| *why != Allowance::SlowCall);
+        let excuse = contest.or(is_outdated.then_some(Allowance::RejectionCache));
+        let is_bounded = contest.is_some() && !is_outdated && self.is_contest_bounded(request);
+        let checks = self.checks(request, is_bounded);
+        let may_be_short = |check: &&Check| check.debit.doubts(&check.room).is_some();
+        let unsure = Vec::from_iter(checks.iter().filter(may_be_short));
+        let refusal = match unsure[..] {
+            _ if excuse.is_some() && !is_bounded => Refusal::Excused,
+            _ if request.operation.step.is_none() => {
+                let is_full = unsure.iter().all(|check| check.room.low >= check.amount);
+                if is_full {
+                    Refusal::LockOut
+                } else {
+                    Refusal::Justified
+                }
             }
-        }
-        let is_certain =
-            |gate: &Gate| gate.stake.duty == Duty::Enforced && gate.room.high < gate.amount;
-        let unsure: Vec<&Gate> = gates
-            .iter()
-            .filter(|g| !g.stake.surely_fits(&g.room))
-            .collect();
-        let open_by = (!gates.iter().any(is_certain)).then(|| doubts(&unsure, excuse));
-        let withheld = match unsure[..] {
-            _ if excuse.is_some() && !is_bounded => None,
-            // A year on, every bucket is full, however it is split.
-            _ if request.operation.step.is_none() => unsure
-                .iter()
-                .all(|gate| gate.room.low >= gate.amount)
-                .then_some(None),
-            [] => Some(None),
-            [split] if self.has_drawn_every_shard(request, split, &gates, streak) => {
-                let account = self.account(&split.stake.account).expect("it has a stake");
-                let spread = account.enough_for_some_shard(split.amount, split.stake.at.shards);
-                (split.room.low >= spread).then_some(Some((split, split.room.low - spread + TOKEN)))
-            }
-            _ => None,
+            [] => Refusal::Wrong,
+            [split] => self.judge_draws(request, split, &checks),
+            _ => Refusal::Justified,
         };
-        self.count_decision(request, open_by.filter(|_| withheld.is_none()));
-        match withheld {
-            Some(on_split) => self.report_refusal(request, &gates, on_split),
-            None if excuse.is_none() => {
+        let is_short = |check: &Check| {
+            check.debit.enforcement == Enforcement::Hard && check.room.high < check.amount
+        };
+        let is_open = matches!(refusal, Refusal::Justified | Refusal::Excused)
+            && !checks.iter().any(is_short);
+        self.count_decision(request, is_open.then(|| doubts(&unsure, excuse)));
+        match refusal {
+            Refusal::Justified if excuse.is_none() => {
                 self.note_pending_default(request, &unsure);
-                self.learn_from_refusal(request, &gates);
+                self.learn_from_refusal(request, &checks);
             }
-            None => {}
+            Refusal::Justified | Refusal::Excused => {}
+            Refusal::Wrong => self.report_refusal(request, &checks),
+            Refusal::WrongOnSomeShard(check, amount) => self.write_off(request, check, amount),
+            Refusal::LockOut => self.report_lock_out(request, &checks),
         }
-        for stake in request.stakes.iter().filter(|stake| !stake.at.is_telling()) {
+        for debit in request.debits.iter().filter(|debit| !debit.at.is_telling()) {
             // Tokens may have been moved to a new shard before the request was refused.
-            for states in self
-                .account(&stake.account)
-                .into_iter()
-                .flat_map(Account::each)
-            {
-                states.maybe_write(&stake.at, Allowance::WindowOpening, |b| b.touch(&stake.at));
-            }
+            self.account(&debit.account).maybe_touch(&debit.at);
         }
     }
 
-    fn gates<'r>(&mut self, request: &'r Request) -> Vec<Gate<'r>> {
-        let exceeded = &request
-            .operation
-            .outcome
-            .raised()
-            .expect("it was refused")
-            .exceeded;
-        let gate = |stake: &'r Stake| {
-            let AccountId { entity, limit, .. } = &stake.account;
-            Some(Gate {
-                stake,
-                amount: stake
-                    .amount
-                    .filter(|_| !matches!(stake.duty, Duty::Soft | Duty::Bypassed))?,
-                room: self.account(&stake.account)?.room_throughout(&stake.at),
-                is_blamed: exceeded
-                    .iter()
-                    .filter(|own| !request.is_beside(&own.resource))
-                    .any(|own| own.entity == *entity && own.limit == *limit),
+    /// In a bounded contest, all that was in flight is taken off what each limit held.
+    fn checks<'r>(&mut self, request: &'r Request, is_contested: bool) -> Vec<Check<'r>> {
+        let (exceeded, _) = request.exceeded();
+        let check = |debit: &'r Debit| {
+            let (amount, AccountId { entity, limit, .. }) = (debit.refusable()?, &debit.account);
+            let account = self.account(&debit.account);
+            let mut room = account.room_throughout(&debit.at);
+            if is_contested {
+                let at_first = account.room(&debit.at.moved_to(request.overlap.first_ms()));
+                room.low = room.low.min(at_first.low) - request.overlap.in_flight(limit);
+            }
+            let is_this = |named: &&Exceeded| named.entity == *entity && named.limit == *limit;
+            let is_blamed = exceeded.iter().any(is_this);
+            Some(Check {
+                debit,
+                amount,
+                room,
+                is_blamed,
             })
         };
-        request.stakes.iter().filter_map(gate).collect()
+        request.debits.iter().filter_map(check).collect()
     }
 
-    /// Whether it was refused from memory, just after another process made one of these changes.
-    fn is_from_an_outdated_cache(
-        &mut self,
-        request: &Request,
-        changes: fn(&Bucket) -> Vec<(i64, &String)>,
-    ) -> bool {
-        let operation = request.operation;
-        let ttl_ms = self.configs.process(&operation.role).rejection_cache_ms;
-        let has_asked = self
-            .history
-            .exchanges(request.id)
-            .any(|e| e.traits.contains(&"bucket"));
-        let buckets = request
-            .stakes
-            .iter()
-            .map(|stake| &self.buckets[&stake.account.bucket()]);
-        let mut changes = buckets.flat_map(changes);
-        ttl_ms > 0
-            && !operation.lacks(Capability::RejectionCache)
-            && !has_asked
-            && changes.any(|(ms, by)| self.now_ms - ms <= ttl_ms && *by != operation.role)
+    /// Whether all that can stand in a request's way is tokens in flight.
+    fn is_contest_bounded(&self, request: &Request) -> bool {
+        let is_steady = |debit: &Debit| {
+            let bucket = &self.buckets[&debit.account.bucket()];
+            let account = &bucket.accounts[&debit.account.limit];
+            debit.enforcement == Enforcement::Hard
+                && debit.at.shards == 1
+                && !bucket.is_heated
+                && account.is_settled()
+                && !account.is_broken
+                && account.room(&debit.at).has_one_clock
+                && !account.may_turn_between(request.operation.span.start, &debit.at)
+        };
+        request.views.all.len() == 1
+            && fault::is_bounded(self.history, request.id)
+            && request.overlap.is_bounded()
+            && request.debits.iter().all(is_steady)
     }
 
-    fn has_drawn_every_shard(
-        &mut self,
-        request: &Request,
-        split: &Gate,
-        gates: &[Gate],
-        streak: i64,
-    ) -> bool {
-        let (bucket, shards) = (split.stake.account.bucket(), split.stake.at.shards);
-        let is_only_split =
-            |gate: &Gate| gate.stake.at.shards == 1 || gate.stake.account.bucket() == bucket;
-        let known = self
+    /// Whether the caller can have been refused without knowing of these changes.
+    fn may_be_from_memory(&mut self, request: &Request, changes: fn(&Bucket) -> &Changes) -> bool {
+        let ttl = self
             .configs
             .process(&request.operation.role)
-            .shards
-            .get(&bucket);
-        shards > 1
-            && known == Some(&shards)
-            && gates.iter().all(is_only_split)
-            && streak >= refusals_that_show_empty(shards)
+            .rejection_cache_ttl;
+        request.debits.iter().any(|debit| {
+            let changes = changes(&self.buckets[&debit.account.bucket()]);
+            rejection_cache::may_hide(changes, self.history, request.id, ttl)
+        })
     }
 
-    fn report_refusal(
+    /// For a request that only one limit can have refused.
+    fn judge_draws<'c>(
         &mut self,
         request: &Request,
-        gates: &[Gate],
-        on_split: Option<(&Gate, Milli)>,
-    ) {
-        if request.operation.step.is_none() {
-            return self.report_lock_out(request, gates);
+        split: &'c Check,
+        all: &[Check],
+    ) -> Refusal<'c> {
+        let (bucket, shards) = (split.debit.account.bucket(), split.debit.at.shards);
+        let is_only_split =
+            |check: &Check| check.debit.at.shards == 1 || check.debit.account.bucket() == bucket;
+        let has_drawn_all = self.streak.has_drawn_all(shards)
+            && self
+                .configs
+                .process(&request.operation.role)
+                .shards
+                .get(&bucket)
+                == Some(&shards)
+            && all.iter().all(is_only_split);
+        let account = self.account(&split.debit.account);
+        let enough = (account.grain).enough_for_some_shard(account.limit(), split.amount, shards);
+        match split.room.low - enough {
+            spare @ 0.. if has_drawn_all => Refusal::WrongOnSomeShard(split, spare + TOKEN),
+            _ => Refusal::Justified,
         }
-        let blamed = gates
-            .iter()
-            .find(|gate| gate.is_blamed && gate.room.low < terms::UNBOUNDED);
-        let withheld = on_split.or(blamed.map(|gate| match gate.stake.at.shards {
-            1 => (gate, gate.room.low - gate.amount + TOKEN),
-            _ => (gate, gate.amount.max(TOKEN)),
-        }));
-        let Some((gate, amount)) = withheld else {
+    }
+
+    fn report_refusal(&mut self, request: &Request, checks: &[Check]) {
+        let is_to_blame = |check: &&Check| check.is_blamed && check.room.low < UNBOUNDED;
+        let Some(check) = checks.iter().find(is_to_blame) else {
             let account = blamed_account(request);
             let what = format!("was refused by {account}, which has no say over that request");
             self.report(request.id, Invariant::TooFew, &what).account = Some(account);
             return;
         };
-        let account = self.account(&gate.stake.account).expect("it has a stake");
+        let withheld = match check.debit.at.shards {
+            1 => check.room.low - check.amount + TOKEN,
+            _ => check.amount.max(TOKEN),
+        };
+        self.write_off(request, check, withheld);
+    }
+
+    /// Reports tokens as withheld, and takes them off so that they are not counted again.
+    fn write_off(&mut self, request: &Request, check: &Check, amount: Milli) {
+        let account = self.account(&check.debit.account);
         account.is_broken = true;
-        // So that the same tokens are not counted again.
-        account
-            .each()
-            .for_each(|states| states.write_off(amount, &gate.stake.at));
-        self.report_withheld(request, gate, gate.room.low, amount, false);
+        (account.each()).for_each(|states| states.write_off(amount, &check.debit.at));
+        self.report_withheld(request, check, check.room.low, amount);
     }
 
     fn report_withheld(
         &mut self,
         request: &Request,
-        gate: &Gate,
+        check: &Check,
         held: Milli,
         amount: Milli,
-        is_within_ttl: bool,
-    ) {
-        let account = &gate.stake.account;
-        let limit = self.account(account).and_then(|own| own.limit().cloned());
-        let asked = text::count(terms::in_tokens(gate.amount) as usize, "token");
-        let what = match limit {
-            Some(_) => format!(
-                "was refused {asked} of {account}, which should have held {}",
-                held / TOKEN
-            ),
-            None => format!("was refused {asked} of {account}, which config no longer holds"),
+    ) -> &mut Violation {
+        let account = &check.debit.account;
+        let asked = text::count(terms::in_tokens(check.amount) as usize, "token");
+        let which = match self.account(account).limit() {
+            Some(_) => format!("should have held {}", held / TOKEN),
+            None => "config no longer holds".to_owned(),
         };
-        let violation = self.report(request.id, Invariant::TooFew, &what);
+        let what = format!("was refused {asked} of {account}, which {which}");
+        let violation = self.report_on(account, request.id, Invariant::TooFew, &what);
         violation.amount = terms::in_tokens(amount / TOKEN * TOKEN).max(1);
-        violation.account = Some(account.clone());
-        violation.limit = limit;
-        violation.is_within_ttl = is_within_ttl;
+        violation
     }
 
-    fn report_lock_out(&mut self, request: &Request, gates: &[Gate]) {
+    fn report_lock_out(&mut self, request: &Request, checks: &[Check]) {
         if !self.history.is_last_probe(request.id) {
             return;
         }
         // A client before 0.15 can name every limit that it declared, so the least full comes first.
-        let blamed = gates
-            .iter()
-            .filter(|gate| gate.is_blamed)
-            .min_by_key(|gate| gate.room.low);
-        let account = blamed.map_or_else(
-            || blamed_account(request),
-            |gate| gate.stake.account.clone(),
-        );
-        let limit = self.account(&account).and_then(|own| own.limit().cloned());
-        let violation = self.report(request.id, Invariant::Recovery, "was refused");
-        violation.message = format!(
-            "{} is still refused by {account} a year after the last step.",
-            request.operation.author()
-        );
-        (violation.account, violation.limit) = (Some(account), limit);
+        let blamed = checks.iter().filter(|check| check.is_blamed);
+        let account = match blamed.min_by_key(|check| check.room.low) {
+            Some(check) => check.debit.account.clone(),
+            None => blamed_account(request),
+        };
+        let author = request.operation.author();
+        let violation = self.report_on(&account, request.id, Invariant::Recovery, "was refused");
+        violation.message =
+            format!("{author} is still refused by {account} a year after the last step.");
     }
 
     /// Notes a refusal that only a default from before its change accounts for.
-    fn note_pending_default(&mut self, request: &Request, unsure: &[&Gate]) {
-        let [gate] = unsure else { return };
-        let (at, account) = (
-            &gate.stake.at,
-            self.account(&gate.stake.account).expect("it has a stake"),
-        );
+    fn note_pending_default(&mut self, request: &Request, unsure: &[&Check]) {
+        let [check] = unsure else { return };
+        let (at, account) = (&check.debit.at, self.account(&check.debit.account));
         let held = account.room_on_current_terms(at).low;
-        if account.awaits_expiry()
-            && at.shards == 1
-            && held >= gate.amount
-            && request.operation.step.is_some()
-        {
-            let amount = account
-                .limit()
-                .map_or(TOKEN, |_| held - gate.amount + TOKEN);
+        let (spare, is_step) = (held - check.amount, request.operation.step.is_some());
+        if account.awaits_expiry() && at.shards == 1 && spare >= 0 && is_step {
+            let amount = account.limit().map_or(TOKEN, |_| spare + TOKEN);
             account.write_off_current(amount, at);
-            self.report_withheld(request, gate, held, amount, true);
+            (self.report_withheld(request, check, held, amount)).is_within_ttl = true;
         }
     }
 
     /// A limit that refuses an undisturbed request on an unsplit bucket holds less than was asked.
-    fn learn_from_refusal(&mut self, request: &Request, gates: &[Gate]) {
-        let blamed: Vec<&Gate> = gates.iter().filter(|gate| gate.is_blamed).collect();
+    fn learn_from_refusal(&mut self, request: &Request, checks: &[Check]) {
+        let blamed = Vec::from_iter(checks.iter().filter(|check| check.is_blamed));
+        // A child's limit can be named for what its parent lacks.
+        let is_one_entity = (blamed.iter())
+            .all(|check| check.debit.account.entity == blamed[0].debit.account.entity);
         let mut is_plain = !blamed.is_empty() && request.views.all.len() == 1;
-        for Gate {
-            stake,
-            amount,
-            room,
-            ..
-        } in &blamed
-        {
-            let account = self.account(&stake.account).expect("it has a stake");
-            let is_telling =
-                stake.at.shards == 1 && stake.duty == Duty::Enforced && !account.is_broken;
-            is_plain &=
-                is_telling && account.is_settled() && room.has_one_clock && *amount <= room.ceiling;
-            // A child's limit can be named for what its parent lacks.
-            if is_telling
-                && stake.at.is_calm
-                && blamed
-                    .iter()
-                    .all(|gate| gate.stake.account.entity == stake.account.entity)
-            {
-                account
-                    .each()
-                    .for_each(|states| states.note_shortage(*amount, &stake.at));
+        for check in &blamed {
+            let (at, account) = (&check.debit.at, self.account(&check.debit.account));
+            let is_telling = at.shards == 1
+                && check.debit.enforcement == Enforcement::Hard
+                && !account.is_broken;
+            is_plain &= is_telling && account.is_settled();
+            is_plain &= check.room.has_one_clock && check.amount <= check.room.ceiling;
+            if is_telling && at.is_calm && is_one_entity {
+                (account.each()).for_each(|states| states.note_shortage(check.amount, at));
             }
         }
-        if is_plain && !self.is_from_an_outdated_cache(request, debits) {
+        if is_plain && !self.may_be_from_memory(request, |bucket| &bucket.debited) {
             self.judge_wait(request, &blamed);
         }
     }
 
-    fn judge_wait(&mut self, request: &Request, blamed: &[&Gate]) {
-        let raised = request.operation.outcome.raised();
-        let seconds = raised
-            .and_then(|raised| raised.retry_after_seconds)
-            .unwrap_or(0.0);
+    fn judge_wait(&mut self, request: &Request, blamed: &[&Check]) {
+        let raised = request.operation.outcome.raised().expect("it was refused");
+        let seconds = raised.retry_after_seconds.unwrap_or(0.0);
         let wait_ms = (seconds * 1000.0).round().clamp(0.0, 1e15) as i64;
-        let took_ms = self.now_ms - request.operation.began_ms;
-        let mut room_after = |gate: &Gate, ms: i64| {
-            let account = self.account(&gate.stake.account).expect("it has a stake");
-            account.room(&gate.stake.at.later(ms))
+        let (now_ms, took_ms) = (self.now_ms, blamed[0].debit.at.took_ms());
+        let mut room_after = |check: &Check, ms: i64| {
+            let then = check.debit.at.moved_to(now_ms + ms);
+            self.account(&check.debit.account).room(&then)
         };
-        let too_soon = blamed
-            .iter()
-            .find(|gate| room_after(gate, wait_ms).high < gate.amount);
+        let too_soon = (blamed.iter()).find(|check| room_after(check, wait_ms).high < check.amount);
+        let fits_halfway =
+            |check: &&Check| room_after(check, wait_ms / 2 - took_ms).low >= check.amount;
         // The wait is the longest of all the call's resources.
-        let mut exceeded = raised.into_iter().flat_map(|raised| &raised.exceeded);
-        let is_its_own = !exceeded.any(|own| request.is_beside(&own.resource));
-        let (gate, how) = match too_soon {
-            Some(gate) => (gate, "when it would be refused again"),
-            None if is_its_own
-                && wait_ms >= SHORTEST_JUDGED_WAIT_MS + 2 * took_ms
-                && blamed
-                    .iter()
-                    .all(|gate| room_after(gate, wait_ms / 2 - took_ms).low >= gate.amount) =>
-            {
-                (&blamed[0], "though half of that is enough")
-            }
+        let is_too_long = request.exceeded().1.is_empty()
+            && wait_ms >= SHORTEST_JUDGED_WAIT_MS + 2 * took_ms
+            && blamed.iter().all(fits_halfway);
+        let (account, how) = match too_soon {
+            Some(check) => (&check.debit.account, "when it would be refused again"),
+            None if is_too_long => (&blamed[0].debit.account, "though half of that is enough"),
             None => return,
         };
-        let account = gate.stake.account.clone();
-        let limit = self.account(&account).and_then(|own| own.limit().cloned());
         let what = format!("was told to wait {seconds} s for {account}, {how}");
-        let violation = self.report(request.id, Invariant::RetryAfter, &what);
-        (violation.account, violation.limit) = (Some(account), limit);
+        self.report_on(account, request.id, Invariant::RetryAfter, &what);
     }
 }
 
-fn doubts(unsure: &[&Gate], excuse: Option<Allowance>) -> Doubts {
+fn doubts(unsure: &[&Check], excuse: Option<Allowance>) -> Doubts {
     let mut doubts = Doubts::from_iter(excuse);
-    for Gate { stake, room, .. } in unsure {
-        doubts.extend(&room.doubts);
-        doubts.extend((stake.at.shards > 1).then_some(Allowance::ShardDraw));
-        match stake.duty {
-            Duty::Uncertain(why) => doubts.insert(why),
-            Duty::Hidden => doubts.insert(Allowance::OldClient),
-            Duty::Enforced | Duty::Soft | Duty::Bypassed => false,
-        };
+    for Check { debit, room, .. } in unsure {
+        doubts.extend(debit.doubts(room).into_iter().flatten());
+        doubts.extend(match debit.enforcement {
+            Enforcement::Uncertain(why) => Some(why),
+            Enforcement::Hidden => Some(Allowance::OldClient),
+            _ => None,
+        });
     }
     doubts
 }
 
 /// The first limit that the refusal names.
 fn blamed_account(request: &Request) -> AccountId {
-    let raised = request.operation.outcome.raised();
-    let mut exceeded = raised.into_iter().flat_map(|raised| &raised.exceeded);
-    let first = exceeded.find(|own| !request.is_beside(&own.resource));
-    AccountId {
-        entity: first
-            .map_or(&request.acquire.entity, |own| &own.entity)
-            .clone(),
-        resource: request.acquire.resource.clone(),
-        limit: first.map(|own| own.limit.clone()).unwrap_or_default(),
-    }
-}
-
-fn credits(bucket: &Bucket) -> Vec<(i64, &String)> {
-    bucket.credited.iter().map(|(ms, by)| (*ms, by)).collect()
-}
-
-fn debits(bucket: &Bucket) -> Vec<(i64, &String)> {
-    bucket.debited.iter().map(|(by, ms)| (*ms, by)).collect()
+    let (entity, limit) = match request.exceeded().0.first() {
+        Some(first) => (&first.entity, first.limit.as_str()),
+        None => (&request.acquire.entity, ""),
+    };
+    BucketId::new(entity, &request.acquire.resource).account(limit)
 }

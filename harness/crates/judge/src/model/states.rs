@@ -2,10 +2,11 @@
 //!
 //! There is more than one only while it is unsure when a quota's period began.
 
-use super::allowance::Allowance;
-use super::balance::{Balance, Moment};
-use super::period::Between;
-use super::terms::{InForce, Milli};
+use super::allowances::{Allowance, loaded, reused_name, slow_call};
+use super::balance::Balance;
+use super::moment::{Between, Moment};
+use super::terms::Milli;
+use domain::table::bucket::Bucket as Shard;
 use domain::table::config::Limit;
 
 /// Beyond this many, states are merged into wider ones.
@@ -18,37 +19,44 @@ pub struct States {
 }
 
 impl States {
+    fn new(limit: &Limit, balances: Vec<Balance>) -> Self {
+        let limit = limit.clone();
+        Self { limit, balances }
+    }
+
     pub fn unused(limit: &Limit, at: &Moment) -> Self {
-        Self {
-            limit: limit.clone(),
-            balances: vec![Balance::unused(limit, at)],
-        }
+        Self::new(limit, vec![Balance::unused(limit, at)])
     }
 
     /// Anything from `debt` to full, at any point of a period.
     pub fn unknown(limit: &Limit, debt: Milli, at: &Moment, why: Allowance) -> Self {
-        let capacity = InForce::at(limit, at.clock_ms()).capacity;
-        let mut in_use = Balance::between(limit, -debt, capacity, at, why);
+        let mut in_use = Balance::between(limit, reused_name::balance(limit, debt, at), at, why);
         in_use.period.passed = Some(Between::exactly(at.clock_ms()));
-        in_use.period.window = limit.terms().window_ms.map(|window_ms| Between {
-            earliest: at.clock_ms() - window_ms,
-            latest: at.clock_ms(),
-        });
+        in_use.period.window = reused_name::window(limit, at);
         let mut states = Self::unused(limit, at);
         states.absorb(vec![in_use]);
         states
     }
 
+    /// As a bucket's items have it.
+    pub fn stored(name: &str, limit: Option<&Limit>, items: &[Shard], at: Moment) -> Option<Self> {
+        let stored = Vec::from_iter(items.iter().filter_map(|shard| shard.balance(name)));
+        let limit = loaded::limit(name, limit, stored.first()?.terms)?;
+        let passed = span(items.iter().filter_map(|shard| shard.refilled_at_ms()));
+        let passed = passed.unwrap_or(Between::exactly(at.now_ms));
+        let (held, then) = (loaded::balance(&limit, &stored, &at), passed.earliest);
+        let mut balance = Balance::between(&limit, held, &at.moved_to(then), Allowance::Loaded);
+        balance.period.passed = Some(passed);
+        balance.period.window = span(stored.iter().filter_map(|shard| shard.window_start_ms));
+        Some(Self::new(&limit, vec![balance]))
+    }
+
     /// The same bucket, once it has been given other terms.
     pub fn under(&self, limit: &Limit, debt: Milli, at: &Moment) -> Self {
-        let resets = |limit: &Limit| (limit.reset_after.is_some(), limit.reset_schedule.clone());
-        if resets(limit) != resets(&self.limit) {
+        if reused_name::applies(&self.limit, limit) {
             return Self::unknown(limit, debt, at, Allowance::ReusedName);
         }
-        let mut states = Self {
-            limit: limit.clone(),
-            balances: self.balances.clone(),
-        };
+        let mut states = Self::new(limit, self.balances.clone());
         for balance in &mut states.balances {
             balance.advance(&self.limit, at);
             // Fixes `low` under the old terms.
@@ -69,12 +77,11 @@ impl States {
                 continue;
             }
             let end = balance.period.end(&self.limit);
-            let may_have_ended = end.is_none_or(|end| at.clock_ms() >= end.earliest);
-            let may_last = end.is_some_and(|end| at.first_clock_ms() < end.latest);
+            let may_have_ended = end.is_none_or(|end| slow_call::may_fall_after(end, at));
+            let may_last = end.is_some_and(|end| slow_call::may_fall_before(end, at));
             if may_have_ended {
                 let mut next = balance.clone();
-                next.period.turn(&self.limit, balance.total(), at);
-                next.fill(at);
+                next.turn(&self.limit, at);
                 found.push(next);
             }
             if may_last && end.is_some_and(|end| at.first_clock_ms() >= end.earliest) {
@@ -88,19 +95,13 @@ impl States {
         found
     }
 
-    /// Applies a write that turns an ended period first.
-    pub fn write(&mut self, at: &Moment, change: impl Fn(&mut Balance)) {
+    /// Applies a write that turns an ended period first. With a doubt, it may not have happened.
+    pub fn write(&mut self, at: &Moment, doubt: Option<Allowance>, change: impl Fn(&mut Balance)) {
         let mut found = self.found(at);
         found.iter_mut().for_each(change);
-        self.replace(found);
-    }
-
-    /// Applies a write that may not have happened.
-    pub fn maybe_write(&mut self, at: &Moment, why: Allowance, change: impl Fn(&mut Balance)) {
-        let mut found = self.found(at);
-        for balance in &mut found {
-            change(balance);
-        }
+        let Some(why) = doubt else {
+            return self.replace(found);
+        };
         self.adjust(at, |_| {});
         let were = self.balances.len();
         self.absorb(found);
@@ -109,6 +110,15 @@ impl States {
                 balance.doubts.insert(why);
             }
         }
+    }
+
+    /// A slow pass may have happened.
+    pub fn maybe_touch(&mut self, at: &Moment) {
+        self.write(at, Some(Allowance::WindowOpening), |b| b.touch(at));
+    }
+
+    pub fn maybe_lower(&mut self, amount: Milli, at: &Moment) {
+        self.write(at, Some(Allowance::WindowOpening), |b| b.lower(amount, at));
     }
 
     /// Applies a write that turns no period.
@@ -134,7 +144,7 @@ impl States {
 
     /// Takes off tokens that a refusal has shown to be missing.
     pub fn write_off(&mut self, amount: Milli, at: &Moment) {
-        self.maybe_write(at, Allowance::WindowOpening, |b| b.lower(amount, at));
+        self.maybe_lower(amount, at);
         self.doubt_the_window(at);
     }
 
@@ -187,9 +197,9 @@ impl States {
         };
         for balance in balances {
             let is_crowded = self.balances.len() >= MAX_STATES;
-            let own_end = end(&balance);
+            let new_end = end(&balance);
             let is_alike = |known: &&mut Balance| {
-                end(known) == own_end || is_crowded && end(known).is_some() == own_end.is_some()
+                end(known) == new_end || is_crowded && end(known).is_some() == new_end.is_some()
             };
             match self.balances.iter_mut().rfind(is_alike) {
                 Some(known) => known.cover(balance),
@@ -197,4 +207,10 @@ impl States {
             }
         }
     }
+}
+
+fn span(times: impl Iterator<Item = i64>) -> Option<Between<i64>> {
+    // Beyond this a time is not one that zae-limiter wrote, and sums with it would overflow.
+    let times = times.map(|ms| Between::exactly(ms.clamp(0, 1 << 48)));
+    times.reduce(Between::covering)
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::acquire::Stake;
+use super::ids::AccountId;
+use super::request::Debit;
 use super::terms::{self, Milli, TOKEN};
-use super::{AccountId, Model, Violation};
+use super::{Findings, Model, Violation};
 use base::text;
 use domain::history::History;
 use domain::table::config::Limit;
@@ -25,7 +26,7 @@ pub struct Tally {
     pub allowed: i64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Line {
     account: AccountId,
     first_operation: usize,
@@ -59,32 +60,27 @@ impl Line {
 }
 
 #[derive(Debug, Default)]
-pub struct Books {
+pub struct Ledger {
     lines: Vec<Line>,
     latest: BTreeMap<AccountId, usize>,
 }
 
-impl Books {
+impl Ledger {
     /// The line for the period that an admission falls in.
-    fn line(&mut self, id: usize, stake: &Stake, has_ended: impl Fn(&Line) -> bool) -> usize {
-        let latest = self.latest.get(&stake.account).copied();
+    fn line(&mut self, id: usize, debit: &Debit, has_ended: impl Fn(&Line) -> bool) -> usize {
+        let latest = self.latest.get(&debit.account).copied();
         let index = latest.filter(|index| !has_ended(&self.lines[*index]));
         let index = index.unwrap_or_else(|| {
             self.lines.push(Line {
-                account: stake.account.clone(),
+                account: debit.account.clone(),
                 first_operation: id,
-                from_ms: stake.at.now_ms,
-                position: 0,
-                admitted: 0,
-                excess: 0,
-                spare: 0,
-                unseen: 0,
-                fitting: Vec::new(),
+                from_ms: debit.at.now_ms,
+                ..Line::default()
             });
             self.lines.len() - 1
         });
-        self.latest.insert(stake.account.clone(), index);
-        self.lines[index].position = stake.at.position;
+        self.latest.insert(debit.account.clone(), index);
+        self.lines[index].position = debit.at.position;
         index
     }
 
@@ -101,9 +97,9 @@ impl Books {
         }
     }
 
-    /// Gives each over-admission the totals of its whole period.
-    pub fn word(&self, history: &History, violations: &mut [Violation]) {
-        for violation in violations {
+    /// Gives each over-admission the totals of its whole period, and lists the periods of the scenario's own steps.
+    pub fn close(&self, history: &History, findings: &mut Findings) {
+        for violation in &mut findings.violations {
             let Some(line) = violation.tally.take().map(|index| &self.lines[index]) else {
                 continue;
             };
@@ -119,10 +115,6 @@ impl Books {
                 history.operations[violation.operation].in_step(),
             );
         }
-    }
-
-    /// Those of the scenario's own steps.
-    pub fn tallies(&self, history: &History) -> Vec<Tally> {
         let is_shown = |line: &&Line| {
             line.admitted > 0 && history.operations[line.first_operation].step.is_some()
         };
@@ -136,37 +128,36 @@ impl Books {
             admitted: terms::in_tokens(line.admitted),
             allowed: terms::in_tokens((line.admitted - line.excess + line.spare) / TOKEN * TOKEN),
         };
-        lines.into_iter().map(tally).collect()
+        findings.tallies = lines.into_iter().map(tally).collect();
     }
 }
 
 impl Model<'_> {
     /// Debits a hard limit, and reports what it did not have.
-    pub(super) fn admit(&mut self, id: usize, stake: &Stake, amount: Milli) {
-        let account = self.account(&stake.account).expect("it has a stake");
+    pub(super) fn admit(&mut self, id: usize, debit: &Debit, amount: Milli) {
+        let account = self.account(&debit.account);
         let Some(limit) = account.limit().cloned() else {
             return;
         };
-        let excess = account.admit(amount, &stake.at);
-        let (began, spare) = (account.period_began(), account.room(&stake.at).high.max(0));
+        let excess = account.admit(amount, &debit.at);
+        let (began, spare) = (account.period_began(), account.room(&debit.at).high.max(0));
         let is_within_ttl = excess.on_any_terms == 0 && account.awaits_expiry();
         account.is_broken |= excess.on_any_terms > 0;
         let is_probe = self.operation(id).step.is_none();
         let has_ended = |line: &Line| {
             let has_turned = line.position < began && line.admitted > line.unseen;
-            is_probe || limit.is_quota() && has_turned || has_outlived(line, &limit, stake)
+            is_probe || limit.is_quota() && has_turned || has_outlived(line, &limit, debit)
         };
-        let index = self.books.line(id, stake, has_ended);
-        let line = &mut self.books.lines[index];
-        let excess = if is_within_ttl {
-            excess.on_current_terms
-        } else {
-            excess.on_any_terms
+        let index = self.ledger.line(id, debit, has_ended);
+        let line = &mut self.ledger.lines[index];
+        let excess = match is_within_ttl {
+            true => excess.on_current_terms,
+            false => excess.on_any_terms,
         };
         line.admitted += amount;
         line.excess += excess;
         line.spare = spare;
-        let age_ms = stake.at.now_ms - line.from_ms;
+        let age_ms = debit.at.now_ms - line.from_ms;
         if limit.terms().window_ms.is_none_or(|ms| age_ms >= ms) {
             line.fitting.clear();
         }
@@ -175,26 +166,25 @@ impl Model<'_> {
             line.spare = 0;
         }
         for (call, excess) in crowded {
-            self.report_excess(call, stake, excess, limit.clone(), index);
+            self.report_excess(call, debit, excess, index);
         }
         if excess > 0 {
-            self.report_excess(id, stake, excess, limit, index)
-                .is_within_ttl = is_within_ttl;
+            self.report_excess(id, debit, excess, index).is_within_ttl = is_within_ttl;
         }
     }
 
     /// Counts what an old client was admitted against a session quota, without debiting that.
-    pub(super) fn admit_unseen(&mut self, id: usize, stake: &Stake, amount: Milli) {
-        let account = self.account(&stake.account).expect("it has a stake");
+    pub(super) fn admit_unseen(&mut self, id: usize, debit: &Debit, amount: Milli) {
+        let account = self.account(&debit.account);
         let Some(limit) = account.limit().cloned() else {
             return;
         };
-        let room = account.room(&stake.at).high;
+        let room = account.room(&debit.at).high;
         let is_probe = self.operation(id).step.is_none();
-        let window_ms = terms::recovery_ms(&limit, stake.at.now_ms);
-        let has_ended = |line: &Line| is_probe || stake.at.now_ms - line.from_ms >= window_ms;
-        let index = self.books.line(id, stake, has_ended);
-        let line = &mut self.books.lines[index];
+        let window_ms = terms::recovery_ms(&limit, debit.at.now_ms);
+        let has_ended = |line: &Line| is_probe || debit.at.now_ms - line.from_ms >= window_ms;
+        let index = self.ledger.line(id, debit, has_ended);
+        let line = &mut self.ledger.lines[index];
         let excess = (line.unseen + amount - room).clamp(0, amount);
         line.admitted += amount;
         line.unseen += amount;
@@ -202,34 +192,29 @@ impl Model<'_> {
         line.excess += excess;
         line.spare = (room - line.unseen).max(0);
         if excess > 0 {
-            self.report_excess(id, stake, excess, limit, index);
+            self.report_excess(id, debit, excess, index);
         }
     }
 
     fn report_excess(
         &mut self,
         id: usize,
-        stake: &Stake,
+        debit: &Debit,
         excess: Milli,
-        limit: Limit,
         line: usize,
     ) -> &mut Violation {
-        let invariant = if limit.is_quota() {
-            Invariant::Quota
-        } else {
-            Invariant::Rate
+        let invariant = match self.account(&debit.account).limit() {
+            Some(limit) if limit.is_quota() => Invariant::Quota,
+            _ => Invariant::Rate,
         };
-        let violation = self.report(id, invariant, "was admitted");
-        violation.amount = terms::in_tokens(excess);
-        violation.account = Some(stake.account.clone());
-        violation.limit = Some(limit);
-        violation.tally = Some(line);
+        let violation = self.report_on(&debit.account, id, invariant, "was admitted");
+        (violation.amount, violation.tally) = (terms::in_tokens(excess), Some(line));
         violation
     }
 }
 
 /// Whether a line that holds only unseen admissions is from an earlier window.
-fn has_outlived(line: &Line, limit: &Limit, stake: &Stake) -> bool {
-    let age_ms = stake.at.now_ms - line.from_ms;
+fn has_outlived(line: &Line, limit: &Limit, debit: &Debit) -> bool {
+    let age_ms = debit.at.now_ms - line.from_ms;
     line.admitted == line.unseen && limit.terms().window_ms.is_some_and(|ms| age_ms >= ms)
 }

@@ -10,19 +10,25 @@ pub type Milli = i128;
 pub const TOKEN: Milli = bucket::MILLI as Milli;
 /// Far above any balance, and low enough to add to.
 pub const UNBOUNDED: Milli = 1 << 90;
-/// An idle bucket expires after this many times its time to recover (ADR-136).
-const TTL_MULTIPLE: i64 = 7;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Rate {
     amount: Milli,
     period_ms: i128,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct InForce {
     pub capacity: Milli,
     pub rate: Rate,
+}
+
+/// When a bucket must have given up terms that it may still have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Deadline {
+    At(i64),
+    /// DynamoDB deletes an expired item when it gets to it.
+    FirstSweepFrom(i64),
 }
 
 impl Rate {
@@ -77,11 +83,6 @@ impl InForce {
     }
 }
 
-/// How long a bucket with this limit outlives its last slow pass.
-pub fn ttl_ms(limit: &Limit, now_ms: i64) -> i64 {
-    recovery_ms(limit, now_ms).saturating_mul(TTL_MULTIPLE)
-}
-
 /// A quota's longest period, or the slowest that a rate limit fills.
 pub fn recovery_ms(limit: &Limit, now_ms: i64) -> i64 {
     if let Some(window_ms) = limit.terms().window_ms {
@@ -109,6 +110,10 @@ pub fn have_one_shape(one: &Limit, other: &Limit) -> bool {
     one.reset_after == other.reset_after
         && one.schedule == other.schedule
         && one.reset_schedule == other.reset_schedule
+}
+
+pub fn named<'l>(limits: &'l [Limit], name: &str) -> Option<&'l Limit> {
+    limits.iter().find(|limit| limit.name == name)
 }
 
 /// Rounded up.

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::bucket::BucketId;
+use super::allowances::config_cache::Cache;
+use super::allowances::fault;
 use super::config::Config;
+use super::ids::BucketId;
 use domain::history::{History, Intent};
 use domain::script::Injection;
 
-/// How long a client goes on using config that it has read, unless it is told otherwise.
-pub const CONFIG_CACHE_MS: i64 = 60_000;
-const REJECTION_CACHE_MS: i64 = 1000;
 /// How far behind an injected stale read is.
 const REPLICA_LAG_MS: i64 = 1000;
 
@@ -28,11 +27,11 @@ struct Replaced {
 }
 
 /// What one role's process remembers.
+#[derive(Default)]
 pub struct Process {
-    config_cache_ms: i64,
-    pub rejection_cache_ms: i64,
-    /// Each with the last instant at which it can be used.
-    cached: Vec<(Rc<Config>, i64)>,
+    config_cache_ttl: Option<u32>,
+    pub rejection_cache_ttl: Option<u32>,
+    cache: Cache,
     /// The shard count that it last met on each bucket.
     pub shards: BTreeMap<BucketId, i64>,
 }
@@ -44,27 +43,6 @@ pub struct Views {
     pub all: Vec<Rc<Config>>,
 }
 
-impl Default for Process {
-    fn default() -> Self {
-        Self {
-            config_cache_ms: CONFIG_CACHE_MS,
-            rejection_cache_ms: REJECTION_CACHE_MS,
-            cached: Vec::new(),
-            shards: BTreeMap::new(),
-        }
-    }
-}
-
-impl Process {
-    fn cache(&mut self, config: &Rc<Config>, now_ms: i64) {
-        self.cached.retain(|(known, _)| !Rc::ptr_eq(known, config));
-        if self.config_cache_ms > 0 {
-            self.cached
-                .push((config.clone(), now_ms + self.config_cache_ms));
-        }
-    }
-}
-
 impl Configs {
     pub fn process(&mut self, role: &str) -> &mut Process {
         self.processes.entry(role.to_owned()).or_default()
@@ -72,17 +50,16 @@ impl Configs {
 
     pub fn note_call(&mut self, history: &History, id: usize) {
         let operation = &history.operations[id];
-        let in_ms = |seconds: u32| i64::from(seconds) * 1000;
         match &operation.intent {
             Intent::Open(open) => {
                 *self.process(&operation.role) = Process {
-                    config_cache_ms: open.config_cache_ttl.map_or(CONFIG_CACHE_MS, in_ms),
-                    rejection_cache_ms: open.rejection_cache_ttl.map_or(REJECTION_CACHE_MS, in_ms),
+                    config_cache_ttl: open.config_cache_ttl,
+                    rejection_cache_ttl: open.rejection_cache_ttl,
                     ..Process::default()
                 };
             }
             Intent::Call(method, _) if method == "invalidate_config_cache" => {
-                self.process(&operation.role).cached.clear();
+                self.process(&operation.role).cache = Cache::default();
             }
             // The limiter's queries of availability resolve limits as an acquire does.
             Intent::Call(method, _) if method.contains("availab") => {
@@ -92,25 +69,25 @@ impl Configs {
         }
     }
 
-    pub fn edit(&mut self, operation: usize, at_ms: i64, change: impl FnOnce(&mut Config)) {
+    /// The current config, for an operation to change.
+    pub fn edit(&mut self, operation: usize, at_ms: i64) -> &mut Config {
         self.replaced.push(Replaced {
             config: self.current.clone(),
             operation,
             at_ms,
         });
-        change(Rc::make_mut(&mut self.current));
+        Rc::make_mut(&mut self.current)
     }
 
     /// While nothing runs, only a lagging replica can still show a replaced config.
     pub fn forget_replaced(&mut self, now_ms: i64) {
-        self.replaced
-            .retain(|old| now_ms - old.at_ms <= REPLICA_LAG_MS);
+        (self.replaced).retain(|old| now_ms - old.at_ms <= REPLICA_LAG_MS);
     }
 
     /// The configs that the table can have shown to a call.
     pub fn readable_by(&self, history: &History, id: usize) -> Vec<Rc<Config>> {
         let operation = &history.operations[id];
-        let is_lagging = (history.exchanges(id)).any(|e| e.injected == Some(Injection::StaleRead));
+        let is_lagging = fault::injected(history, id).any(|fault| fault == Injection::StaleRead);
         let was_readable = |old: &&Replaced| {
             history.operations[old.operation].span.end > operation.span.start
                 || is_lagging && operation.began_ms - old.at_ms <= REPLICA_LAG_MS
@@ -124,13 +101,13 @@ impl Configs {
     pub fn resolve(&mut self, history: &History, id: usize, now_ms: i64) -> Views {
         let (operation, uncached) = (&history.operations[id], self.readable_by(history, id));
         let process = self.process(&operation.role);
-        (process.cached).retain(|(_, until_ms)| operation.began_ms <= *until_ms);
-        let is_other = |cached: &&Rc<Config>| !uncached.iter().any(|own| Rc::ptr_eq(own, cached));
-        let cached = process.cached.iter().map(|(config, _)| config);
-        let all = uncached.iter().chain(cached.filter(is_other));
-        let all = all.cloned().collect();
+        let is_other = |held: &&Rc<Config>| !uncached.iter().any(|read| Rc::ptr_eq(read, held));
+        let cached = process.cache.held(operation.began_ms).filter(is_other);
+        let all = uncached.iter().chain(cached).cloned().collect();
         for config in &uncached {
-            process.cache(config, now_ms);
+            process
+                .cache
+                .store(config, now_ms, process.config_cache_ttl);
         }
         Views { uncached, all }
     }

@@ -1,24 +1,7 @@
 //! What the model finds in a calm history, and what it leaves alone.
 
-use serde_json::{Value, json};
-
 use super::story::*;
-use domain::history::Intent;
 use domain::table::Key;
-use scenario::invariants::Invariant::{self, *};
-
-fn ten() -> Story {
-    Story::of(entity(), rate(10))
-}
-
-fn alice(more: Value) -> Value {
-    let mut arguments = json!({"entity_id": "alice", "resource": "chat"});
-    arguments
-        .as_object_mut()
-        .unwrap()
-        .extend(more.as_object().unwrap().clone());
-    arguments
-}
 
 /// The story leaves exactly `tokens`: one more is too many, and one fewer too few.
 #[track_caller]
@@ -26,10 +9,8 @@ fn leaves(story: impl Fn() -> Story, tokens: i64, excess: Invariant) {
     assert_eq!(story().admit(tokens).refuse(1).breaches(), []);
     assert_eq!(story().admit(tokens + 1).breaches(), [(excess, 1)]);
     if tokens > 0 {
-        assert_eq!(
-            story().admit(tokens - 1).refuse(1).breaches(),
-            [(TooFew, 1)]
-        );
+        let refused = story().admit(tokens - 1).refuse(1);
+        assert_eq!(refused.breaches(), [(TooFew, 1)]);
     }
 }
 
@@ -61,21 +42,9 @@ fn a_calendar_quota_comes_back_at_midnight_in_its_zone() {
 #[test]
 fn a_schedule_applies_only_while_it_matches() {
     let half = json!({"x": {"capacity": 10, "schedule": [{"cron": "* 13 * * *", "scale": 0.5}], "sched": "1h13s500"}});
-    leaves(
-        || Story::of(entity(), half.clone()).admit(1).wait(HOUR),
-        5,
-        Rate,
-    );
-    leaves(
-        || {
-            Story::of(entity(), half.clone())
-                .wait(HOUR)
-                .admit(5)
-                .wait(HOUR)
-        },
-        10,
-        Rate,
-    );
+    let start = || Story::of(entity(), half.clone());
+    leaves(|| start().admit(1).wait(HOUR), 5, Rate);
+    leaves(|| start().wait(HOUR).admit(5).wait(HOUR), 10, Rate);
 }
 
 #[test]
@@ -113,13 +82,9 @@ fn a_refund_does_not_add_to_a_later_period() {
 #[test]
 fn a_reset_and_a_top_up_count() {
     let spent = || Story::of(entity(), session(10)).admit(7);
+    leaves(|| spent().on_alice("reset_bucket", json!({})), 10, Quota);
     leaves(
-        || spent().call("reset_bucket", alice(json!({})), Vec::new()),
-        10,
-        Quota,
-    );
-    leaves(
-        || spent().call("top_up", alice(json!({"amounts": {"x": 9}})), Vec::new()),
+        || spent().on_alice("top_up", json!({"amounts": {"x": 9}})),
         12,
         Quota,
     );
@@ -147,32 +112,29 @@ fn the_wait_is_neither_too_short_nor_twice_too_long() {
 #[test]
 fn a_failure_needs_a_fault_or_a_documented_reason() {
     for outcome in [
-        raised("KeyError", json!({})),
-        raised("RateLimiterUnavailable", json!({})),
-        raised("ValidationError", json!({})),
+        raised("KeyError"),
+        raised("RateLimiterUnavailable"),
+        raised("ValidationError"),
         returned(json!({"degraded": true})),
     ] {
         assert_eq!(ten().acquire(1, outcome).breaches(), [(Error, 1)]);
     }
     let unlimited = ten().with(json!({"entity": "bob"}));
-    assert_eq!(
-        unlimited
-            .acquire(1, raised("ValidationError", json!({})))
-            .breaches(),
-        []
-    );
+    let refused = unlimited.acquire(1, raised("ValidationError"));
+    assert_eq!(refused.breaches(), []);
 }
 
 #[test]
 fn a_setter_may_refuse_only_what_is_invalid() {
     let refused = |limits| {
-        let intent = Intent::Call("set_limits".into(), alice(json!({"limits": limits})));
-        ten()
-            .act(intent, Vec::new(), raised("ValueError", json!({})))
-            .breaches()
+        ten().ask(
+            "set_limits",
+            json!({"limits": limits}),
+            raised("ValueError"),
+        )
     };
-    assert_eq!(refused(rate(5)), [(Error, 1)]);
-    assert_eq!(refused(rate(0)), []);
+    assert_eq!(refused(rate(5)).breaches(), [(Error, 1)]);
+    assert_eq!(refused(rate(0)).breaches(), []);
 }
 
 #[test]
@@ -207,26 +169,16 @@ fn a_refusal_that_takes_time_is_still_judged() {
 
 #[test]
 fn a_process_that_crashes_as_it_starts_is_a_breach() {
-    let opened = |outcome| {
-        ten()
-            .act(Intent::Open(Default::default()), Vec::new(), outcome)
-            .breaches()
-    };
-    assert_eq!(opened(raised("KeyError", json!({}))), [(Error, 1)]);
-    assert_eq!(opened(raised("ZAELimiterError", json!({}))), []);
+    let opened = |class| ten().act(Intent::Open(Default::default()), Vec::new(), raised(class));
+    assert_eq!(opened("KeyError").breaches(), [(Error, 1)]);
+    assert_eq!(opened("ZAELimiterError").breaches(), []);
 }
 
 #[test]
 fn a_reader_returns_what_was_set() {
     let read = |capacity| {
-        let intent = Intent::Call("get_limits".into(), alice(json!({})));
-        ten()
-            .act(
-                intent,
-                Vec::new(),
-                returned(json!([{"name": "x", "capacity": capacity}])),
-            )
-            .breaches()
+        let answer = returned(json!([{"name": "x", "capacity": capacity}]));
+        ten().ask("get_limits", json!({}), answer).breaches()
     };
     assert_eq!([read(10), read(11)], [vec![], vec![(Config, 1)]]);
 }
@@ -234,14 +186,9 @@ fn a_reader_returns_what_was_set() {
 #[test]
 fn what_is_disabled_is_refused_and_nothing_else_is() {
     let writes = vec![(Key::config("", &resource()), json!({"disabled": true}))];
-    let disabled = || {
-        ten().call(
-            "disable_resource",
-            json!({"resource": "chat"}),
-            writes.clone(),
-        )
-    };
-    let refusal = || raised("ResourceDisabled", json!({}));
+    let chat = json!({"resource": "chat"});
+    let disabled = || ten().call("disable_resource", chat.clone(), writes.clone());
+    let refusal = || raised("ResourceDisabled");
     assert_eq!(disabled().acquire(1, refusal()).breaches(), []);
     assert_eq!(disabled().admit(1).breaches(), [(Disabled, 1)]);
     assert_eq!(ten().acquire(1, refusal()).breaches(), [(Disabled, 1)]);
@@ -259,11 +206,8 @@ fn a_parent_is_debited_by_what_its_child_kept() {
         );
         let id = story.begin_acquire(2);
         let balance = json!({"b_x_tk": 0, "b_x_tc": tokens * 1000});
-        story.send(
-            id,
-            None,
-            vec![(Key::bucket("", parent, "chat", 0), balance)],
-        );
+        let key = Key::bucket("", parent, "chat", 0);
+        story.send(id, None, vec![(key, balance)]);
         story.end(id, admitted()).breaches()
     };
     assert_eq!(debiting("org", 2), []);
@@ -281,14 +225,13 @@ fn a_top_up_may_refuse_a_limit_that_no_request_has_put_on_the_bucket() {
         story.set(resource(), both).wait(2 * MINUTE)
     };
     let refused = |story: Story| {
-        let intent = Intent::Call("top_up".into(), alice(json!({"amounts": {"y": 1}})));
-        story
-            .act(intent, Vec::new(), raised("ValidationError", json!({})))
-            .breaches()
+        let amounts = json!({"amounts": {"y": 1}});
+        let story = story.ask("top_up", amounts, raised("ValidationError"));
+        story.breaches()
     };
-    let other = alice(json!({"amounts": {"x": 1}}));
+    let other = json!({"amounts": {"x": 1}});
     assert_eq!(refused(added().admit(1)), []);
-    assert_eq!(refused(added().call("top_up", other, Vec::new())), []);
+    assert_eq!(refused(added().on_alice("top_up", other)), []);
     assert_eq!(
         refused(added().with(json!({"consume": {"y": 1}})).admit(1)),
         [(Error, 1)]

@@ -1,5 +1,4 @@
 //! The model's own tests, on histories that are built by hand.
 
-mod allowances;
 mod invariants;
 pub mod story;

@@ -2,18 +2,37 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+pub use serde_json::{Value, json};
 
 use crate::model;
-use domain::build::Build;
-use domain::build::Player;
-use domain::history::{Change, Entry, Exchange, History, Intent, Operation, Outcome};
+use domain::build::{Build, Player};
+pub use domain::history::Intent;
+use domain::history::{Change, Entry, Exchange, History, Operation, Outcome};
 use domain::message::Ending;
 use domain::script::Injection;
 use domain::table::config::{Field, Prefix};
 use domain::table::{Attribute, Item, Key, Level};
 use domain::time::START_MS;
-use scenario::invariants::Invariant;
+pub use scenario::invariants::Invariant::{self, *};
+
+/// An allowance's two tests. Its story uses it to the full if `past` is 0, and goes one step further if it is 1.
+macro_rules! test_bound {
+    ($invariant:expr, $story:expr) => {
+        const STORY: fn(i64) -> Story = $story;
+
+        #[test]
+        fn within_the_bound() {
+            assert_eq!(STORY(0).breaches(), []);
+        }
+
+        #[test]
+        fn just_past_the_bound() {
+            let broken = STORY(1).breaches().into_iter().map(|breach| breach.0);
+            assert_eq!(Vec::from_iter(broken), [$invariant]);
+        }
+    };
+}
+pub(crate) use test_bound;
 
 pub const SECOND: i64 = 1000;
 pub const MINUTE: i64 = 60 * SECOND;
@@ -48,12 +67,36 @@ pub fn session(capacity: i64) -> Value {
     json!({"x": {"capacity": capacity, "reset_after": 3600}})
 }
 
-pub fn raised(class: &str, more: Value) -> Outcome {
-    let mut fields = json!({"classes": [class], "message": "", "exceeded": [], "traceback": ""});
-    fields
-        .as_object_mut()
-        .unwrap()
-        .extend(more.as_object().cloned().unwrap_or_default());
+/// `x` is a session quota of 10, and `y` a rate limit.
+pub fn session_and_rate() -> Value {
+    json!({"x": session(10)["x"], "y": {"capacity": 10}})
+}
+
+/// `alice` has 10 a minute.
+pub fn ten() -> Story {
+    Story::of(entity(), rate(10))
+}
+
+/// A write of her first shard.
+pub fn shard(attributes: Value) -> Vec<(Key, Value)> {
+    vec![(Key::bucket("", "alice", "chat", 0), attributes)]
+}
+
+fn merged(mut keys: Value, more: &Value) -> Value {
+    (keys.as_object_mut().unwrap()).extend(more.as_object().unwrap().clone());
+    keys
+}
+
+pub fn alice(more: Value) -> Value {
+    merged(json!({"entity_id": "alice", "resource": "chat"}), &more)
+}
+
+pub fn raised(class: &str) -> Outcome {
+    raised_with(json!({"classes": [class], "exceeded": []}))
+}
+
+fn raised_with(fields: Value) -> Outcome {
+    let fields = merged(fields, &json!({"message": "", "traceback": ""}));
     Outcome::Ended(Ending::Error(serde_json::from_value(fields).unwrap()))
 }
 
@@ -66,12 +109,11 @@ pub fn admitted() -> Outcome {
 }
 
 pub fn limited(wait_ms: i64) -> Outcome {
-    let exceeded = json!([{"entity": "alice", "limit": "x"}]);
-    let wait = wait_ms as f64 / 1000.0;
-    raised(
-        "RateLimitExceeded",
-        json!({"exceeded": exceeded, "retry_after_seconds": wait}),
-    )
+    raised_with(json!({
+        "classes": ["RateLimitExceeded"],
+        "exceeded": [{"entity": "alice", "limit": "x"}],
+        "retry_after_seconds": wait_ms as f64 / 1000.0,
+    }))
 }
 
 impl Story {
@@ -87,13 +129,9 @@ impl Story {
         story.set(level, limits)
     }
 
-    pub fn by(self, role: &'static str, version: &'static str, skew_ms: i64) -> Self {
-        Self {
-            role,
-            version,
-            skew_ms,
-            ..self
-        }
+    pub fn by(mut self, role: &'static str, version: &'static str, skew_ms: i64) -> Self {
+        (self.role, self.version, self.skew_ms) = (role, version, skew_ms);
+        self
     }
 
     pub fn with(self, keys: Value) -> Self {
@@ -131,13 +169,9 @@ impl Story {
     }
 
     pub fn begin_acquire(&mut self, tokens: i64) -> usize {
-        let mut keys = json!({"entity": "alice", "resource": "chat", "consume": {"x": tokens}});
-        keys.as_object_mut()
-            .unwrap()
-            .extend(self.keys.as_object().unwrap().clone());
-        self.begin(Intent::Acquire(Arc::new(
-            serde_json::from_value(keys).unwrap(),
-        )))
+        let keys = json!({"entity": "alice", "resource": "chat", "consume": {"x": tokens}});
+        let acquire = serde_json::from_value(merged(keys, &self.keys)).unwrap();
+        self.begin(Intent::Acquire(Arc::new(acquire)))
     }
 
     /// A request, which leaves each key with these attributes, or with no item for null.
@@ -174,8 +208,9 @@ impl Story {
 
     pub fn end(mut self, id: usize, outcome: Outcome) -> Self {
         self.history.log.push(Entry::Ended(id));
-        let own = &mut self.history.operations[id];
-        (own.outcome, own.ended_ms, own.span.end) = (outcome, self.now_ms, self.history.log.len());
+        let call = &mut self.history.operations[id];
+        (call.outcome, call.ended_ms) = (outcome, self.now_ms);
+        call.span.end = self.history.log.len();
         self
     }
 
@@ -186,11 +221,19 @@ impl Story {
     }
 
     pub fn call(self, method: &str, arguments: Value, writes: Vec<(Key, Value)>) -> Self {
-        self.act(
-            Intent::Call(method.to_owned(), arguments),
-            writes,
-            returned(Value::Null),
-        )
+        let intent = Intent::Call(method.to_owned(), arguments);
+        self.act(intent, writes, returned(Value::Null))
+    }
+
+    /// A call about her bucket that returns.
+    pub fn on_alice(self, method: &str, more: Value) -> Self {
+        self.call(method, alice(more), Vec::new())
+    }
+
+    /// One that ends otherwise, or returns a value.
+    pub fn ask(self, method: &str, more: Value, outcome: Outcome) -> Self {
+        let intent = Intent::Call(method.to_owned(), alice(more));
+        self.act(intent, Vec::new(), outcome)
     }
 
     pub fn set(self, level: Level, limits: Value) -> Self {
@@ -198,21 +241,12 @@ impl Story {
     }
 
     pub fn set_but_store(self, level: Level, limits: Value, stored: &Value) -> Self {
-        let (method, arguments) = match &level {
-            Level::Entity { entity, .. } => (
-                "set_limits",
-                json!({"entity_id": entity, "resource": "chat", "limits": limits}),
-            ),
-            _ => (
-                "set_resource_defaults",
-                json!({"resource": "chat", "limits": limits}),
-            ),
-        };
-        self.call(
-            method,
-            arguments,
-            vec![(Key::config("", &level), attributes(stored))],
-        )
+        let writes = vec![(Key::config("", &level), attributes(stored))];
+        let arguments = json!({"resource": "chat", "limits": limits});
+        match level {
+            Level::Entity { .. } => self.call("set_limits", alice(arguments), writes),
+            _ => self.call("set_resource_defaults", arguments, writes),
+        }
     }
 
     pub fn acquire(mut self, tokens: i64, outcome: Outcome) -> Self {
@@ -235,26 +269,19 @@ impl Story {
         self.act(Intent::Sweep, Vec::new(), returned(Value::Null))
     }
 
-    pub fn split(self, is_heated: bool) -> Self {
-        let shard = |count| {
-            vec![(
-                Key::bucket("", "alice", "chat", 0),
-                json!({"shard_count": count}),
-            )]
-        };
-        let story = if is_heated {
-            self.act(Intent::Heat, shard(1), returned(Value::Null))
-        } else {
-            self
-        };
-        story.act(Intent::Aggregate, shard(2), returned(json!({})))
+    pub fn split(mut self, is_heated: bool) -> Self {
+        let counting = |count| shard(json!({"shard_count": count}));
+        if is_heated {
+            self = self.act(Intent::Heat, counting(1), returned(Value::Null));
+        }
+        self.act(Intent::Aggregate, counting(2), returned(json!({})))
     }
 
     /// Each invariant that it breaks, and by how much in all.
     pub fn breaks(&self, is_wanted: impl Fn(Invariant) -> bool) -> Vec<(Invariant, i64)> {
         let mut totals = std::collections::BTreeMap::new();
         let violations = model::follow(&self.history).violations.into_iter();
-        for violation in violations.filter(|own| !own.is_within_ttl && is_wanted(own.invariant)) {
+        for violation in violations.filter(|v| !v.is_within_ttl && is_wanted(v.invariant)) {
             *totals.entry(violation.invariant).or_default() += violation.amount;
         }
         totals.into_iter().collect()
@@ -271,12 +298,9 @@ fn attributes(limits: &Value) -> Value {
     let mut all = json!({});
     for (name, limit) in limits.as_object().unwrap() {
         let is_hidden = limit.get("reset_after").is_some();
-        let prefix = if is_hidden {
-            Prefix::Hidden
-        } else {
-            Prefix::Visible
-        };
-        let refill = if is_hidden || limit.get("rsched").is_some() {
+        let prefix = [Prefix::Visible, Prefix::Hidden][usize::from(is_hidden)];
+        let is_quota = is_hidden || limit.get("rsched").is_some();
+        let refill = if is_quota {
             &json!(0)
         } else {
             &limit["capacity"]

@@ -1,0 +1,46 @@
+//! A process acts on limits that it read earlier.
+//!
+//! Source: ADR-103, ADR-105.
+//! Bound: its `config_cache_ttl`.
+
+use std::rc::Rc;
+
+use crate::model::config::Config;
+use crate::model::terms::Deadline;
+
+pub const DEFAULT_TTL_MS: i64 = 60_000;
+
+/// Each config that a process may hold, with the last instant at which it can be used.
+#[derive(Default)]
+pub struct Cache(Vec<(Rc<Config>, i64)>);
+
+impl Cache {
+    /// What a call that began at `began_ms` can have found.
+    pub fn held(&mut self, began_ms: i64) -> impl Iterator<Item = &Rc<Config>> {
+        self.0.retain(|(_, until_ms)| began_ms <= *until_ms);
+        self.0.iter().map(|(config, _)| config)
+    }
+
+    pub fn store(&mut self, config: &Rc<Config>, now_ms: i64, ttl: Option<u32>) {
+        let ttl_ms = ttl.map_or(DEFAULT_TTL_MS, |seconds| i64::from(seconds) * 1000);
+        self.0.retain(|(held, _)| !Rc::ptr_eq(held, config));
+        if ttl_ms > 0 {
+            self.0.push((config.clone(), now_ms + ttl_ms));
+        }
+    }
+}
+
+/// Until when a slow pass can apply a cached schedule or window to a bucket that has the current numbers.
+pub fn deadline(now_ms: i64) -> Deadline {
+    Deadline::At(now_ms + DEFAULT_TTL_MS)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::tests::story::*;
+
+    test_bound!(Rate, |past| {
+        let story = Story::of(entity(), json!({"y": {"capacity": 9}})).admit(1);
+        story.set(entity(), rate(1)).wait(MINUTE + past).admit(2)
+    });
+}

@@ -1,0 +1,99 @@
+//! Calls that run at the same time take effect in either order, and may lose a lock.
+//!
+//! Source: ADR-115. The loser of a race tries again on the balance that the winner left, and is refused if that is short.
+//! Bound: a refusal, by the tokens that the other calls have in flight. An admission, by that one request, and only if an
+//! admin call can have changed the limit or its balance meanwhile.
+
+use std::collections::BTreeSet;
+
+use super::fault;
+use crate::model::calls::{self, may_change_a_balance};
+use crate::model::command::Command;
+use crate::model::terms::Milli;
+use domain::history::{History, Operation};
+
+/// A call, and those of other steps that ran beside it.
+pub struct Overlap<'a> {
+    pub history: &'a History,
+    pub id: usize,
+    pub others: BTreeSet<usize>,
+}
+
+impl<'a> Overlap<'a> {
+    pub fn calls(&self) -> impl Iterator<Item = &'a Operation> {
+        self.others.iter().map(|id| &self.history.operations[*id])
+    }
+
+    /// Leaves out the calls that name another resource.
+    pub fn about(mut self, resource: &str) -> Self {
+        let named = |id: &usize| calls::resource_of(&self.history.operations[*id]);
+        (self.others).retain(|id| named(id).is_none_or(|named| named == resource));
+        self
+    }
+
+    /// Whether an admin call or a sweep is among them.
+    pub fn has_a_change(&self) -> bool {
+        self.calls().any(may_change_a_balance)
+    }
+
+    /// A setter reaches a balance only through its terms, so one that leaves them alone excuses no admission.
+    pub fn may_reach_a_balance(&self, have_terms_changed: bool) -> bool {
+        let is_setter = |call: &Operation| {
+            !matches!(Command::of(&call.intent), None | Some(Command::Credit(..)))
+        };
+        let mut changes = self.calls().filter(|call| may_change_a_balance(call));
+        changes.any(|call| have_terms_changed || !is_setter(call))
+    }
+
+    /// Whether all that can stand in the call's way is tokens in flight.
+    ///
+    /// A winner with another clock, build or `limits` can take the lock and leave the refill uncredited.
+    pub fn is_bounded(&self) -> bool {
+        let call = &self.history.operations[self.id];
+        self.calls().chain([call]).all(|other| {
+            (other.skew_ms, other.version()) == (call.skew_ms, call.version())
+                && other.acquire().is_some_and(|whole| whole.limits.is_none())
+        })
+    }
+
+    /// The winner credits refill only up to when it read its clock.
+    pub fn first_ms(&self) -> i64 {
+        let began_ms = self.history.operations[self.id].began_ms;
+        self.calls()
+            .fold(began_ms, |ms, call| ms.min(call.began_ms))
+    }
+
+    /// What the others can hold of a limit, and what a fault can have left behind of any of the calls.
+    pub fn in_flight(&self, limit: &str) -> Milli {
+        let held = |id: &usize| {
+            let times = Milli::from(*id != self.id) + fault::stray_debits(self.history, *id);
+            calls::amounts(&self.history.operations[*id], limit).sum::<Milli>() * times
+        };
+        self.others.iter().chain([&self.id]).map(held).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::tests::story::*;
+
+    test_bound!(TooFew, |past| {
+        let mut story = ten().admit(1);
+        let other = story.begin_acquire(4);
+        story.refuse(6 - past).end(other, limited(0))
+    });
+
+    #[test]
+    fn a_setter_excuses_an_admission_only_if_it_changes_that_limit() {
+        let overlapped = |limits| {
+            let mut story = Story::of(entity(), session(10)).admit(1);
+            let id = story.begin_acquire(6);
+            story.set(entity(), limits).end(id, admitted())
+        };
+        for limits in [session(10), session_and_rate()] {
+            assert_eq!(overlapped(limits.clone()).admit(3).breaches(), []);
+            assert_eq!(overlapped(limits).admit(4).breaches(), [(Quota, 1)]);
+        }
+        assert_eq!(overlapped(session(2)).breaches(), []);
+    }
+}
