@@ -934,6 +934,8 @@ defects:
     example: >-
       A request for 3 is refused by an untouched quota of 4.
     remedy: Upgrade the clients to 0.17.
+    explains:
+      - { invariant: too-few, cause: raced-new-limit, builds: "<0.17", at_most: { capacities: 1 } }
     cases:
       - scenario: history/lost-race-new-quota
         builds: { app: "<0.17" }

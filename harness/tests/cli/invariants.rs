@@ -244,6 +244,15 @@ fn a_copy_of_a_shard_that_an_old_client_left_open_is_part_of_the_accepted_leftov
 }
 
 #[test]
+fn a_namespace_that_is_opened_with_on_unavailable_is_written_to_by_right() {
+    let steps = [
+        "call: { by: new, method: register_namespace, with: { namespace: red } }",
+        "call: { by: new, method: namespace, with: { name: red, on_unavailable: allow }, read: [namespace_name], expect: { changed: { at_least: 1 } } }",
+    ];
+    assert_eq!(breaches(&steps), [""; 0]);
+}
+
+#[test]
 fn each_known_defect_of_a_case_is_shown_by_its_own_failure() {
     let scenario = "format: 2
 title: Two defects at once

@@ -9,61 +9,115 @@ use serde_json::{Value, json};
 
 use crate::support::{Desk, ROOT, cases, wheels};
 
-/// Each test is a scenario of `history/`, the release or the faulty candidate with its bug, and an invariant that it breaks.
+/// Each test is named after a scenario of `history/`. It has the release or the faulty candidate with that scenario's
+/// bug, and an invariant that the bug breaks.
 macro_rules! flagged {
-    ($($(#[$attribute:meta])? $test:ident: $scenario:literal, $bug:literal, $invariant:literal;)*) => {
-        const FLAGGED: &[&str] = &[$($scenario),*];
+    ($($(#[$attribute:meta])? $scenario:ident: $bug:literal, $invariant:literal;)*) => {
+        const FLAGGED: &[&str] = &[$(stringify!($scenario)),*];
         $(
             #[test]
             $(#[$attribute])?
-            fn $test() {
-                flags($scenario, $bug, $invariant);
+            fn $scenario() {
+                flags(&stringify!($scenario).replace('_', "-"), $bug, $invariant);
             }
         )*
     };
 }
 
 flagged! {
-    lost_race_setter: "lost-race-setter", "0.16.0", "quota";
-    failed_adjustment: "failed-adjustment", "0.15.1", "rate";
-    split_loses_a_quota: "split-quota", "0.14.0", "too-few";
-    changed_shards: "changed-shards", "468-change-reaches-first-shard", "rate";
+    #[ignore] added_limit: "0.14.0", "too-few";
+    #[ignore] added_to_shards: "0.14.0", "too-few";
+    #[ignore] bucket_lifetime: "297-entity-default-unresolved", "rate";
+    #[ignore] changed_limit: "294-setter-leaves-buckets", "rate";
+    #[ignore] changed_manifest: "0.13.0", "rate";
+    changed_shards: "468-change-reaches-first-shard", "rate";
+    #[ignore] contention: "0.14.0", "error";
+    #[ignore] credit_above_capacity: "0.15.1", "rate";
+    #[ignore] credit_and_aggregator: "0.15.1", "quota";
+    #[ignore] cut_before_refill: "508-refill-ignores-a-change", "rate";
+    #[ignore] cut_in_flight: "0.15.1", "rate";
+    failed_adjustment: "0.15.1", "rate";
+    #[ignore] grandparent: "0.15.1", "cascade";
+    #[ignore] lease_scope: "309-debit-on-exit", "rate";
+    lost_race_new_quota: "0.16.0", "too-few";
+    #[ignore] lost_race_reset: "0.16.0", "quota";
+    lost_race_setter: "0.16.0", "quota";
+    #[ignore] lost_race_wait: "248-last-writer-wins", "rate";
+    #[ignore] override_keeps_others: "0.16.0", "too-few";
+    #[ignore] own_schedule: "541-schedule-inherited", "too-few";
+    #[ignore] partial_answers: "444-partial-batch-taken-for-whole", "rate";
+    #[ignore] punctuated_names: "0.14.0", "error";
+    #[ignore] quota_wait: "556-scaled-quota-drips", "quota";
+    #[ignore] refill_and_usage: "428-slow-pass-finds-no-bucket", "too-few";
+    #[ignore] refund_after_expiry: "0.16.0", "too-few";
+    #[ignore] refund_after_reset: "0.16.0", "quota";
+    #[ignore] refund_under_reset: "0.16.0", "quota";
+    #[ignore] refusal_splits_nothing: "0.13.0", "rate";
+    #[ignore] scheduled_lifetime: "532-quota-ttl-divides-by-zero", "error";
+    #[ignore] short_day: "540-short-day-stepped-over", "rate";
+    #[ignore] split_bucket: "439-client-makes-no-shard", "too-few";
+    split_quota: "0.14.0", "too-few";
+    #[ignore] template_values: "554-false-as-text-is-true", "disabled";
+    #[ignore] three_generations: "0.15.1", "cascade";
+    #[ignore] unreadable_config: "559-unreadable-schedule-crashes", "error";
 }
 
-/// The other scenarios, by why the model lets their bugs through.
-const NOT_FLAGGED: &[(&str, &[&str])] = &[];
+/// Their bugs change only what is stored, reported or deployed, or they have none.
+const NOT_ABOUT_ADMISSIONS: &[&str] = &[
+    "bad-numbers",
+    "dropped-limit",
+    "failed-sync",
+    "hot-parent",
+    "namespace-ids",
+    "new-stack",
+    "purged-manifest",
+    "reading-commands",
+    "summer-time",
+    "system-disabled",
+    "tagless-client",
+    "upgraded-stack",
+    "wait-on-a-shard",
+    "write-capacity",
+];
+
+/// Their bugs stay within an allowance. Under `fault` a call may fail, and under `shard-draw` one request may miss.
+const WITHIN_AN_ALLOWANCE: &[&str] = &["contended-split", "denied", "credited-shard"];
 
 #[test]
 fn every_scenario_is_listed() {
     let files = fs::read_dir(format!("{ROOT}/scenarios/history")).unwrap();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-    let others = NOT_FLAGGED.iter().flat_map(|(_, scenarios)| *scenarios);
-    let listed = (FLAGGED.iter().chain(others)).map(|scenario| format!("{scenario}.yaml"));
+    let listed = [FLAGGED, NOT_ABOUT_ADMISSIONS, WITHIN_AN_ALLOWANCE].concat();
+    let listed = listed.iter().map(|name| name.replace('_', "-") + ".yaml");
     assert_eq!(BTreeSet::from_iter(names), BTreeSet::from_iter(listed));
 }
 
-fn flags(scenario: &str, bug: &str, invariant: &str) {
+fn flags(name: &str, bug: &str, invariant: &str) {
     let desk = Desk::new();
     let faulty = read("harness/tests/candidates/past-bugs.yaml");
     let faulty = (faulty.as_array().unwrap().iter()).find(|candidate| candidate["name"] == bug);
     let is_sync = faulty.is_some_and(|candidate| text(&candidate["module"]).contains("/sync_"));
-    let api = if is_sync { "sync" } else { "async" };
-    desk.write("alone.yaml", expecting_nothing(scenario, api).to_string());
+    let mut scenario = expecting_nothing(name);
+    let api = json!([if is_sync { "sync" } else { "async" }]);
+    for (axis, only) in [("api", api), ("build", json!({"any": "*"}))] {
+        if let Some(values) = scenario.pointer_mut(&format!("/matrix/{axis}")) {
+            *values = only;
+        }
+    }
+    desk.write("alone.yaml", scenario.to_string());
     let build = faulty.map_or(bug, |candidate| write_wheel(&desk, candidate));
     desk.run(&format!(
-        "run alone.yaml --candidate {build} --against {build} --no-known-defects --fail-fast"
-    ))
-    .exits(1);
+        "run alone.yaml --candidate {build} --against {build} --no-known-defects"
+    ));
     let report = desk.report();
-    let plays_the_bug = |case: &&Value| faulty.is_none() || !text(&case["id"]).contains("oldest");
-    let failures = cases(&report).filter(plays_the_bug);
-    let failures: Vec<_> =
-        (failures.flat_map(|case| case["failures"].as_array().unwrap())).collect();
-    let breaks_it = |failure: &&Value| failure["signature"]["invariant"] == invariant;
-    assert!(failures.iter().any(breaks_it), "{failures:#?}");
+    let failures = cases(&report).flat_map(|case| case["failures"].as_array().unwrap());
+    let broken = Vec::from_iter(failures.map(|failure| text(&failure["check"])));
+    let prefix = format!("{invariant}/");
+    let is_flagged = broken.iter().any(|check| check.starts_with(&prefix));
+    assert!(is_flagged, "{name}: {broken:?}");
 }
 
-fn expecting_nothing(scenario: &str, api: &str) -> Value {
+fn expecting_nothing(scenario: &str) -> Value {
     let mut scenario = read(&format!("scenarios/history/{scenario}.yaml"));
     remove_expectations(&mut scenario);
     let keys = scenario.as_object_mut().unwrap();
@@ -71,9 +125,6 @@ fn expecting_nothing(scenario: &str, api: &str) -> Value {
     // A generated scenario may have variables that only its expectations read.
     for (key, value) in [("generated", true), ("tolerant", true), ("snapshot", false)] {
         scenario[key] = value.into();
-    }
-    if let Some(apis) = scenario.pointer_mut("/matrix/api") {
-        *apis = json!([api]);
     }
     scenario
 }

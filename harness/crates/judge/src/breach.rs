@@ -73,11 +73,11 @@ pub fn find(history: &History, is_generated: bool) -> (Vec<Breach>, Findings) {
     };
     let mut seen = Vec::new();
     for tenant in tenants {
-        let (mut own, found) = of_one_namespace(&history.of_tenant(tenant), is_generated);
+        let (mut of_tenant, found) = of_one_namespace(&history.of_tenant(tenant), is_generated);
         // A call that is about the whole table is judged with each namespace, and counts once.
-        own.retain(|breach| !seen.contains(breach));
-        seen.extend(own.clone());
-        for mut breach in own {
+        of_tenant.retain(|breach| !seen.contains(breach));
+        seen.extend(of_tenant.clone());
+        for mut breach in of_tenant {
             if tenant.name != DEFAULT_NAMESPACE {
                 breach.message += &format!(" That is in the namespace `{}`.", tenant.name);
             }

@@ -1,7 +1,7 @@
 //! A call in one namespace changes no item of another.
 
 use crate::breach::Breach;
-use domain::history::{History, Intent};
+use domain::history::{Entry, History, Intent};
 use domain::table::Key;
 use scenario::invariants::{Cause, Invariant};
 
@@ -19,9 +19,10 @@ pub fn check(history: &History) -> Vec<Breach> {
                 with["namespace_id"].as_str()?
             }
             Intent::Call(method, with)
-                if method == "namespace" && with["on_unavailable"].is_string() =>
+                if method.split('.').next() == Some("namespace")
+                    && with["on_unavailable"].is_string() =>
             {
-                id_named(history, with["name"].as_str()?, id).unwrap_or(&tenant.id)
+                &id_named(history, with["name"].as_str()?, id)
             }
             Intent::Cli { arguments, .. }
                 if arguments.starts_with(&["namespace".into(), "purge".into()]) =>
@@ -31,11 +32,8 @@ pub fn check(history: &History) -> Vec<Breach> {
             _ => &tenant.id,
         };
         // Before its namespace is known, a repository files audit settings under a name that is no id.
-        let is_registered = |other: &str| history.has_registered(other);
-        let is_foreign = |key: &&Key| {
-            key.namespace()
-                .is_some_and(|own| own != allowed && is_registered(own))
-        };
+        let is_other = |namespace: &str| namespace != allowed && history.has_registered(namespace);
+        let is_foreign = |key: &&Key| key.namespace().is_some_and(is_other);
         let changed = history.changes(id).map(|change| &change.key);
         let foreign: Vec<&Key> = changed.filter(is_foreign).collect();
         let message = format!(
@@ -44,9 +42,9 @@ pub fn check(history: &History) -> Vec<Breach> {
             tenant.name,
             foreign.first()?
         );
-        let amount = foreign.len() as i64;
+        let (invariant, amount) = (Invariant::Isolation, foreign.len() as i64);
         Some(Breach::new(
-            Invariant::Isolation,
+            invariant,
             Cause::Unexplained,
             amount,
             operation,
@@ -56,18 +54,13 @@ pub fn check(history: &History) -> Vec<Breach> {
     (0..history.operations.len()).filter_map(breach).collect()
 }
 
-/// The id that a namespace's name was last given before an operation.
-fn id_named<'a>(history: &'a History, name: &str, operation: usize) -> Option<&'a str> {
-    let key = Key::namespace_named(name);
-    let changes = (0..operation).flat_map(|id| history.changes(id));
-    let written = changes.filter(|change| change.key == key);
-    let items = written.filter_map(|change| change.after.as_deref());
-    let registration = history
-        .start
-        .get(&key)
-        .map(|item| &**item)
-        .into_iter()
-        .chain(items)
-        .last()?;
-    registration.text("namespace_id")
+/// The id that a namespace's name stood for when an operation began.
+fn id_named(history: &History, name: &str, operation: usize) -> String {
+    let mut id = String::new();
+    history.replay(|entry, table| {
+        if matches!(entry, Entry::Began(began) if *began == operation) {
+            id = table.namespace_named(name).id.to_owned();
+        }
+    });
+    id
 }

@@ -147,6 +147,8 @@ pub enum Cause {
     DroppedRefund,
     /// A lease whose adjustment could not be written was rolled back.
     RefundedWork,
+    /// A request lost a race while it added a limit to its bucket, and its second try took that limit for empty.
+    RacedNewLimit,
     /// A client before 0.15 let the error of a slow pass's write reach its caller.
     RawError,
     /// The template's policy for the job does not grant the action, or not on that item.

@@ -117,7 +117,11 @@ impl Account {
     pub fn is_settled(&self) -> bool {
         let is_written = |balance: &Balance| balance.period.passed.is_some();
         let is_made = |states: &States| states.balances.iter().all(is_written);
-        !self.has_changed && self.former.is_empty() && self.current.as_ref().is_some_and(is_made)
+        self.has_one_definition() && self.current.as_ref().is_some_and(is_made)
+    }
+
+    pub fn has_one_definition(&self) -> bool {
+        !self.has_changed && self.former.is_empty()
     }
 
     /// Whether it can have had other terms at any time from this place in the log on.
@@ -187,7 +191,7 @@ impl Account {
     /// Whether a call from this place in the log to `at` can have met two periods of a quota.
     pub fn may_turn_between(&self, position: usize, at: &Moment) -> bool {
         let mut found = self.current.iter().flat_map(|states| states.found(at));
-        found.any(|balance| balance.period.began.latest >= position)
+        found.any(|b| b.period.leftover.is_some() && b.period.began.latest >= position)
     }
 
     pub fn write_off_current(&mut self, amount: Milli, at: &Moment) {

@@ -115,7 +115,7 @@ impl Model<'_> {
             debit.enforcement == Enforcement::Hard
                 && debit.at.shards == 1
                 && !bucket.is_heated
-                && account.is_settled()
+                && account.has_one_definition()
                 && !account.is_broken
                 && account.room(&debit.at).has_one_clock
                 && !account.may_turn_between(request.operation.span.start, &debit.at)

@@ -84,6 +84,16 @@ mod tests {
     });
 
     #[test]
+    fn the_first_requests_of_a_quota_are_held_to_the_same_bound() {
+        let refused = |tokens| {
+            let mut story = Story::of(entity(), session(10));
+            let other = story.begin_acquire(4);
+            story.refuse(tokens).end(other, admitted()).breaches()
+        };
+        assert_eq!([refused(7), refused(6)], [vec![], vec![(TooFew, 1)]]);
+    }
+
+    #[test]
     fn a_setter_excuses_an_admission_only_if_it_changes_that_limit() {
         let overlapped = |limits| {
             let mut story = Story::of(entity(), session(10)).admit(1);
