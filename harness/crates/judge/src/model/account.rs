@@ -1,9 +1,12 @@
 //! One limit of one bucket, under the terms that it should have and those that it may still have.
 
-use super::allowance::{Allowance, Doubts};
-use super::balance::{Balance, Moment};
+use super::allowances::missed_stamp::Stamp;
+use super::allowances::shard_draw::Grain;
+use super::allowances::{Allowance, Doubts};
+use super::balance::Balance;
+use super::moment::Moment;
 use super::states::States;
-use super::terms::{self, Milli, UNBOUNDED};
+use super::terms::{self, Deadline, Milli, UNBOUNDED};
 use domain::table::config::Limit;
 
 /// Terms that a bucket need not have given up yet.
@@ -14,30 +17,25 @@ struct Former {
     why: Allowance,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Deadline {
-    At(i64),
-    /// DynamoDB deletes an expired item when it gets to it.
-    FirstSweepFrom(i64),
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Account {
     /// None once the limit is gone from config.
     current: Option<States>,
     former: Vec<Former>,
     /// Whether the terms have changed since the bucket was last made or rewritten.
     has_changed: bool,
+    /// Where in the log it last gave up other terms.
+    settled_at: Option<usize>,
     /// Whether it may have terms that it should have given up by now.
     is_overdue: bool,
     /// All that may have been taken without asking whether it was there.
     pub debt: Milli,
+    /// An admitted request has named it, so the bucket has a balance for it.
+    pub is_on_bucket: bool,
     /// After a breach the bucket is not where the model has it, so its refusals teach nothing.
     pub is_broken: bool,
-    /// The bucket may enforce a limit that config waives, until its next slow pass.
-    pub may_lack_stamp: bool,
-    /// Until when it may waive one that config enforces.
-    pub may_keep_stamp_ms: i64,
+    pub grain: Grain,
+    pub stamp: Stamp,
 }
 
 /// What a request can find in an account.
@@ -102,13 +100,7 @@ impl Account {
     pub fn new(states: States) -> Self {
         Self {
             current: Some(states),
-            former: Vec::new(),
-            has_changed: false,
-            is_overdue: false,
-            debt: 0,
-            is_broken: false,
-            may_lack_stamp: false,
-            may_keep_stamp_ms: i64::MIN,
+            ..Self::default()
         }
     }
 
@@ -125,7 +117,39 @@ impl Account {
     pub fn is_settled(&self) -> bool {
         let is_written = |balance: &Balance| balance.period.passed.is_some();
         let is_made = |states: &States| states.balances.iter().all(is_written);
-        !self.has_changed && self.former.is_empty() && self.current.as_ref().is_some_and(is_made)
+        self.has_one_definition() && self.current.as_ref().is_some_and(is_made)
+    }
+
+    pub fn has_one_definition(&self) -> bool {
+        !self.has_changed && self.former.is_empty()
+    }
+
+    /// Whether it can have had other terms at any time from this place in the log on.
+    pub fn has_changed_since(&self, position: usize) -> bool {
+        self.has_changed || self.settled_at >= Some(position)
+    }
+
+    /// Applies a write that turns no period.
+    pub fn adjust(&mut self, at: &Moment, change: impl Fn(&mut Balance)) {
+        self.each().for_each(|states| states.adjust(at, &change));
+    }
+
+    /// A slow pass may have happened.
+    pub fn maybe_touch(&mut self, at: &Moment) {
+        self.each().for_each(|states| states.maybe_touch(at));
+    }
+
+    /// This much was taken without asking whether it was there, or may have been if there is a doubt.
+    pub fn debit(&mut self, amount: Milli, at: &Moment, doubt: Option<Allowance>) {
+        (self.debt, self.grain) = (self.debt + amount, self.grain.with(amount));
+        let take = |balance: &mut Balance| {
+            balance.touch(at);
+            balance.lower(amount, at);
+            if doubt.is_none() {
+                balance.charge(amount, at);
+            }
+        };
+        self.each().for_each(|states| states.write(at, doubt, take));
     }
 
     /// Whether a resource's or the system's changed limit has yet to reach the bucket.
@@ -144,9 +168,9 @@ impl Account {
 
     /// From the beginning of a call to its end.
     pub fn room_throughout(&self, at: &Moment) -> Room {
-        match at.began_ms - at.now_ms {
+        match at.took_ms() {
             0 => self.room(at),
-            back_ms => self.room(at).covering(self.room(&at.later(back_ms))),
+            _ => self.room(at).covering(self.room(&at.moved_to(at.began_ms))),
         }
     }
 
@@ -164,6 +188,12 @@ impl Account {
         }
     }
 
+    /// Whether a call from this place in the log to `at` can have met two periods of a quota.
+    pub fn may_turn_between(&self, position: usize, at: &Moment) -> bool {
+        let mut found = self.current.iter().flat_map(|states| states.found(at));
+        found.any(|b| b.period.leftover.is_some() && b.period.began.latest >= position)
+    }
+
     pub fn write_off_current(&mut self, amount: Milli, at: &Moment) {
         (self.current.iter_mut()).for_each(|states| states.write_off(amount, at));
     }
@@ -171,10 +201,8 @@ impl Account {
     /// The earliest place in the log at which its period can have begun.
     pub fn period_began(&self) -> usize {
         let balances = self.current.iter().flat_map(|states| &states.balances);
-        balances
-            .map(|own| own.period.began.earliest)
-            .min()
-            .unwrap_or(0)
+        let began = balances.map(|balance| balance.period.began.earliest);
+        began.min().unwrap_or(0)
     }
 
     /// The bucket should now have these terms, and may keep its old ones for a time.
@@ -196,21 +224,22 @@ impl Account {
             }
             states
         });
+        self.is_on_bucket &= next.is_some();
         let old = std::mem::replace(&mut self.current, next);
         self.former
             .extend(old.map(|states| Former { states, until, why }));
         self.has_changed = true;
+        self.grain = Grain::ANY;
     }
 
     /// A caller with old config may write these terms.
     pub fn allow(&mut self, limit: &Limit, until: Deadline, at: &Moment) {
-        if !self
-            .each()
-            .any(|known| terms::are_alike(&known.limit, limit))
-        {
+        let is_alike = |known: &mut States| terms::are_alike(&known.limit, limit);
+        if !self.each().any(is_alike) {
             let (states, why) = (self.carried_over(limit, at), Allowance::ConfigCache);
             self.former.push(Former { states, until, why });
             self.has_changed = true;
+            self.grain = Grain::ANY;
         }
     }
 
@@ -226,7 +255,9 @@ impl Account {
     pub fn settle(&mut self, at: &Moment) {
         let was_overdue = std::mem::take(&mut self.is_overdue);
         let former = std::mem::take(&mut self.former);
-        self.has_changed = false;
+        if std::mem::take(&mut self.has_changed) {
+            self.settled_at = Some(at.position);
+        }
         let Some(current) = &mut self.current else {
             return;
         };
@@ -250,6 +281,7 @@ impl Account {
     /// A sweep removed the bucket, or some of its shards. One that came too early changes nothing.
     pub fn note_sweep(&mut self, is_whole: bool, at: &Moment) {
         let has_changed = self.has_changed;
+        self.is_on_bucket = false;
         if is_whole {
             self.former.clear();
             (self.has_changed, self.is_overdue) = (false, false);
@@ -257,11 +289,12 @@ impl Account {
         let debt = self.debt;
         for states in self.each() {
             let limit = states.limit.clone();
-            let is_due = |balance: &Balance| balance.period.may_have_expired(&limit, at.now_ms);
+            let has_expired =
+                |balance: &Balance| balance.period.may_have_expired(&limit, at.now_ms);
             if has_changed && !is_whole {
                 let why = Allowance::ChangedDefault;
                 states.absorb(States::unknown(&limit, debt, at, why).balances);
-            } else if is_whole && (has_changed || states.balances.iter().any(is_due)) {
+            } else if is_whole && (has_changed || states.balances.iter().any(has_expired)) {
                 *states = States::unused(&limit, at);
             }
         }
