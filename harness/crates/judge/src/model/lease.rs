@@ -7,8 +7,8 @@ use super::ids::AccountId;
 use super::request::{Debit, Enforcement, Request};
 use super::terms::{Milli, TOKEN};
 use domain::action::Acquire;
+use domain::action::LeaseMethod;
 use domain::history::{Entry, Operation};
-use domain::steps::lease::LeaseMethod;
 
 #[derive(Default)]
 pub struct Lease {
