@@ -29,7 +29,7 @@ fn a_difference_from_a_named_baseline_fails_unless_it_is_waived() {
 
     let report = desk.report();
     let differences = report["cases"][0]["differences"].as_array().unwrap().iter();
-    let waivers = differences.map(|own| json!({"change": own["change"], "reason": "Meant."}));
+    let waivers = differences.map(|found| json!({"change": found["change"], "reason": "Meant."}));
     let waivers = Vec::from_iter(waivers);
     for (chosen, exit) in [(&waivers[1..], 1), (&waivers[..], 0)] {
         desk.write("w.yaml", json!({"waivers": chosen}).to_string())

@@ -25,7 +25,7 @@ fn shorter_ttl(key: &str) -> String {
 fn differences(desk: &Desk, field: &str) -> Value {
     let report = desk.report();
     let all = report["cases"][0]["differences"].as_array().unwrap().iter();
-    all.map(|own| own[field].clone()).collect()
+    all.map(|found| found[field].clone()).collect()
 }
 
 #[test]
@@ -98,6 +98,6 @@ def sk_never():
         "FNDA:1,process_stream_records",
         "FNDA:1,apply_changes",
     ] {
-        assert!(lcov.lines().any(|own| own == line), "{line}");
+        assert!(lcov.lines().any(|found| found == line), "{line}");
     }
 }

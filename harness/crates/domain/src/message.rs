@@ -131,7 +131,7 @@ pub struct Exceeded {
 
 impl Raised {
     pub fn is(&self, class: &str) -> bool {
-        self.classes.iter().any(|own| own == class)
+        self.classes.iter().any(|name| name == class)
     }
 
     /// The class that callers catch, so that a new subclass changes no outcome.

@@ -5,6 +5,7 @@ pub mod breach;
 pub mod diagnosis;
 pub mod difference;
 mod expectation;
+mod invariants;
 mod isolation;
 pub mod known;
 pub mod model;
@@ -135,7 +136,7 @@ pub struct Judgement {
 }
 
 pub fn judge(scenario: &Scenario, plan: &Plan, history: &History) -> Judgement {
-    let (mut breaches, findings) = breach::find(history, scenario.header.generated);
+    let (mut breaches, findings) = invariants::check(history, scenario.header.generated);
     let mut judgement = Judgement {
         failures: expectation::check(scenario, &plan.notes, history),
         accepted: Vec::new(),

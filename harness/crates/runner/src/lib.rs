@@ -1,6 +1,7 @@
 //! The gate, the search, bisecting and their reports.
 
 pub mod bisect;
+mod chance;
 pub mod explore;
 pub mod report;
 pub mod run;

@@ -48,7 +48,7 @@ impl Waiver {
             && self
                 .baseline
                 .as_ref()
-                .is_none_or(|own| own.admits(baseline))
+                .is_none_or(|range| range.admits(baseline))
     }
 }
 
@@ -117,12 +117,16 @@ pub fn parse(source: &Arc<Source>) -> Result<KnownDefects> {
         return Err(source.error(document.at, "it has neither `defects` nor `waivers`"));
     }
     let waivers = document.get("waivers").into_iter().flat_map(Node::items);
-    let is_blank = |own: &&Node| {
-        own.to_json()
+    let is_blank = |reason: &&Node| {
+        reason
+            .to_json()
             .as_str()
             .is_none_or(|text| text.trim().is_empty())
     };
-    match waivers.filter_map(|own| own.get("reason")).find(is_blank) {
+    match waivers
+        .filter_map(|waiver| waiver.get("reason"))
+        .find(is_blank)
+    {
         Some(blank) => Err(source.error(blank.at, "a waiver needs a reason")),
         None => Ok(file),
     }

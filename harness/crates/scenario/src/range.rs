@@ -52,7 +52,7 @@ impl TryFrom<String> for Versions {
             ))?;
         if samples([&range])
             .iter()
-            .any(|own| range.admits_release(own))
+            .any(|release| range.admits_release(release))
         {
             Ok(range)
         } else {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::chance::Chance;
 use super::draft::{Actor, BuildChoice};
+use crate::chance::Chance;
 use domain::release::Release;
 use domain::version::Version;
 

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::chance::Chance;
 use super::fleet::Fleet;
+use crate::chance::Chance;
 use domain::release::Capability;
 
 /// The share of histories with one clock, no race and no fault. There the model is exact, and any slip shows.

@@ -1,7 +1,6 @@
 //! Searches generated histories for breaches of the invariants.
 
 pub mod batch;
-pub(crate) mod chance;
 mod coverage;
 mod draft;
 pub mod findings;

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::Engine;
 use super::baseline::Baselines;
 use base::error::{Error, Result};
 use domain::build::{Build, Player};
@@ -12,9 +11,10 @@ use domain::script::Script;
 use judge::runs::Runs;
 use judge::triage::Builds;
 use scenario::{Case, Plan};
+use simulator::Simulator;
 
 pub struct Comparison<'a> {
-    engine: &'a Engine<'a>,
+    simulator: &'a Simulator,
     pub baselines: &'a Baselines,
     pub case: &'a Case,
     pub plan: &'a Plan,
@@ -48,10 +48,10 @@ impl Side<'_> {
     }
 
     /// A runaway is a breach like any other. Whatever else stopped a run leaves nothing to compare.
-    fn history(&self, engine: &Engine) -> Result<&History> {
+    fn history(&self, simulator: &Simulator) -> Result<&History> {
         let history = match self {
             Self::Ran(_, history) => return Ok(history),
-            Self::ToRun(script, ran) => ran.get_or_init(|| engine.play_script(script)),
+            Self::ToRun(script, ran) => ran.get_or_init(|| simulator.run(script)),
         };
         let history = history.as_ref().map_err(Error::clone)?;
         match &history.stopped {
@@ -62,18 +62,17 @@ impl Side<'_> {
 }
 
 impl<'a> Comparison<'a> {
-    /// None if the engine compares nothing.
-    pub fn of(
-        engine: &'a Engine,
+    pub fn new(
+        simulator: &'a Simulator,
+        baselines: &'a Baselines,
         case: &'a Case,
         plan: &'a Plan,
         history: &'a History,
-    ) -> Option<Self> {
-        let baselines = engine.baselines.as_ref()?;
+    ) -> Self {
         let candidate = baselines.suspect(case);
         let baseline = baselines.version_for(candidate);
-        Some(Self {
-            engine,
+        Self {
+            simulator,
             baselines,
             case,
             plan,
@@ -82,7 +81,7 @@ impl<'a> Comparison<'a> {
                 baseline,
             },
             history,
-        })
+        }
     }
 
     /// Runs both sides, the baseline's first, and returns what `differ` finds between them.
@@ -94,8 +93,8 @@ impl<'a> Comparison<'a> {
         Ok(differ(&Runs {
             case: self.case,
             plan: self.plan,
-            baseline: baseline.history(self.engine)?,
-            candidate: candidate.history(self.engine)?,
+            baseline: baseline.history(self.simulator)?,
+            candidate: candidate.history(self.simulator)?,
         }))
     }
 

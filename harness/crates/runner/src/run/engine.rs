@@ -26,9 +26,9 @@ use judge::model::curve::{self, Curve};
 use judge::triage::{Finding, Triage, Triaged};
 use judge::{Failure, Judgement, Standing, known, snapshot};
 use scenario::{Case, Plan, Suite};
+use simulator::Simulator;
 use simulator::driver::Servers;
 use simulator::store::Backend;
-use simulator::world;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Snapshots {
@@ -53,8 +53,7 @@ pub struct Engine<'a> {
     /// With none, every failure that is not listed for its case is new.
     pub baselines: Option<Baselines>,
     pub(super) debugging: Debugging,
-    servers: Servers,
-    backend: Backend,
+    simulator: Simulator,
 }
 
 impl<'a> Engine<'a> {
@@ -65,54 +64,49 @@ impl<'a> Engine<'a> {
             strictness: Strictness::New,
             baselines: None,
             debugging: Debugging::default(),
-            servers: Servers::new(patience),
-            backend,
+            simulator: Simulator {
+                servers: Servers::new(patience),
+                backend,
+            },
         }
     }
 
     /// Whether actors do without the driver's short path past the AWS SDK.
     pub fn with_whole_sdk(mut self, whole_sdk: bool) -> Self {
         if whole_sdk {
-            self.servers.take_no_shortcuts();
+            self.simulator.servers.take_no_shortcuts();
         }
         self
     }
 
     /// Has this build's actors note the lines that they run.
     pub fn trace(&mut self, build: Option<Arc<Build>>) {
-        self.servers.traced = build;
+        self.simulator.servers.traced = build;
     }
 
     pub fn debug(&mut self, debugging: Debugging) {
-        self.servers.has_debugger = debugging.stops.is_some();
+        self.simulator.servers.has_debugger = debugging.stops.is_some();
         self.debugging = debugging;
     }
 
     pub(super) fn has_met_a_hang(&self) -> bool {
-        self.servers.has_met_a_hang()
+        self.simulator.servers.has_met_a_hang()
     }
 
     /// Only this play is debugged. Those that it is compared with go by the plan's own script.
     pub fn play(&self, case: &Case, seed: u64) -> Result<(Plan, History)> {
         let plan = case.plan(seed)?;
         let history = match self.debugging.scrutiny(&plan) {
-            Scrutiny::None => self.play_script(&plan.script),
+            Scrutiny::None => self.simulator.run(&plan.script),
             scrutiny => self.play_watched(&plan.script, scrutiny),
         }?;
         Ok((plan, history))
     }
 
     pub(super) fn play_watched(&self, script: &Script, scrutiny: Scrutiny) -> Result<History> {
-        self.play_script(&Script {
+        self.simulator.run(&Script {
             scrutiny,
             ..script.clone()
-        })
-    }
-
-    pub(super) fn play_script(&self, script: &Script) -> Result<History> {
-        self.servers.with_true_answers(|| {
-            let store = self.backend.open();
-            store.map(|store| world::play(script, &self.servers, store))
         })
     }
 
@@ -127,7 +121,7 @@ impl<'a> Engine<'a> {
                 ),
             );
         }
-        if self.servers.has_debugger {
+        if self.simulator.servers.has_debugger {
             say(inert(&format!("Debugging {}", case.id)));
         }
         match self.play(case, seed) {
@@ -180,6 +174,23 @@ impl<'a> Engine<'a> {
         judgement
     }
 
+    /// None if it compares nothing.
+    fn comparison<'c>(
+        &'c self,
+        case: &'c Case,
+        plan: &'c Plan,
+        history: &'c History,
+    ) -> Option<Comparison<'c>> {
+        let baselines = self.baselines.as_ref()?;
+        Some(Comparison::new(
+            &self.simulator,
+            baselines,
+            case,
+            plan,
+            history,
+        ))
+    }
+
     fn triage(
         &self,
         case: &Case,
@@ -187,7 +198,7 @@ impl<'a> Engine<'a> {
         history: &History,
         findings: Vec<Finding>,
     ) -> Triaged {
-        let comparison = Comparison::of(self, case, plan, history);
+        let comparison = self.comparison(case, plan, history);
         let triage = Triage {
             suite: self.suite,
             case,
@@ -204,7 +215,9 @@ impl<'a> Engine<'a> {
         let judgement = judge::judge(&case.scenario, plan, history);
         let mut findings = Vec::from_iter(judgement.failures.into_iter().map(Finding::from));
         let mut problem = problem(case, plan, history);
-        let comparison = Comparison::of(self, case, plan, history).filter(|_| problem.is_none());
+        let comparison = self
+            .comparison(case, plan, history)
+            .filter(|_| problem.is_none());
         match comparison.map_or(Ok(Vec::new()), |comparison| comparison.diffs()) {
             Ok(changes) => findings.extend(changes),
             Err(error) => {

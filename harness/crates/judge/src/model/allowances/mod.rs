@@ -1,7 +1,7 @@
 //! Each way in which zae-limiter's docs let it differ from an ideal limiter.
 //!
 //! An allowance is one file: its source, the arithmetic of its bound, and a test on each side of that bound. It knows
-//! nothing of the balance that it widens. docs/model.md says how to add one.
+//! nothing of the balance that it widens. docs/contributing.md says how to add one.
 
 pub mod changed_default;
 pub mod config_cache;

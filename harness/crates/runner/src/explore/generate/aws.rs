@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::explore::chance::Chance;
+use crate::chance::Chance;
 use crate::explore::mix::Move;
 
 /// Of the steps that may have a fault and have drawn no other.

@@ -8,10 +8,10 @@ use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
-use super::chance::Chance;
 use super::draft::Draft;
 use super::mix::{Extra, Level, Mix, Move, Pause};
 use super::step::{Pick, Step};
+use crate::chance::Chance;
 use domain::action::Verb;
 use domain::time::{DAY_MS, START_MS};
 

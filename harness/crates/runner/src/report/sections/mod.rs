@@ -41,7 +41,7 @@ impl Report {
     fn changes(&self) -> Vec<Section> {
         let all = BTreeSet::from_iter(self.cases.iter().flat_map(|case| &case.differences));
         let mut sections = Vec::new();
-        for topic in [Topic::Storage, Topic::Behaviour, Topic::Permission] {
+        for topic in Topic::ALL {
             let of_topic = Vec::from_iter(all.iter().copied().filter(|one| one.topic == topic));
             for same in of_topic.chunk_by(|a, b| a.builds == b.builds) {
                 sections.push(Section {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::check;
-use crate::explore::chance::Chance;
+use crate::chance::Chance;
 use domain::emulate::{aggregator, cascade};
 use domain::history::Intent;
 use domain::release::Release;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::check;
-use crate::explore::chance::Chance;
+use crate::chance::Chance;
 use domain::release::{Capability, Release};
 use domain::table::config::{FIELDS, Field, Prefix, TIME_ZONE};
 

@@ -5,7 +5,7 @@ use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
 use super::{assert_no_objection, item_count, observe, play};
-use crate::explore::chance::Chance;
+use crate::chance::Chance;
 use crate::run::Engine;
 use domain::hazard::Callers;
 use domain::release::{Capability, Release};

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::check;
-use crate::explore::chance::Chance;
+use crate::chance::Chance;
 use domain::emulate::gate::{self, Decision};
 use domain::release::{Capability, Release};
 use domain::table::version_record::VersionRecord;
