@@ -3,13 +3,13 @@ title: A slow pass that loses its race at a reset to a setter does not spend the
 about: "zae-limiter #743. The setter changes nothing, but its write to the bucket takes the lock."
 claims: [history/races]
 snapshot: false
-actors: { app: { version: ">=0.16", api: $api }, admin: { same_as: app, api: $api } }
+actors: { app: { version: ">=0.16", api: $api }, other: { same_as: app, api: $api } }
 matrix: { api: [async, sync] }
 thorough: [{ api: sync }]
 let:
   bucket: { entity: ann, resource: ocr }
   asks: { by: app, use: $bucket }
-  sets: { set_limits: { by: admin, use: $bucket, limits: { pages: { capacity: 10, reset_schedule: [{ cron: "0 0 * * *" }] } } } }
+  sets: { set_limits: { by: other, use: $bucket, limits: { pages: { capacity: 10, reset_schedule: [{ cron: "0 0 * * *" }] } } } }
 steps:
   - deploy: { by: app }
   - $sets

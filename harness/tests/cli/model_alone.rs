@@ -27,14 +27,13 @@ macro_rules! flagged {
 flagged! {
     #[ignore] added_limit: "0.14.0", "too-few";
     #[ignore] added_to_shards: "0.14.0", "too-few";
-    #[ignore] bucket_lifetime: "297-entity-default-unresolved", "rate";
+    #[ignore] bucket_lifetime: "297-entity-default-unresolved", "error";
     #[ignore] changed_limit: "294-setter-leaves-buckets", "rate";
     #[ignore] changed_manifest: "0.13.0", "rate";
     changed_shards: "468-change-reaches-first-shard", "rate";
     #[ignore] contention: "0.14.0", "error";
     #[ignore] credit_above_capacity: "0.15.1", "rate";
     #[ignore] credit_and_aggregator: "0.15.1", "quota";
-    #[ignore] cut_before_refill: "508-refill-ignores-a-change", "rate";
     #[ignore] cut_in_flight: "0.15.1", "rate";
     failed_adjustment: "0.15.1", "rate";
     #[ignore] grandparent: "0.15.1", "cascade";
@@ -44,22 +43,17 @@ flagged! {
     lost_race_setter: "0.16.0", "quota";
     #[ignore] lost_race_wait: "248-last-writer-wins", "rate";
     #[ignore] override_keeps_others: "0.16.0", "too-few";
-    #[ignore] own_schedule: "541-schedule-inherited", "too-few";
-    #[ignore] partial_answers: "444-partial-batch-taken-for-whole", "rate";
     #[ignore] punctuated_names: "0.14.0", "error";
-    #[ignore] quota_wait: "556-scaled-quota-drips", "quota";
+    #[ignore] quota_wait: "556-scaled-quota-drips", "retry-after";
     #[ignore] refill_and_usage: "428-slow-pass-finds-no-bucket", "too-few";
     #[ignore] refund_after_expiry: "0.16.0", "too-few";
     #[ignore] refund_after_reset: "0.16.0", "quota";
     #[ignore] refund_under_reset: "0.16.0", "quota";
-    #[ignore] refusal_splits_nothing: "0.13.0", "rate";
     #[ignore] scheduled_lifetime: "532-quota-ttl-divides-by-zero", "error";
     #[ignore] short_day: "540-short-day-stepped-over", "rate";
-    #[ignore] split_bucket: "439-client-makes-no-shard", "too-few";
     split_quota: "0.14.0", "too-few";
     #[ignore] template_values: "554-false-as-text-is-true", "disabled";
     #[ignore] three_generations: "0.15.1", "cascade";
-    #[ignore] unreadable_config: "559-unreadable-schedule-crashes", "error";
 }
 
 /// Their bugs change only what is stored, reported or deployed, or they have none.
@@ -70,18 +64,32 @@ const NOT_ABOUT_ADMISSIONS: &[&str] = &[
     "hot-parent",
     "namespace-ids",
     "new-stack",
+    "own-schedule",
     "purged-manifest",
     "reading-commands",
+    "split-bucket",
     "summer-time",
     "system-disabled",
     "tagless-client",
+    "unreadable-config",
     "upgraded-stack",
     "wait-on-a-shard",
     "write-capacity",
 ];
 
-/// Their bugs stay within an allowance. Under `fault` a call may fail, and under `shard-draw` one request may miss.
-const WITHIN_AN_ALLOWANCE: &[&str] = &["contended-split", "denied", "credited-shard"];
+/// Their bugs stay within an allowance, so only `expect` catches them.
+const WITHIN_AN_ALLOWANCE: &[&str] = &[
+    // `fault`: a call that meets one may fail.
+    "contended-split",
+    "denied",
+    "partial-answers",
+    // `shard-draw`: one request may draw an empty shard.
+    "credited-shard",
+    // `new-rate`: the cut finds refill that was not yet credited.
+    "cut-before-refill",
+    // `new-shards`: the bucket is hot, so it may be split.
+    "refusal-splits-nothing",
+];
 
 #[test]
 fn every_scenario_is_listed() {
@@ -108,7 +116,8 @@ fn flags(name: &str, bug: &str, invariant: &str) {
     let build = faulty.map_or(bug, |candidate| write_wheel(&desk, candidate));
     desk.run(&format!(
         "run alone.yaml --candidate {build} --against {build} --no-known-defects"
-    ));
+    ))
+    .exits(1);
     let report = desk.report();
     let failures = cases(&report).flat_map(|case| case["failures"].as_array().unwrap());
     let broken = Vec::from_iter(failures.map(|failure| text(&failure["check"])));

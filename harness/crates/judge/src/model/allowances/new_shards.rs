@@ -33,7 +33,7 @@ mod tests {
     #[test]
     fn a_cut_ends_the_burst() {
         let cut = || ten().admit(1).split(true).set(entity(), rate(4));
-        assert_eq!(cut().admit(4).breaches(), []);
-        assert_eq!(cut().admit(5).breaches(), [(Rate, 1)]);
+        let admitting = |times| cut().by("fresh", "0.17.0", 0).admit(times).breaches();
+        assert_eq!([admitting(4), admitting(5)], [vec![], vec![(Rate, 1)]]);
     }
 }
