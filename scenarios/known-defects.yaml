@@ -493,6 +493,7 @@ defects:
     title: Before 0.16, an entity whose bucket its child made does not debit its own parent
     reason: >-
       The child's acquire stamps that bucket as not cascading, and the fast path obeys the stamp (zae-limiter #684).
+      A process that has learnt the parent does debit it, and reports an outage where the parent refuses.
     example: >-
       8 are admitted against the parent's limit of 3.
     remedy: >-
@@ -500,10 +501,14 @@ defects:
     explains:
       - { invariant: cascade, cause: child-made-bucket, builds: "<0.16", at_most: 1 }
       - { invariant: disabled, cause: child-made-bucket, builds: "<0.16", at_most: 1 }
+      - { invariant: error, cause: child-made-bucket, builds: "<0.16", at_most: 1 }
     cases:
       - scenario: defects/child-made-bucket
         builds: { app: "<0.16" }
         observed: { step 8.admitted: 8, step 8.parent_debited: 0, cascade/child-made-bucket: 8 }
+      - scenario: defects/child-made-bucket-outage
+        builds: { app: "<0.16" }
+        observed: { spent.limited: 0, spent.unavailable: 1, error/child-made-bucket: 1 }
       - scenario: history/three-generations
         builds: { app: "<0.16" }
         observed: { middle.parent_debited: 0 }
