@@ -50,6 +50,8 @@ static CATCHES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Of each file.
 const FAULTY_IN_A_SAMPLE: usize = 2;
+/// A whole gate with all its diffs would take too much of CI's time.
+const SHARDS: usize = 4;
 const SEARCHED: &str = "miscounting.yaml";
 
 fn main() {
@@ -92,13 +94,19 @@ fn main() {
         0,
         harmless.clone().into_iter().map(|candidate| {
             Trial::test(format!("harmless/{}", candidate.name), move || {
-                try_harmless(&[candidate])
+                try_harmless(&[candidate], "1/1")
             })
         }),
     ));
-    trials.push(Trial::test("harmless/all-together", move || {
-        try_harmless(&harmless)
-    }));
+    trials.extend(sample(
+        1,
+        (1..=SHARDS).map(|number| {
+            let (all, shard) = (harmless.clone(), format!("{number}/{SHARDS}"));
+            Trial::test(format!("harmless/all-together/{shard}"), move || {
+                try_harmless(&all, &shard)
+            })
+        }),
+    ));
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     println!(
         "{}",
@@ -182,9 +190,10 @@ fn with_a_wheel_of(candidates: &[Candidate]) -> Desk {
     desk
 }
 
-fn try_harmless(candidates: &[Candidate]) -> Result<(), Failed> {
+fn try_harmless(candidates: &[Candidate], shard: &str) -> Result<(), Failed> {
     let desk = with_a_wheel_of(candidates);
-    desk.run("gate --candidate candidate.whl").exits(0);
+    desk.run(&format!("gate --candidate candidate.whl --shard {shard}"))
+        .exits(0);
     let report = desk.report();
     let differences = cases(&report).filter_map(|case| case["differences"].as_array());
     match differences
