@@ -28,6 +28,8 @@ def install() -> None:
         _make_steerable(generator)
     for name in ("random", "uniform"):
         setattr(random, name, getattr(vars(random)["_inst"], name))
+    draw_bits = random.getrandbits
+    random.getrandbits = lambda bits: int(steer() * 2**bits) if steer else draw_bits(bits)
 
 
 def _make_steerable(generator: Any) -> None:

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from zae_driver import labels
 from zae_driver.link import Message
 
 
@@ -47,7 +48,7 @@ def load(
         entry_point = _failing_with(error)
 
     def invoke(event: Message) -> Any:
-        return entry_point(event, _Context(name, timeout_seconds))
+        return labels.explanations(entry_point(event, _Context(name, timeout_seconds)))
 
     def call_module(module: str, function: str, arguments: list[Any]) -> Any:
         target = getattr(importlib.import_module(module), function)

@@ -1,5 +1,6 @@
 """Tells the harness which texts are ids, cursors and messages: two builds may differ in those."""
 
+import base64
 import inspect
 import json
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 _EXPLANATIONS = {"message", "reason", "cause", "description", "errors", "body"}
 # Fewer random bytes could spell an ordinary number.
 _LEAST_ID_BYTES = 6
+_UUID_CUTS = (12, 16, 20, 24, 32)
 
 _untold: dict[str, str] = {}
 
@@ -23,7 +25,8 @@ def watch_ids() -> None:
     def make_labelled(self: uuid.UUID, *arguments: Any, **options: Any) -> None:
         make_uuid(self, *arguments, **options)
         if self.version == 4:
-            _untold.update({self.hex: "id", str(self): "id"})
+            spellings = [str(self), *(self.hex[:length] for length in _UUID_CUTS)]
+            _untold.update(dict.fromkeys(spellings, "id"))
 
     uuid.UUID.__init__ = make_labelled  # type: ignore[method-assign]
     if ulid := getattr(sys.modules.get("ulid"), "ULID", None):
@@ -32,9 +35,10 @@ def watch_ids() -> None:
 
 
 def entropy(drawn: bytes) -> bytes:
-    """Label the token that these random bytes spell."""
+    """Label the tokens that these random bytes spell."""
     if len(drawn) >= _LEAST_ID_BYTES:
         _labelled(drawn.hex(), "id")
+        _labelled(base64.urlsafe_b64encode(drawn).rstrip(b"=").decode(), "id")
     return drawn
 
 
@@ -45,13 +49,14 @@ def result(method: Callable[..., Any], returned: Any) -> None:
             _labelled(cursor, "cursor")
 
 
-def field(name: str, value: Any) -> Any:
-    """Label a field's text, or each of its texts, if it is an explanation."""
-    if name in _EXPLANATIONS:
+def explanations(record: Any) -> Any:
+    """Label the explanations in a record of the library's own. A user's map has none."""
+    for name in _EXPLANATIONS & record.keys() if isinstance(record, dict) else ():
+        value = record[name]
         for text in value if isinstance(value, list) else [value]:
             if isinstance(text, str) and text:
                 _labelled(text, "message")
-    return value
+    return record
 
 
 def take() -> str:

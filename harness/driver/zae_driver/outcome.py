@@ -50,9 +50,9 @@ def details(error: BaseException) -> Any:
     """Return all that a caller can read from an exception."""
     public = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     if hasattr(error, "as_dict"):
-        public["as_dict"] = error.as_dict()
+        public["as_dict"] = labels.explanations(error.as_dict())
     public["retry_after_header"] = getattr(error, "retry_after_header", None)
-    return _plain(public)
+    return labels.explanations(_plain(public))
 
 
 def _describe(error: BaseException) -> Message:
@@ -77,9 +77,10 @@ def _plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if dataclasses.is_dataclass(value):
-        return _plain({f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
+        fields = {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        return labels.explanations(fields)
     if isinstance(value, dict):
-        return {str(key): labels.field(key, _plain(item)) for key, item in value.items()}
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, set | frozenset):

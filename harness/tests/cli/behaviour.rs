@@ -64,7 +64,12 @@ fn a_baseline_that_is_too_old_to_compare_with_is_no_pass() {
 
 #[test]
 fn a_patch_is_compared_with_its_own_minor_release_whatever_the_range() {
-    with_a_renaming_wheel(">=0.30").run(RUN).exits(1);
+    let desk = with_a_renaming_wheel(">=0.30");
+    desk.run(RUN).exits(1);
+    (desk
+        .run(&format!("{RUN} --candidate-version 0.18.0.dev1"))
+        .exits(3))
+    .says("behaviour was not compared");
 }
 
 #[test]
@@ -121,6 +126,12 @@ fn a_build_that_draws_its_shards_in_another_way_is_compared_to_the_end() {
 fn one_that_always_takes_the_first_shard_differs() {
     let (_, ran) = gate("random.randrange = lambda count: 0", &ON_SHARDS);
     ran.exits(1).says("acquire stores another");
+    // One that draws, but maps the draw in its own way, may be right.
+    let (_, ran) = gate(
+        "random.randrange = lambda n: random.getrandbits(32) % n",
+        &ON_SHARDS,
+    );
+    ran.exits(3);
 }
 
 #[test]
@@ -135,6 +146,11 @@ fn a_fix_excuses_its_own_step_and_no_other() {
             .contains("it mends `step 3.value`")
     );
     gate(RENAMING, &[mended]).1.exits(1);
+    let with_more = only_bob.replace(
+        "'other')",
+        "'other'), metadata={'a': 'b'} if entity_id == 'bob' else None",
+    );
+    gate(&with_more, &[mended]).1.exits(1).says("metadata");
 }
 
 #[test]
@@ -149,5 +165,31 @@ Repository.get_entity = _look";
     gate(reads_first, &[step])
         .1
         .exits(3)
-        .says("In step 3 a fault or a race met other requests");
+        .says("In step 3 a fault, a race or a draw went another way");
+}
+
+#[test]
+fn a_field_that_is_not_there_cannot_be_kept() {
+    let keeps = "call: { by: app, method: get_entity, with: { entity_id: alice }, keep: { p: value.parnet_id } }";
+    gate("", &[keeps])
+        .1
+        .exits(3)
+        .says("no `value.parnet_id` to keep");
+}
+
+#[test]
+fn a_users_own_description_is_no_message_and_an_id_may_be_spelt_otherwise() {
+    let describes = "call: { by: app, method: create_entity, with: { entity_id: bob, metadata: { description: a b } } }";
+    let other_ids = "secrets.token_hex = secrets.token_urlsafe";
+    gate(other_ids, &[describes]).1.exits(0);
+    let rewords = "_create = Repository.create_entity
+async def _reword(self, **given):
+    entity = await _create(self, **given)
+    entity.metadata = {name: 'c d' for name in entity.metadata}
+    return entity
+Repository.create_entity = _reword";
+    gate(rewords, &[describes])
+        .1
+        .exits(1)
+        .says("value.metadata.description");
 }

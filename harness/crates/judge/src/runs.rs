@@ -49,7 +49,8 @@ impl<'a> Runs<'a> {
         of_baseline.eq(of_candidate)
     }
 
-    /// The first step of the first group in which a fault struck another kind of request, or a race took another order.
+    /// The first step of the first group in which a fault struck another kind of request, a race took
+    /// another order, or the same draws led to other shards.
     pub fn divergence(&self) -> Option<usize> {
         self.plan
             .script
@@ -63,7 +64,9 @@ impl<'a> Runs<'a> {
                     && (group.pick != Pick::InOrder || !group.order.is_empty());
                 let has_diverged = is_a_race
                     && self.baseline.orders.get(index) != self.candidate.orders.get(index)
-                    || steps.clone().any(|step| self.met_other_faults_in(step));
+                    || steps.clone().any(|step| {
+                        self.met_other_faults_in(step) || self.drew_other_shards_in(step)
+                    });
                 steps.min().filter(|_| has_diverged)
             })
     }
@@ -71,13 +74,32 @@ impl<'a> Runs<'a> {
     fn met_other_faults_in(&self, step: usize) -> bool {
         // Whether a read can be stale is the build's own choice.
         let counts = |fault: Injection| fault.is_trouble() && fault != Injection::StaleRead;
+        self.differ_in(step, |history, call| faulted(history, call, counts).next())
+    }
+
+    /// A build that does not draw at all has chosen its shard, and differs.
+    fn drew_other_shards_in(&self, step: usize) -> bool {
+        let has_drawn = |history: &History| history.draws.contains(&Some(step));
+        let first_shard = |history: &'a History, call| {
+            let mut writes = history
+                .exchanges(call)
+                .filter(|request| request.traits.contains(&"write"));
+            // The namespace's id is drawn too.
+            writes.find_map(|request| request.shards.first()?.pk.rsplit('#').next())
+        };
+        self.histories().into_iter().all(has_drawn) && self.differ_in(step, first_shard)
+    }
+
+    /// Whether the two differ in something of any call that both made in a step.
+    fn differ_in<T: PartialEq>(&self, step: usize, of: impl Fn(&'a History, usize) -> T) -> bool {
         let [of_baseline, of_candidate] = self.histories().map(|history| {
             let calls = history.operations.iter().enumerate();
-            let calls = calls.filter(move |(_, call)| call.step == Some(step));
-            calls.map(move |(id, _)| faulted(history, id, counts).next())
+            let calls = calls.filter(|(_, call)| call.step == Some(step));
+            Vec::from_iter(calls.map(|(id, _)| of(history, id)))
         });
         of_baseline
-            .zip(of_candidate)
+            .iter()
+            .zip(&of_candidate)
             .any(|(one, other)| one != other)
     }
 }

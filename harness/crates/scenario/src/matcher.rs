@@ -61,9 +61,15 @@ fn accepts_part(word: &str, wanted: &Value, actual: &Value) -> bool {
         "contains" => each_wanted
             .iter()
             .all(|one| holds(actual, one) == Some(true)),
-        "lacks" => each_wanted
-            .iter()
-            .all(|one| holds(actual, one) == Some(false)),
+        // A map names some of an item's fields, so it would never equal a whole one.
+        "lacks" => {
+            each_wanted
+                .iter()
+                .all(|one| match actual.as_array().filter(|_| one.is_object()) {
+                    Some(items) => !items.iter().any(|item| Matcher(one).accepts(item)),
+                    None => holds(actual, one) == Some(false),
+                })
+        }
         "length" => {
             (actual.as_array()).is_some_and(|items| Matcher(wanted).accepts(&items.len().into()))
         }
@@ -111,6 +117,11 @@ mod tests {
                 json!({"contains": ["a", "b"]}),
                 json!(["a", "b", "c"]),
                 json!(["a"]),
+            ),
+            (
+                json!({"lacks": [{"a": 1}]}),
+                json!([{"a": 2}]),
+                json!([{"a": 1, "b": 2}]),
             ),
             (json!({"lacks": "a"}), json!(["b"]), json!(["a"])),
             (

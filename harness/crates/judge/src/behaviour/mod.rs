@@ -30,23 +30,41 @@ struct Call<'a> {
 /// The same call in the baseline's history and in the candidate's. Either may not have made it.
 type Pair<'a> = [Option<Call<'a>>; 2];
 
+/// What of a call a change is in.
+enum Aspect {
+    Outcome,
+    /// With its path.
+    Answer(String),
+    Stored(String),
+    Guard,
+}
+
 /// In the order of the script, each name once.
 pub fn changes(runs: &Runs) -> Vec<Change> {
-    let mut changes = by_step(runs.histories(), &runs.plan.notes);
-    if changes.is_empty() {
-        return changes;
+    let found = by_step(runs.histories(), &runs.plan.notes);
+    if found.is_empty() {
+        return Vec::new();
     }
     let [of_baseline, of_candidate] =
         (runs.histories()).map(|history| judge(&runs.case.scenario, runs.plan, history).failures);
     let still_failing = BTreeSet::from_iter(of_candidate.iter().flat_map(Failure::steps));
+    let ends_otherwise = found
+        .iter()
+        .filter(|(_, aspect)| matches!(aspect, Aspect::Outcome));
+    let ends_otherwise = BTreeSet::from_iter(ends_otherwise.map(|(change, _)| change.step));
     let divergence = runs.divergence();
-    for change in &mut changes {
-        let failed_here = |failure: &&Failure| failure.steps().any(|step| step == change.step);
-        let mended = of_baseline.iter().find(failed_here);
-        let mended = mended.filter(|_| !still_failing.contains(&change.step));
+    let mut changes = Vec::new();
+    for (mut change, aspect) in found {
+        let is_mended = |failure: &&Failure| {
+            failure.steps().any(|step| step == change.step)
+                && !still_failing.contains(&change.step)
+                && is_part_of_a_fix(&aspect, failure, ends_otherwise.contains(&change.step))
+        };
+        let mended = of_baseline.iter().find(is_mended);
         change.mends = mended.map(|failure| failure.check.clone());
         change.diverged_at = divergence.filter(|from| change.step.is_none_or(|step| step >= *from));
         change.name = format!("in {}, {}", runs.case.scenario.id, change.name);
+        changes.push(change);
     }
     // Of several with one name, the first that is no fix stands for all.
     changes.sort_by_key(|change| change.mends.is_some());
@@ -55,7 +73,29 @@ pub fn changes(runs: &Runs) -> Vec<Change> {
     changes
 }
 
-fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
+/// A call that ends otherwise, or counts otherwise, answers and stores otherwise too. Where only a
+/// value is mended, the fields that its expectation names may change, or else the answer alone.
+fn is_part_of_a_fix(aspect: &Aspect, mended: &Failure, ends_otherwise: bool) -> bool {
+    let keys = mended
+        .expected
+        .as_object()
+        .into_iter()
+        .flat_map(|matcher| matcher.keys());
+    let fields = Vec::from_iter(keys.filter(|key| mended.actual.get(key).is_some()));
+    let is_named = |path: &str| {
+        path.split(['.', '['])
+            .any(|part| fields.iter().any(|field| *field == part))
+    };
+    match aspect {
+        Aspect::Guard => false,
+        _ if ends_otherwise || mended.signature.is_some() => true,
+        Aspect::Outcome => true,
+        Aspect::Answer(path) => fields.is_empty() || is_named(path),
+        Aspect::Stored(path) => is_named(path),
+    }
+}
+
+fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<(Change, Aspect)> {
     let names = Names::used_in(histories);
     let comparer = Comparer {
         drawn: histories.map(Names::drawn_in),
@@ -68,17 +108,14 @@ fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
         ..comparer
     };
     let familiar = edits::Familiar::in_history(histories[0], &comparer);
-    let mut changes: Vec<Change> = Vec::new();
+    let mut changes = Vec::new();
     for pair in pair_up(histories) {
         let call = pair[1].or(pair[0]).expect("a pair has a call").operation();
         let subject = subject(call);
-        let mut note = |what: String,
-                        Mismatch {
-                            expected, actual, ..
-                        }: &Mismatch| {
+        let mut note = |what: String, aspect: Aspect, mismatch: &Mismatch| {
             let name = format!("{subject} {what}");
-            let [expected, actual] =
-                [expected, actual].map(|value| text::shorten(&text::inline(value), 300));
+            let [expected, actual] = [&mismatch.expected, &mismatch.actual]
+                .map(|value| text::shorten(&text::inline(value), 300));
             let mut example = format!(
                 "{} has {actual} where the baseline has {expected}.",
                 call.in_step()
@@ -88,29 +125,38 @@ fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<Change> {
                 let arguments = text::shorten(&text::inline(arguments), 300);
                 example += &format!("\nThat step has {arguments}.");
             }
-            changes.push(Change {
+            let change = Change {
                 step: call.step,
                 at: step.map(|note| note.at).unwrap_or_default(),
                 ..Change::new(ChangeKind::Changed, name, example)
-            });
+            };
+            changes.push((change, aspect));
         };
         let [expected, actual] = pair.map(answer);
         let ends_alike = expected["outcome"] == actual["outcome"];
         for mismatch in comparer.mismatches(&expected, &actual) {
             if ends_alike || mismatch.path == "outcome" {
                 let path = names.generalise(&mismatch.path);
-                note(format!("answers with another {path}"), &mismatch);
+                let aspect = match ends_alike {
+                    true => Aspect::Answer(mismatch.path.clone()),
+                    false => Aspect::Outcome,
+                };
+                note(format!("answers with another {path}"), aspect, &mismatch);
             }
         }
         for (item, mismatch) in edits::mismatches(pair, &of_items, &familiar) {
             let [path, item] = [&mismatch.path, &item].map(|name| names.generalise(name));
-            note(format!("stores another {path} in {item}"), &mismatch);
+            note(
+                format!("stores another {path} in {item}"),
+                Aspect::Stored(mismatch.path.clone()),
+                &mismatch,
+            );
         }
         if let [Some(expected), Some(actual)] = pair
             && ends_alike
         {
             for (what, mismatch) in guards::lapses([expected, actual], &comparer) {
-                note(what, &mismatch);
+                note(what, Aspect::Guard, &mismatch);
             }
         }
     }
@@ -156,11 +202,23 @@ fn subject(operation: &Operation) -> String {
 
 /// All that the caller can tell from how a call ended.
 fn answer(call: Option<Call>) -> Value {
-    let Some(outcome) = call.map(|call| &call.operation().outcome) else {
+    let Some(Operation {
+        outcome, intent, ..
+    }) = call.map(Call::operation)
+    else {
         return json!({"outcome": "none"});
     };
     match outcome {
-        Outcome::Ended(Ending::Value(value)) => json!({"outcome": outcome.word(), "value": value}),
+        Outcome::Ended(Ending::Value(value)) => {
+            let mut value = value.clone();
+            // What a command prints, and how many stream records a build's writes happened to make.
+            if let (Intent::Cli { .. } | Intent::Aggregate, Value::Object(fields)) =
+                (intent, &mut value)
+            {
+                fields.retain(|key, _| !["output", "processed"].contains(&key.as_str()));
+            }
+            json!({"outcome": outcome.word(), "value": value})
+        }
         Outcome::Ended(Ending::Error(raised)) => {
             let public = raised
                 .classes

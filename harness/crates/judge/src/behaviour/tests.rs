@@ -42,7 +42,7 @@ fn looking(value: &Value) -> Story {
 
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
     let found = by_step([&baseline.history, &candidate.history], &[]);
-    found.into_iter().map(|change| change.name).collect()
+    found.into_iter().map(|(change, _)| change.name).collect()
 }
 
 #[test]
@@ -79,6 +79,7 @@ fn only_a_cursor_and_the_order_of_simultaneous_events_are_left_to_chance() {
     let cases = [
         (json!("page 1"), json!("page 2"), true),
         (json!("page 1"), json!("other"), false),
+        (json!({"output": 1}), json!({"output": 2}), false),
         (json!("Ann Lee"), json!("Ann Roe"), false),
         (json!("aaaaaaaaaaaa"), json!("bbbbbbbbbbbb"), false),
         (

@@ -5,9 +5,6 @@ use serde_json::Value;
 use crate::names::Names;
 use domain::message::{Label, Labels};
 
-/// What a command prints, and how many stream records a build's writes happened to make.
-const INCIDENTAL: [&str; 2] = ["output", "processed"];
-
 pub struct Mismatch {
     /// Such as `raised.violations[].available`.
     pub path: String,
@@ -38,7 +35,6 @@ impl Comparer<'_> {
                 let keys = before
                     .keys()
                     .chain(gained.filter(|key| self.chosen.has(key)));
-                let keys = keys.filter(|key| !INCIDENTAL.contains(&key.as_str()));
                 let dot = if path.is_empty() { "" } else { "." };
                 keys.flat_map(|key| {
                     self.at(&format!("{path}{dot}{key}"), &expected[key], &actual[key])

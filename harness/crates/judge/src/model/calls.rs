@@ -39,6 +39,19 @@ pub fn resource_of(call: &Operation) -> Option<&str> {
     }
 }
 
+/// The one entity that it is about, if it names one.
+pub fn entity_of(call: &Operation) -> Option<&str> {
+    match &call.intent {
+        Intent::Call(_, with) => with["entity_id"].as_str(),
+        Intent::Acquire(acquire) => Some(&acquire.entity),
+        _ => None,
+    }
+}
+
+pub fn only_reads(call: &Operation) -> bool {
+    matches!(&call.intent, Intent::Call(method, _) if READERS.iter().any(|verb| method.starts_with(verb)))
+}
+
 /// Each amount of a limit that it can take or give back, on any of its resources.
 pub fn amounts<'a>(call: &'a Operation, limit: &'a str) -> impl Iterator<Item = Milli> + 'a {
     call.acquire().into_iter().flat_map(move |acquire| {
@@ -54,7 +67,7 @@ pub fn amounts<'a>(call: &'a Operation, limit: &'a str) -> impl Iterator<Item = 
 /// Whether it can give a bucket other terms, or tokens.
 pub fn may_change_a_balance(call: &Operation) -> bool {
     match &call.intent {
-        Intent::Call(method, _) => !READERS.iter().any(|verb| method.starts_with(verb)),
+        Intent::Call(..) => !only_reads(call),
         Intent::Cli { arguments, .. } => {
             !["deploy", "upgrade"].contains(&arguments.first().map_or("", String::as_str))
         }

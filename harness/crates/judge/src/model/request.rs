@@ -177,7 +177,7 @@ impl<'a: 'r, 'r> Model<'a> {
     pub(super) fn request(&mut self, id: usize, acquire: &'r Acquire) -> Request<'r> {
         let operation = self.operation(id);
         let overlap = self.overlap(id, operation.span.start);
-        let overlap = overlap.about(&acquire.resource);
+        let overlap = overlap.about(&acquire.entity, &acquire.resource);
         let disturbance = if self.history.is_disturbed(id) {
             Some(Allowance::Fault)
         } else if !overlap.others.is_empty() {

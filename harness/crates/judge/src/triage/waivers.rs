@@ -49,7 +49,7 @@ fn failure(case: &Case, baseline: &str, topic: Topic, changes: &[&Change]) -> Fa
     let mut message = format!("{} differs from {baseline}: {}.", topic.word(), first.name);
     if let Some(step) = first.diverged_at.map(|id| id + 1) {
         message += &format!(
-            " In step {step} a fault or a race met other requests in the two builds, which may be the cause."
+            " In step {step} a fault, a race or a draw went another way in the two builds, which may be the cause."
         );
     }
     let entry = |change: &&Change| {

@@ -51,10 +51,14 @@ impl Comparison<'_> {
         if !self.builds.baseline.is_some_and(is_comparable) {
             let needs = format!("it needs a baseline of {versions}");
             let release_before = self.baselines.releases.before(candidate);
-            if !candidate.is_published && release_before.is_some_and(is_comparable) {
+            // Before the built-in range begins, there is nothing that a user could do about it.
+            let can_be_mended =
+                self.case.scenario.path.is_some() || release_before.is_some_and(is_comparable);
+            if !candidate.is_published && can_be_mended {
                 let baseline = self.builds.baseline_name();
                 let message = format!("behaviour was not compared: {needs}, not {baseline}");
-                return Err(Error::unchecked(message).hint("leave --baseline out"));
+                return Err(Error::unchecked(message)
+                    .hint("leave --baseline out, or change the scenario's `behaviour_diff`"));
             }
             let name = format!("in {}, every call: {needs}", self.case.scenario.id);
             return Ok(vec![Change::new(ChangeKind::Skipped, name, String::new())]);

@@ -208,8 +208,12 @@ impl Known {
 
 /// A tolerant step would pass over the build's refusal.
 fn examine_library_names(keys: &Node, doubts: &mut Doubts) {
-    let lists = [("method", "method", METHODS), ("flag", "flags.[]", FLAGS)];
-    for (what, path, known) in lists.into_iter().filter(|_| keys.get("on").is_none()) {
+    let methods = match keys.get("on").and_then(Node::text) {
+        None | Some("repository") => METHODS,
+        Some("limiter") => vocabulary::LIMITER_METHODS,
+        Some(_) => return,
+    };
+    for (what, path, known) in [("method", "method", methods), ("flag", "flags.[]", FLAGS)] {
         for Name { text, at } in names_at(keys, path) {
             if let Some(meant) = vocabulary::near_miss(text, known.split(' ')) {
                 let message = format!("zae-limiter has no {what} `{text}`");

@@ -96,6 +96,14 @@ impl<'a> Reader<'a> {
                 let message = format!("YAML reads the quote as a part of `{text}`");
                 (value.at, message, "add the opening quote")
             }
+            Some(text) if key == "contains" && written.is_some_and(|all| is_cut(text, all)) => {
+                let message = format!("YAML reads what follows `{text}` as a comment");
+                (
+                    value.at,
+                    message,
+                    "put the text in quotes, or a space after the `#`",
+                )
+            }
             _ => return Ok(()),
         };
         Err(self.source.error(at, message).hint(hint))
@@ -120,6 +128,12 @@ impl<'a> Reader<'a> {
         };
         entry.value.is_null() && self.after_key(entry).is_some_and(|rest| !is_null(rest))
     }
+}
+
+/// Whether unquoted text goes on with such as ` #587`.
+fn is_cut(text: &str, written: &str) -> bool {
+    let rest = written[text.len()..].strip_prefix(" #");
+    rest.is_some_and(|rest| rest.starts_with(|next: char| !next.is_whitespace()))
 }
 
 fn is_standard(tag: &str) -> bool {

@@ -17,6 +17,9 @@ pub const METHODS: &str = "bypass_entity bypass_resource clear_entity_cascade \
     resolve_on_unavailable set_entity_cascade set_limits set_parent set_resource_cascade \
     set_resource_defaults set_system_defaults set_version_record top_up";
 
+pub const LIMITER_METHODS: &str =
+    "available check_availability get_resource_capacity is_available time_until_available";
+
 /// Of `deploy` and `upgrade`: those that take no value.
 pub const FLAGS: &str = "--create-iam-roles --enable-aggregator --enable-alarms \
     --enable-audit-archival --enable-deletion-protection --enable-provisioner --enable-tracing \

@@ -18,6 +18,12 @@ pub fn stray_debits(history: &History, id: usize) -> Milli {
     Milli::from(history.is_disturbed(id)) + repeats(history, id)
 }
 
+/// A call of which nothing has landed cannot stand in its own way.
+pub fn has_written(history: &History, id: usize) -> bool {
+    let mut requests = history.exchanges(id);
+    requests.any(|request| !request.changes.is_empty() || request.injected == Some(LostReply))
+}
+
 /// Whether only stray debits can account for a refusal.
 ///
 /// A conflict is documented to end in one, and a partial or stale answer hides what the bucket holds.
@@ -54,7 +60,7 @@ mod tests {
             story.send(id, Some(fault), Vec::new());
             story.end(id, limited(0)).breaches().is_empty()
         };
-        assert!(is_excused(Throttle, 5) && !is_excused(Throttle, 4));
+        assert!(is_excused(Throttle, 10) && !is_excused(Throttle, 9));
         assert!(is_excused(LostReply, 4) && !is_excused(LostReply, 3));
         assert!(is_excused(Conflict, 1));
     }

@@ -24,10 +24,21 @@ impl<'a> Overlap<'a> {
         self.others.iter().map(|id| &self.history.operations[*id])
     }
 
-    /// Leaves out the calls that name another resource.
-    pub fn about(mut self, resource: &str) -> Self {
-        let named = |id: &usize| calls::resource_of(&self.history.operations[*id]);
-        (self.others).retain(|id| named(id).is_none_or(|named| named == resource));
+    /// Leaves out the calls that only read, and those about another resource or an unrelated entity.
+    pub fn about(mut self, entity: &str, resource: &str) -> Self {
+        let history = self.history;
+        let is_related = |other: &str| {
+            other == entity
+                || [entity, other]
+                    .iter()
+                    .all(|one| has_relatives(history, one))
+        };
+        self.others.retain(|id| {
+            let call = &history.operations[*id];
+            !calls::only_reads(call)
+                && calls::resource_of(call).is_none_or(|named| named == resource)
+                && calls::entity_of(call).is_none_or(is_related)
+        });
         self
     }
 
@@ -66,22 +77,53 @@ impl<'a> Overlap<'a> {
     /// What the others can hold of a limit, and what a fault can have left behind of any of the calls.
     pub fn in_flight(&self, limit: &str) -> Milli {
         let held = |id: &usize| {
-            let times = Milli::from(*id != self.id) + fault::stray_debits(self.history, *id);
+            let times = match *id == self.id {
+                true if !fault::has_written(self.history, *id) => 0,
+                is_itself => Milli::from(!is_itself) + fault::stray_debits(self.history, *id),
+            };
             calls::amounts(&self.history.operations[*id], limit).sum::<Milli>() * times
         };
         self.others.iter().chain([&self.id]).map(held).sum()
     }
 }
 
+/// Whether it has a parent or a child at any time.
+fn has_relatives(history: &History, entity: &str) -> bool {
+    let written = history.all_changes().flat_map(|change| &change.after);
+    let mut items = history.start.iter().map(|(_, item)| item).chain(written);
+    items.any(|item| {
+        let parent = item.text("parent_id");
+        parent.is_some_and(|parent| parent == entity || item.text("entity_id") == Some(entity))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use crate::model::tests::story::*;
+    use domain::history::Intent;
 
     test_bound!(TooFew, |past| {
         let mut story = ten().admit(1);
         let other = story.begin_acquire(4);
         story.refuse(6 - past).end(other, limited(0))
     });
+
+    #[test]
+    fn a_reader_or_a_call_about_a_stranger_excuses_nothing() {
+        let refused_beside = |method: &str, entity: &str| {
+            let mut story = ten().admit(1);
+            let id = story.begin_acquire(7);
+            let call = Intent::Call(method.to_owned(), json!({"entity_id": entity}));
+            let other = story.begin(call);
+            story
+                .end(id, limited(0))
+                .end(other, returned(json!(null)))
+                .breaches()
+        };
+        assert_eq!(refused_beside("invalidate_config_cache", "alice"), []);
+        assert_ne!(refused_beside("invalidate_config_cache", "bob"), []);
+        assert_ne!(refused_beside("get_entity", "alice"), []);
+    }
 
     #[test]
     fn the_first_requests_of_a_quota_are_held_to_the_same_bound() {

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 use super::State;
 use super::run::{StepRun, is_own};
-use base::error::Result;
+use base::error::{Error, Result};
 use domain::action::{Action, CallResult, Observation, Observed, Performer, Traffic};
 use domain::kept;
 use domain::script::Step;
@@ -35,8 +35,13 @@ impl StepRun<'_> {
             history.kept.insert(step.id, kept.clone());
         }
         for (name, path) in &step.keep {
-            let part = kept::part(&observed.by_name().into(), path).cloned();
-            kept.insert(name.clone(), part.unwrap_or_default());
+            let seen = observed.by_name().into();
+            let part = kept::part(&seen, path);
+            let holder = (path.rsplit_once('.')).and_then(|(holder, _)| kept::part(&seen, holder));
+            if part.is_none() && holder.is_some_and(|holder| holder.is_object()) {
+                return Err(Error::bad_input(format!("it has no `{path}` to keep")));
+            }
+            kept.insert(name.clone(), part.cloned().unwrap_or_default());
         }
         history.observed.insert(step.id, observed);
         Ok(())
