@@ -5,7 +5,7 @@ actors: { app: "0.17.0", blocking: { same_as: app, api: sync } }
 matrix:
   role: [app, blocking]
   calls:
-    odd: { kind: odd, foreign: 1, faults: [] }
+    odd: { kind: odd, foreign: 2, faults: [] }
     stack: { kind: stack, foreign: 0, faults: [] }
     stack-throttled: { kind: stack, foreign: 0, faults: [{ request: UpdateStack, inject: throttle, nth: 1 }, { request: GetFunction, inject: throttle }] }
     ordinary: { kind: ordinary, foreign: 0, faults: [] }
@@ -19,7 +19,7 @@ matrix:
       foreign: 0
       faults: [{ request: UpdateItem, inject: conflict }, { request: TransactWriteItems, inject: conflict }]
     in-part: { kind: ordinary, foreign: 0, faults: [{ request: BatchGetItem, inject: unprocessed }] }
-# The odd calls ask for a table that is not the stack's.
+# The odd calls ask for two tables that are not the stack's.
 breaks: [{ invariant: permission, by: $calls.foreign }]
 steps:
   - deploy: { by: app }

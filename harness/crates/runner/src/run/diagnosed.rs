@@ -8,7 +8,7 @@ use domain::release::Release;
 use domain::spec::Spec;
 use judge::breach::{Breach, Subject};
 use judge::diagnosis::{self, MECHANISMS};
-use judge::model;
+use judge::{known, model};
 use scenario::invariants::Invariant;
 use scenario::{Case, Suite};
 
@@ -31,8 +31,11 @@ fn cases_that_break_something(suite: &Suite) -> Vec<Case> {
     for scenario in &suite.scenarios {
         cases.extend(lineup.cases(scenario, false).unwrap());
     }
-    let breaks =
-        |case: &Case| case.id.starts_with("defects/") || !case.plan(0).unwrap().breaks.is_empty();
+    let breaks = |case: &Case| {
+        case.id.starts_with("defects/")
+            || !known::listed_for(suite, case).is_empty()
+            || !case.plan(0).unwrap().breaks.is_empty()
+    };
     cases.retain(|case| !case.cast.is_empty() && breaks(case));
     cases
 }

@@ -154,7 +154,10 @@ impl CaseResult {
 
     /// Whether all that is new in it is a difference from the baseline.
     pub fn only_differs(&self) -> bool {
-        let differs = |failure: &Failure| Topic::ALL.map(Topic::check).contains(&failure.check);
+        // A declared breach can share a topic's name, but it has an amount.
+        let differs = |failure: &Failure| {
+            failure.actual.is_null() && Topic::ALL.map(Topic::check).contains(&failure.check)
+        };
         let mut failures = self.failures.iter();
         failures.clone().any(differs)
             && failures.all(|failure| differs(failure) || !failure.is_fatal())
