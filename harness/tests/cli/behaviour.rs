@@ -146,11 +146,8 @@ fn a_fix_excuses_its_own_step_and_no_other() {
             .contains("it mends `step 3.value`")
     );
     gate(RENAMING, &[mended]).1.exits(1);
-    let with_more = only_bob.replace(
-        "'other')",
-        "'other'), metadata={'a': 'b'} if entity_id == 'bob' else None",
-    );
-    gate(&with_more, &[mended]).1.exits(1).says("metadata");
+    let with_more = only_bob.replace("'other')", "'other'), cascade=entity_id == 'bob'");
+    gate(&with_more, &[mended]).1.exits(1).says("cascade");
 }
 
 #[test]
