@@ -12,7 +12,7 @@ use domain::release::Release;
 use domain::version::Version;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/findings.md");
-const REWRITE: &str = "ZAE_COMPAT_BLESS=1 cargo test --lib findings_page";
+const REWRITE: &str = "ZAE_COMPAT_BLESS=1 cargo test -p zae-compat-scenario findings_page";
 const WIDTH: usize = 124;
 
 const INTRODUCTION: &str = "\
