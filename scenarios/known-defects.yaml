@@ -563,7 +563,7 @@ defects:
     cases:
       - scenario: defects/split-loss
         builds: { app: "<0.15" }
-        observed: { step 13.admitted: 31, too-few/split-loss: 22 }
+        observed: { step 13.admitted: 31, too-few/split-loss: 29 }
       - scenario: history/split-quota
         builds: { app: "<0.15" }
         observed: { left.admitted: 3 }
