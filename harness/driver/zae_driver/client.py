@@ -18,19 +18,21 @@ class Client:
         self._package = package
         self._loop = asyncio.new_event_loop()
         self._prefix = ""
+        self._limiter_options: Message = {}
         # The one that was opened is under None, and those scoped from it under their namespaces.
         self._repositories: dict[str | None, Any] = {}
         self._limiters: dict[tuple[str | None, bool], Any] = {}
 
-    def open(self, how: str, sync: bool, options: Message) -> None:
+    def open(self, how: str, sync: bool, options: Message, limiter: Message | None = None) -> None:
         """Open the repository, or with `create_table`, make the table without a stack."""
         self._prefix = "Sync" if sync else ""
+        self._limiter_options = values.arguments(self._package, limiter or {})
         repository_class = getattr(self._package, f"{self._prefix}Repository")
         if how == "create_table":
             with warnings.catch_warnings(action="ignore"):
                 self._finish(repository_class(warm.TABLE, warm.REGION).create_table())
             return
-        options = {"stack": warm.TABLE, "region": warm.REGION, **options}
+        options = values.arguments(self._package, {"stack": warm.TABLE, "region": warm.REGION, **options})
         if how == "builder":
             opening = self._build(repository_class.builder(), options)
         else:
@@ -49,6 +51,9 @@ class Client:
     ) -> Any:
         """Call a public method, or read a property, and then read these parts of the result."""
         typed = values.arguments(self._package, arguments)
+        for name, value in arguments.items():
+            if isinstance(value, dict) and "returned_by" in value:
+                typed[name] = self.call_repository(value["returned_by"], value.get("with", {}), namespace)
         if on == "repository":
             owner = self._repository(namespace)
         elif on == "limiter":
@@ -64,14 +69,17 @@ class Client:
         """Take one lease and end it."""
         limiter = self._limiter(namespace, fast_path)
         typed = self._with_mode(values.arguments(self._package, arguments))
+        for call in work.get("within", ()):
+            call["amounts"] |= values.arguments(self._package, call.pop("with", {}))
         manager = call_if_offered(limiter, "acquire", **typed)
         return self._finish(lease.use(manager, lease.Work(**work)))
 
     def _build(self, builder: Any, options: Message) -> Any:
-        for name, value in values.arguments(self._package, options).items():
+        for name, value in options.items():
             if not hasattr(builder, name):
                 raise UnsupportedError(f"builder().{name}()")
-            builder = getattr(builder, name)(value)
+            method = getattr(builder, name)
+            builder = method(value) if inspect.signature(method).parameters else method()
         return builder.build()
 
     def _repository(self, namespace: str | None) -> Any:
@@ -82,9 +90,12 @@ class Client:
 
     def _limiter(self, namespace: str | None, fast_path: bool) -> Any:
         if (namespace, fast_path) not in self._limiters:
-            limiter_class = getattr(self._package, f"{self._prefix}RateLimiter")
-            self._limiters[namespace, fast_path] = limiter_class(
-                repository=self._repository(namespace), speculative_writes=fast_path
+            self._limiters[namespace, fast_path] = call_if_offered(
+                self._package,
+                f"{self._prefix}RateLimiter",
+                repository=self._repository(namespace),
+                speculative_writes=fast_path,
+                **self._limiter_options,
             )
         return self._limiters[namespace, fast_path]
 
@@ -97,7 +108,7 @@ class Client:
     def _member(self, owner: Any, name: str, arguments: Message) -> Any:
         if not arguments and hasattr(owner, name) and not callable(member := getattr(owner, name)):
             return member
-        returned = self._finish(call_if_offered(owner, name, **arguments))
+        returned = self._finish(lease.exhaust(call_if_offered(owner, name, **arguments)))
         labels.result(getattr(owner, name), returned)
         return returned
 

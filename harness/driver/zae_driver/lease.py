@@ -47,15 +47,37 @@ async def use(manager: Any, work: Work) -> Message:
     return {**seen, "warnings": sorted(kind.__name__ for kind in kinds)}
 
 
+def exhaust(result: Any) -> Any:
+    """Do the work of a generator or a `contextmanager`, which a call alone leaves undone."""
+    if inspect.isasyncgen(result):
+        return _items(result)
+    if inspect.isgenerator(result):
+        return list(result)
+    # `contextlib` keeps the generator there.
+    return _entered(result) if hasattr(result, "gen") else result
+
+
+async def _items(generator: Any) -> list[Any]:
+    return [item async for item in generator]
+
+
+async def _entered(manager: Any) -> None:
+    async with contextlib.AsyncExitStack() as stack:
+        await _enter(stack, manager)
+
+
+async def _enter(stack: contextlib.AsyncExitStack, manager: Any) -> Any:
+    if hasattr(manager, "__aenter__"):
+        return await stack.enter_async_context(manager)
+    return stack.enter_context(manager)
+
+
 async def _use(manager: Any, work: Work) -> Message:
     seen: Message = {}
     failure: Exception | None = None
     try:
         async with contextlib.AsyncExitStack() as stack:
-            if hasattr(manager, "__aenter__"):
-                lease = await stack.enter_async_context(manager)
-            else:
-                lease = stack.enter_context(manager)
+            lease = await _enter(stack, manager)
             caught = await _work_in(lease, work, seen)
             if work.rollback:
                 failure = caught or _WorkFailedError()

@@ -1,4 +1,4 @@
-"""Makes a build's two Lambda zips with its own builders, once, at install time."""
+"""Makes a build's two Lambda zips with its own builders, and describes it, at install time."""
 
 import compileall
 import importlib
@@ -16,6 +16,8 @@ BUILDERS = {
     "aggregator": ("zae_limiter.infra.lambda_builder", "build_lambda_package"),
     "provisioner": ("zae_limiter.infra.provisioner_builder", "build_provisioner_package"),
 }
+# No actor needs it.
+_SURFACE = "zae_driver.surface"
 
 
 def main(build: Path) -> None:
@@ -34,6 +36,11 @@ def main(build: Path) -> None:
     own_version = getattr(sys.modules.get("zae_limiter"), "__version__", None)
     facts = {"own_version": own_version, "packages": failures}
     (build / "facts.json").write_text(json.dumps(facts), encoding="utf-8")
+    try:
+        surface: object = {"Ok": importlib.import_module(_SURFACE).describe(build / "site")}
+    except BaseException:
+        surface = {"Err": traceback.format_exc(limit=-3)}
+    (build / "surface.json").write_text(json.dumps(surface, default=str), encoding="utf-8")
 
 
 def _unpack(module: str, builder: str, root: Path) -> None:

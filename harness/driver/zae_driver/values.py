@@ -30,7 +30,7 @@ def arguments(package: Any, given: Message) -> Message:
 
 
 def _argument(package: Any, name: str, value: Any) -> Any:
-    if name == "limits" and isinstance(value, dict):
+    if name == "limits" and isinstance(value, dict) and "returned_by" not in value:
         return [
             call_if_offered(package, "Limit", name=limit, **arguments(package, fields))
             for limit, fields in value.items()
@@ -53,6 +53,12 @@ def _value(package: Any, value: Any) -> Any:
             return call_if_offered(find(package, owner), name, **given)
         case {"time": str(text), **rest} if not rest:
             return datetime.datetime.fromisoformat(text)
+        case {"seconds": int(seconds) | float(seconds), **rest} if not rest:
+            return datetime.timedelta(seconds=seconds)
+        case {"set": list(items), **rest} if not rest:
+            return frozenset(_value(package, items))
+        case {"map": dict(items), **rest} if not rest:
+            return {key: _value(package, item) for key, item in items.items()}
         case {"tuple": list(items), **rest} if not rest:
             return tuple(_value(package, items))
         case list(items):

@@ -14,6 +14,7 @@ use base::error::Result;
 use base::text;
 use host::files;
 use host::output::tell;
+use runner::feature::{self, Features};
 use runner::report::Report;
 use runner::run::coverage::CodeCoverage;
 use runner::run::lineup::Lineup;
@@ -41,6 +42,9 @@ pub struct Gate {
     /// Also run the version combinations and matrix cells that scenarios leave for nights and releases
     #[arg(long)]
     thorough: bool,
+    /// Your own uses of the candidate's new inputs [default: zae-compat-uses.yaml in its source]
+    #[arg(long, value_name = "FILE")]
+    uses: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -97,6 +101,7 @@ struct Job<'a> {
     given: &'a Given,
     paths: &'a [PathBuf],
     filters: &'a [String],
+    uses: Option<&'a Path>,
     shard: Shard,
     snapshots: Snapshots,
 }
@@ -108,6 +113,7 @@ pub fn gate(gate: &Gate, given: &Given) -> Result<Exit> {
         given,
         paths: &gate.scenarios,
         filters: &gate.filters,
+        uses: gate.uses.as_deref(),
         shard: gate.shard,
         snapshots: Snapshots::Required,
     })
@@ -120,6 +126,7 @@ pub fn run(run: &Run, given: &Given) -> Result<Exit> {
         given,
         paths: &run.paths,
         filters: &[],
+        uses: None,
         shard: Shard::WHOLE,
         snapshots: match run.bless {
             true => Snapshots::Ignored,
@@ -160,7 +167,17 @@ impl Checking {
             }
             cases.extend(of_scenario);
         }
+        let features = (job.is_gate && selection.may_name(&suite, feature::PREFIX))
+            .then(|| Features::new(&lineup, &baselines, running.seed));
+        let features = features.transpose()?.flatten();
+        if let Some(features) = &features {
+            cases.extend(features.cases(&lineup, self.builds.meets_the_usual())?);
+        }
         let mut cases = selection.cases(&suite, cases)?;
+        let builds = Vec::from_iter(lineup.all());
+        for case in &cases {
+            case.check_spelling(&builds)?;
+        }
         let chosen = cases.len();
         selection.leave_out(&suite, &mut cases, left);
         if cases.len() < chosen {
@@ -168,6 +185,7 @@ impl Checking {
             tell(&format!("note: --thorough would play {more}"));
         }
         scenarios.retain(|scenario| cases.iter().any(|case| case.scenario.id == scenario.id));
+        let of_all = BTreeSet::from_iter(cases.iter().map(|case| case.scenario.id.clone())).len();
         (report.errors).extend(selection.left_unchecked(&suite, &cases));
         self.note_idle_builds(job, &lineup, &cases, report);
         let mut scope = self.builds.scope(&lineup, &baselines.releases);
@@ -194,8 +212,14 @@ impl Checking {
             (_, true) => Strictness::Unlisted,
             _ => Strictness::New,
         };
-        let extent =
-            text::count(cases.len(), "case") + " of " + &text::count(scenarios.len(), "scenario");
+        let needs_uses =
+            (features.iter()).any(|all| cases.iter().any(|case| all.is_for_a_feature(case)));
+        engine.features = features;
+        if needs_uses {
+            tell("Looking for uses of the new inputs");
+            engine.find_uses(job.uses, running.jobs())?;
+        }
+        let extent = text::count(cases.len(), "case") + " of " + &text::count(of_all, "scenario");
         tell(&format!("Running {extent}"));
         // Whoever quits the debugger does not want its next prompt.
         let fail_fast = self.fail_fast || has_debugger;

@@ -15,6 +15,7 @@ use base::text;
 use domain::build::fixture_folder;
 use domain::release::Release;
 use domain::spec::Spec;
+use domain::surface;
 use domain::table::fixture::{self, FIXTURES};
 use host::output::say;
 use host::{files, interrupt};
@@ -51,17 +52,17 @@ pub fn fixtures(action: &Action) -> Result<Exit> {
     for (name, fresh) in record()? {
         match action {
             Action::Record { dir } => {
-                let path = dir.join(name).join(fixture::FILE);
+                let path = dir.join(name);
                 files::write_whole(&path, fresh)?;
                 say(format_args!("Wrote {}", path.display()));
             }
             Action::Verify { dir } => {
-                let here = Some(Path::new("fixtures")).filter(|here| here.join(&name).is_dir());
+                let here = Some(Path::new("fixtures")).filter(|here| here.join(&name).is_file());
                 let stored = match dir.as_deref().or(here) {
-                    Some(dir) => files::read_source(&dir.join(&name).join(fixture::FILE))?,
+                    Some(dir) => files::read_source(&dir.join(&name))?,
                     None => Source::new(
                         format!("the built-in {name}"),
-                        fixture::recorded(&name).unwrap_or_default(),
+                        embedded::text(&FIXTURES, &name).unwrap_or_default(),
                     ),
                 };
                 if stored.text == fresh {
@@ -79,7 +80,7 @@ pub fn fixtures(action: &Action) -> Result<Exit> {
     Ok(exit)
 }
 
-/// Each folder's name, and the table that its recipe gives.
+/// Each file's path and text: the table that each recipe gives, and the newest release's inputs.
 fn record() -> Result<Vec<(String, String)>> {
     let releases = Vec::from_iter(Release::locked().into_iter().map(Spec::Release));
     let lineup = Lineup::install(&mut builds::installer(PATIENCE)?, None, &releases)?;
@@ -100,8 +101,18 @@ fn record() -> Result<Vec<(String, String)>> {
             }
             let of_release = fixture_folder(&case.cast[0].1.build.version);
             let name = folder.map_or(of_release, str::to_owned);
-            tables.push((name, fixture::write(&history.table)));
+            tables.push((
+                format!("{name}/{}", fixture::FILE),
+                fixture::write(&history.table),
+            ));
         }
     }
+    let newest = lineup.builds.last().expect("some releases are locked");
+    let path = format!(
+        "{}/{}",
+        fixture_folder(&newest.version),
+        surface::KNOWN_FILE
+    );
+    tables.push((path, newest.surface()?.list_inputs()));
     Ok(tables)
 }

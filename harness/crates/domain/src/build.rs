@@ -7,7 +7,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::spec::Spec;
+use crate::surface::Surface;
 use crate::version::Version;
+use base::error::{Error, Result};
 
 /// The name of the stack and its table, as every actor knows them.
 pub const TABLE: &str = "zae-compat";
@@ -35,6 +37,10 @@ pub struct Build {
     pub folder: PathBuf,
     /// For each Lambda, why its zip could not be made, or null.
     pub package_failures: Value,
+    /// Or why it could not be described.
+    pub described: Arc<Result<Surface, String>>,
+    /// The folder or archive that holds its docs and tests, if it came as source.
+    pub sources: Option<PathBuf>,
 }
 
 impl Build {
@@ -52,7 +58,18 @@ impl Build {
             interpreter: Interpreter::default(),
             folder: PathBuf::new(),
             package_failures: Value::Null,
+            described: Arc::new(Ok(Surface::default())),
+            sources: None,
         }
+    }
+
+    pub fn surface(&self) -> Result<&Surface> {
+        (*self.described).as_ref().map_err(|why| {
+            Error::unchecked(format!(
+                "{} could not describe its surface\n{why}",
+                self.label
+            ))
+        })
     }
 
     pub fn site(&self) -> PathBuf {

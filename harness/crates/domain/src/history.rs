@@ -54,6 +54,8 @@ pub struct History {
     pub unmet: Vec<(usize, String)>,
     /// What earlier steps had kept when a step ended, by its id. Absent while there is nothing.
     pub kept: BTreeMap<usize, Kept>,
+    /// By step id, the inputs that its builds have and no release known to the harness does.
+    pub new_inputs: BTreeMap<usize, Vec<String>>,
     /// The table before the first step.
     pub start: Table,
     /// The table when the last step ended.

@@ -17,6 +17,7 @@ pub mod release;
 pub mod request;
 pub mod script;
 pub mod spec;
+pub mod surface;
 pub mod table;
 pub mod tenant;
 pub mod time;

@@ -58,6 +58,7 @@ impl History {
             log,
             start,
             table,
+            new_inputs: self.new_inputs.clone(),
             stopped: self.stopped.clone(),
             ..Self::default()
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -96,7 +97,11 @@ impl Installer {
             .or_unchecked("it ended its process while it was imported")?;
         let facts: Facts = serde_json::from_slice(&facts)
             .or_unchecked("cannot read what the build says of itself")?;
+        let surface = fs::read(folder.join("surface.json")).unwrap_or_default();
+        let described = serde_json::from_slice(&surface).unwrap_or_else(|why| Err(why.to_string()));
         Ok(Build {
+            described: Arc::new(described),
+            sources: wheel.sources(),
             spec: spec.clone(),
             is_published: spec.is_release() || self.is_published(&wheel)?,
             label: wheel.version.to_string(),

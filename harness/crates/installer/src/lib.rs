@@ -2,6 +2,7 @@
 
 pub mod cache;
 mod environment;
+mod examples;
 pub mod git;
 mod install;
 mod outline;
@@ -9,6 +10,7 @@ mod releases;
 mod tools;
 mod wheel;
 
+pub use examples::{Examples, examples};
 pub use install::Installer;
 pub use outline::{Definition, functions};
 pub use releases::Releases;

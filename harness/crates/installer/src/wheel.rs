@@ -20,6 +20,8 @@ use host::{files, process};
 
 /// How the name of a release's entry in the cache begins.
 const RELEASE: &str = "release-";
+/// What a wheel was built from stays beside it, under one of these names, for its examples.
+const SOURCES: [&str; 3] = ["source", "source.zip", "source.tar.gz"];
 
 /// A wheel in the cache.
 pub struct Wheel {
@@ -69,8 +71,7 @@ impl Wheel {
                 folder.join("source.tar.gz")
             };
             files::write_whole(&copy, &content)?;
-            build(&copy, folder, python)?;
-            fs::remove_file(&copy).or_unchecked("cannot clean the cache")
+            build(&copy, folder, python)
         })
     }
 
@@ -84,11 +85,15 @@ impl Wheel {
         let key = content_key(&source, &entries).or_bad_input(&attempt)?;
         let name = format!("source-{}", &key[..16]);
         Self::cached(&name, Retention::Candidate, |folder| {
-            let copy = folder.join("source");
-            copy_tree(&source, &entries, &copy)
-                .or_unchecked("cannot copy the source into the cache")?;
+            let (copy, attempt) = (
+                folder.join("source"),
+                "cannot copy the source into the cache",
+            );
+            copy_tree(&source, entries.iter(), &copy).or_unchecked(attempt)?;
             build(&copy, folder, python)?;
-            fs::remove_dir_all(&copy).or_unchecked("cannot clean the cache")
+            fs::remove_dir_all(&copy).or_unchecked("cannot clean the cache")?;
+            copy_tree(&source, entries.iter().filter(may_hold_examples), &copy)
+                .or_unchecked(attempt)
         })
     }
 
@@ -109,6 +114,11 @@ impl Wheel {
         let detach = ["checkout", "--quiet", "--detach", &commit];
         git(&detach, "check out that ref")?;
         Self::from_source(checkout.path(), python)
+    }
+
+    pub fn sources(&self) -> Option<PathBuf> {
+        let mut beside = SOURCES.iter().map(|name| self.path.with_file_name(name));
+        beside.find(|path| path.exists())
     }
 
     fn cached(
@@ -201,7 +211,16 @@ fn content_key(source: &Path, entries: &[DirEntry]) -> io::Result<String> {
     Ok(files::sha256(listing))
 }
 
-fn copy_tree(source: &Path, entries: &[DirEntry], copy: &Path) -> io::Result<()> {
+fn may_hold_examples(entry: &&DirEntry) -> bool {
+    let ending = entry.path().extension().unwrap_or_default();
+    entry.file_type().is_dir() || ["md", "py", "yaml"].iter().any(|known| ending == *known)
+}
+
+fn copy_tree<'a>(
+    source: &Path,
+    entries: impl Iterator<Item = &'a DirEntry>,
+    copy: &Path,
+) -> io::Result<()> {
     fs::create_dir(copy)?;
     for entry in entries {
         let target = copy.join(entry.path().strip_prefix(source).unwrap_or(entry.path()));

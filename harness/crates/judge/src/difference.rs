@@ -58,10 +58,16 @@ pub enum Topic {
     Storage,
     Permission,
     Behaviour,
+    Surface,
 }
 
 impl Topic {
-    pub const ALL: [Self; 3] = [Self::Storage, Self::Permission, Self::Behaviour];
+    pub const ALL: [Self; 4] = [
+        Self::Storage,
+        Self::Permission,
+        Self::Behaviour,
+        Self::Surface,
+    ];
 
     /// The name of the check that fails on a difference.
     pub fn check(self) -> String {
@@ -73,6 +79,7 @@ impl Topic {
             Self::Storage => "Storage",
             Self::Permission => "Permission",
             Self::Behaviour => "Behaviour",
+            Self::Surface => "Surface",
         }
     }
 }
@@ -88,6 +95,8 @@ pub enum ChangeKind {
     Changed,
     /// The baseline reads the build's items otherwise than its own.
     Misread,
+    /// A new input of which no use was found.
+    Unexamined,
     Added,
     /// No baseline could be compared with.
     Skipped,

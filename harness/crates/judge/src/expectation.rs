@@ -3,9 +3,11 @@
 use serde_json::{Map, Value};
 
 use crate::Failure;
+use crate::breach::Breach;
 use base::text;
 use domain::history::History;
 use domain::kept::{self, Kept};
+use scenario::invariants::{Cause, Invariant};
 use scenario::{Expectation, Matcher, Note, Scenario};
 
 pub fn check(scenario: &Scenario, notes: &[Note], history: &History) -> Vec<Failure> {
@@ -44,6 +46,17 @@ pub fn check(scenario: &Scenario, notes: &[Note], history: &History) -> Vec<Fail
         }
     }
     failures
+}
+
+/// Whether a breach is an error that its step expects by name. Nothing else explains it.
+pub fn covers(breach: &Breach, notes: &[Note], history: &History) -> bool {
+    let is_expected = |step: usize| {
+        let error = history.observed.get(&step)?.by_name().remove("error")?;
+        let expected = notes[step].expect.iter().find(|one| one.key == "error")?;
+        Some(error.is_string() && expected.matcher == error)
+    };
+    (breach.signature.invariant, breach.signature.cause) == (Invariant::Error, Cause::Unexplained)
+        && breach.step.and_then(is_expected) == Some(true)
 }
 
 /// Such as "acquire by old".

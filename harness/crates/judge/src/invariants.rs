@@ -2,7 +2,7 @@
 
 use crate::breach::Breach;
 use crate::model::{self, Findings};
-use crate::{diagnosis, isolation, permission, shards, version_gate};
+use crate::{diagnosis, isolation, novelty, permission, shards, version_gate};
 use domain::history::History;
 use domain::tenant::DEFAULT_NAMESPACE;
 
@@ -36,6 +36,7 @@ pub fn check(history: &History, is_generated: bool) -> (Vec<Breach>, Findings) {
 
 fn of_one_namespace(history: &History, is_generated: bool) -> (Vec<Breach>, Findings) {
     let mut findings = model::follow(history);
+    novelty::stand_aside(history, &mut findings.violations);
     // A search would meet this documented delay in every other run.
     (findings.violations).retain(|violation| !(is_generated && violation.is_within_ttl));
     let breaches = diagnosis::explain(history, &findings.violations, diagnosis::MECHANISMS);

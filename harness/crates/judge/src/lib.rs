@@ -5,12 +5,14 @@ pub mod breach;
 pub mod diagnosis;
 pub mod difference;
 mod expectation;
+pub mod feature;
 mod invariants;
 mod isolation;
 pub mod known;
 pub mod model;
 mod names;
 pub mod needs;
+mod novelty;
 mod permission;
 pub mod runs;
 pub mod score;
@@ -18,6 +20,7 @@ mod shards;
 pub mod sign_test;
 pub mod snapshot;
 pub mod storage;
+pub mod surface;
 pub mod triage;
 mod version_gate;
 
@@ -144,6 +147,7 @@ pub fn judge(scenario: &Scenario, plan: &Plan, history: &History) -> Judgement {
         precision: findings.precision,
     };
     judgement.take_declared(&mut breaches, scenario, plan, history);
+    breaches.retain(|breach| !expectation::covers(breach, &plan.notes, history));
     for (signature, group) in by_signature(breaches) {
         let note = group[0].step.and_then(|step| plan.notes.get(step));
         let mark = note.or(plan.notes.last()).map(|note| note.at);

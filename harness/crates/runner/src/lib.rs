@@ -3,6 +3,7 @@
 pub mod bisect;
 mod chance;
 pub mod explore;
+pub mod feature;
 pub mod report;
 pub mod run;
 

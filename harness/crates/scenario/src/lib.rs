@@ -10,12 +10,14 @@ mod matcher;
 mod migration;
 mod mistakes;
 mod note;
+mod passed_on;
 mod range;
 pub mod schema;
 mod size;
 mod steps;
 mod suite;
 mod thorough;
+pub mod uses;
 mod variables;
 mod variant;
 
@@ -230,17 +232,11 @@ impl Scenario {
             if casts.is_empty() {
                 casts.push(Cast::new());
             }
-            for cast in casts {
-                let players =
-                    (cast.iter()).map(|(role, one)| format!("{role}={}", one.build.label));
-                let parts = [&self.id, &text::join(players, ","), &variant.label];
-                cases.push(Case {
-                    id: text::join(parts.iter().filter(|part| !part.is_empty()), "/"),
-                    scenario: self.clone(),
-                    variant: index,
-                    cast,
-                });
-            }
+            cases.extend(
+                casts
+                    .into_iter()
+                    .map(|cast| Case::new(self.clone(), index, cast)),
+            );
         }
         Ok(cases)
     }
@@ -264,11 +260,31 @@ impl Case {
         &self.scenario.variants[self.variant]
     }
 
+    /// The one case of a scenario without a matrix, whatever its roles ask of their builds.
+    pub fn with_cast(scenario: Arc<Scenario>, cast: Cast) -> Self {
+        Self::new(scenario, 0, cast)
+    }
+
+    fn new(scenario: Arc<Scenario>, variant: usize, cast: Cast) -> Self {
+        let players = (cast.iter()).map(|(role, one)| format!("{role}={}", one.build.label));
+        let parts = [
+            &scenario.id,
+            &text::join(players, ","),
+            &scenario.variants[variant].label,
+        ];
+        Self {
+            id: text::join(parts.iter().filter(|part| !part.is_empty()), "/"),
+            scenario,
+            variant,
+            cast,
+        }
+    }
+
     pub fn plan(&self, seed: u64) -> Result<Plan> {
         let (header, variant) = (&self.scenario.header, self.variant());
         let condition = variant.condition(&self.cast, &self.scenario.source);
         // Any doubts were settled when the file was read.
-        let steps = variant.read(&condition, header.tolerant, &mut Doubts::default())?;
+        let steps = variant.read(&condition, header, &mut Doubts::default())?;
         let breaks =
             (variant.breaks.as_ref()).map(|list| invariants::read_breaks(list, &condition));
         Ok(Plan {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use domain::version::Version;
 
-/// A literal, a list of matchers, a map of some keys to matchers, or a map of `at_most`, `at_least`,
+/// A literal, a list of matchers, a map of some keys or indexes to matchers, or a map of `at_most`, `at_least`,
 /// `contains`, `lacks`, `in_any_order`, `length` and `release`.
 #[derive(Debug, Clone, Copy)]
 pub struct Matcher<'a>(pub &'a Value);
@@ -77,6 +77,9 @@ fn accepts_part(word: &str, wanted: &Value, actual: &Value) -> bool {
             .as_array()
             .is_some_and(|items| pair_off(each_wanted, items)),
         "release" => release(actual).is_some() && release(actual) == release(wanted),
+        _ if let Some((items, index)) = actual.as_array().zip(word.parse::<usize>().ok()) => items
+            .get(index)
+            .is_some_and(|item| Matcher(wanted).accepts(item)),
         key => actual.is_object() && Matcher(wanted).accepts(&actual[key]),
     }
 }
@@ -146,6 +149,7 @@ mod tests {
                 json!([2, 1, 1]),
                 json!([2, 2, 1]),
             ),
+            (json!({"1": 5}), json!([0, 5]), json!([5])),
             (json!({"length": 2}), json!([0, 0]), json!([0])),
             (
                 json!({"contains": "b", "lacks": "c"}),

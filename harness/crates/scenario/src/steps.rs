@@ -8,7 +8,7 @@ use crate::cast::Condition;
 use crate::mistakes::{Doubts, Mistake, Written, keys, matcher};
 use crate::note::{Expectation, Note};
 use crate::schema::{Common, Concurrently, Repeat};
-use crate::{size, variables};
+use crate::{Header, passed_on, size, variables};
 use base::error::{Error, Result};
 use base::source::Mark;
 use base::text;
@@ -44,6 +44,8 @@ pub struct Steps {
 struct Reader<'a> {
     condition: &'a Condition<'a>,
     is_tolerant: bool,
+    /// Whether a key that is not ours may be one of a later build's.
+    passes_keys_on: bool,
     doubts: &'a mut Doubts,
     steps: Steps,
     visited: usize,
@@ -55,12 +57,13 @@ struct Reader<'a> {
 pub fn read(
     steps: &Node,
     condition: &Condition,
-    is_tolerant: bool,
+    header: &Header,
     doubts: &mut Doubts,
 ) -> Result<Steps> {
     let mut reader = Reader {
         condition,
-        is_tolerant,
+        is_tolerant: header.tolerant,
+        passes_keys_on: !header.generated && !condition.builds_are_known(),
         doubts,
         steps: Steps::default(),
         visited: 0,
@@ -169,6 +172,9 @@ impl Reader<'_> {
         self.steps_read += 1;
         let [by, expect, _, when, ..] = COMMON_KEYS.map(|key| keys.take(key));
         let arguments = keys.to_json();
+        if self.passes_keys_on {
+            passed_on::gather(&entry.key, &mut keys, &COMMON_KEYS);
+        }
         let verb = Node {
             at: entry.at,
             ..keys.with_shape(Shape::Map(vec![Entry {

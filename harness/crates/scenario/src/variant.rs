@@ -60,7 +60,7 @@ pub fn examine(document: &Node, header: &Header, source: &Arc<Source>) -> Result
         let steps = Steps::Expanded(steps_in(document, &mut variables)?);
         let variant = Variant::new(label, steps, document, &mut variables, source)?;
         let condition = variant.condition(const { &Cast::new() }, source);
-        let read = variant.read(&condition, header.tolerant, &mut doubts)?;
+        let read = variant.read(&condition, header, &mut doubts)?;
         if let Some(breaks) = &variant.breaks {
             invariants::read_breaks(breaks, &condition)?;
             let count = json!({"type": "integer", "minimum": 0, "success": 0});
@@ -134,7 +134,7 @@ impl Variant {
     pub(super) fn read(
         &self,
         condition: &Condition,
-        is_tolerant: bool,
+        header: &Header,
         doubts: &mut Doubts,
     ) -> Result<steps::Steps> {
         let steps = match &self.steps {
@@ -144,6 +144,6 @@ impl Variant {
                 Cow::Owned(steps_in(document, variables)?)
             }
         };
-        steps::read(&steps, condition, is_tolerant, doubts)
+        steps::read(&steps, condition, header, doubts)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::CallError;
 use crate::limits::Limits;
@@ -41,6 +41,9 @@ pub struct Acquire {
     /// Calls of the lease's methods, after `adjust`. What one raises is caught.
     #[serde(default)]
     pub within: Vec<LeaseCall>,
+    /// Further keywords, which are passed on as they are.
+    #[serde(default)]
+    pub with: Map<String, Value>,
     /// Set when the step expects `lease` or `raised`.
     #[serde(skip)]
     pub is_described: bool,
@@ -103,17 +106,35 @@ pub struct Tally<Limited> {
 #[serde(deny_unknown_fields)]
 pub struct LeaseCall {
     pub method: LeaseMethod,
+    #[serde(default)]
     pub amounts: BTreeMap<String, i32>,
+    /// Further keywords, which are passed on as they are.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub with: Map<String, Value>,
     /// Make the call on `lease.resource(NAME)`.
     pub resource: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LeaseMethod {
     Consume,
     Adjust,
     Release,
+    /// One that a later build has.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl LeaseMethod {
+    pub fn word(&self) -> &str {
+        match self {
+            Self::Consume => "consume",
+            Self::Adjust => "adjust",
+            Self::Release => "release",
+            Self::Other(word) => word,
+        }
+    }
 }
 
 impl Acquire {
@@ -140,6 +161,7 @@ impl Acquire {
                         LeaseMethod::Consume => total.saturating_add(*amount.max(&0)),
                         LeaseMethod::Adjust => total.saturating_add(*amount),
                         LeaseMethod::Release => total.saturating_sub(*amount),
+                        LeaseMethod::Other(_) => *total,
                     };
                 }
             }

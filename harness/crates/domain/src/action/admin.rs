@@ -15,6 +15,9 @@ pub struct CreateEntity {
     pub parent: Option<String>,
     #[serde(default)]
     pub cascade: bool,
+    /// Further keywords, which are passed on as they are.
+    #[serde(default)]
+    pub with: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

@@ -2,9 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::Mode;
 use crate::limits::Limits;
+use crate::table::Level;
 
 /// Neither key names the system level, and `entity` alone the entity's `_default_`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -23,6 +25,15 @@ pub struct SetLimits {
     pub cascade: Option<bool>,
     /// For the system level.
     pub on_unavailable: Option<Mode>,
+    /// Further keywords, which are passed on as they are.
+    #[serde(default)]
+    pub with: Map<String, Value>,
+}
+
+impl SetLimits {
+    pub fn level(&self) -> Level {
+        Level::new(self.entity.as_deref(), self.resource.as_deref())
+    }
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

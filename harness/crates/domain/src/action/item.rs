@@ -13,6 +13,8 @@ pub enum ItemKind {
     Bucket,
     Entity,
     Version,
+    /// Any item of the namespace, by its `key`.
+    Other,
 }
 
 /// The keys that name an item.
@@ -21,6 +23,7 @@ pub struct Address<'a> {
     pub entity: Option<&'a str>,
     pub resource: Option<&'a str>,
     pub shard: u32,
+    pub key: Option<&'a [String; 2]>,
 }
 
 impl Address<'_> {
@@ -32,6 +35,11 @@ impl Address<'_> {
             ItemKind::Bucket => Key::bucket(namespace.id, entity, resource, self.shard),
             ItemKind::Entity => Key::entity(namespace.id, entity),
             ItemKind::Version => Key::version_record(),
+            ItemKind::Other => {
+                let [pk, sk] = self.key.cloned().unwrap_or_default();
+                let pk = format!("{}/{pk}", namespace.id);
+                Key { pk, sk }
+            }
         }
     }
 }
@@ -59,6 +67,7 @@ impl Seed {
             entity: self.entity.as_deref(),
             resource: self.resource.as_deref(),
             shard: self.shard,
+            key: None,
         }
     }
 }
@@ -78,6 +87,8 @@ pub struct Show {
     pub resource: Option<String>,
     #[serde(default)]
     pub shard: u32,
+    /// For `item: other`: its PK after the namespace's id and the slash, and its SK.
+    pub key: Option<[String; 2]>,
     /// Attributes to see, besides those in `expect`. A name with `*` gives the names that fit it.
     #[serde(default)]
     pub attributes: Vec<String>,
@@ -90,6 +101,7 @@ impl Show {
             entity: self.entity.as_deref(),
             resource: self.resource.as_deref(),
             shard: self.shard,
+            key: self.key.as_ref(),
         }
     }
 }

@@ -72,6 +72,13 @@ macro_rules! step_kinds {
                 [$(Performer::$performer),*][self as usize]
             }
 
+            /// The keys of its own that it takes.
+            pub fn keys(self) -> &'static Fields {
+                static KEYS: [LazyLock<Fields>; Verb::ALL.len()] =
+                    [$(LazyLock::new(fields_in::<$keys>)),*];
+                &KEYS[self as usize]
+            }
+
             /// The keys that its `expect` may use.
             pub fn fields(self) -> &'static Fields {
                 static FIELDS: [LazyLock<Fields>; Verb::ALL.len()] =

@@ -17,7 +17,7 @@ struct Page {
     items: Vec<Item>,
 }
 
-pub fn recorded(name: &str) -> Option<&'static str> {
+fn recorded(name: &str) -> Option<&'static str> {
     embedded::text(&FIXTURES, &format!("{name}/{FILE}"))
 }
 

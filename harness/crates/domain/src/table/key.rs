@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The resource name under which an entity's config applies to every resource.
 pub const ANY_RESOURCE: &str = "_default_";
@@ -105,6 +105,18 @@ impl Level {
         ]
     }
 
+    /// The repository's method for its limits, such as `set_limits`, and the arguments that name it.
+    pub fn method(&self, verb: &str) -> (String, Value) {
+        let (noun, arguments) = match self {
+            Self::System => ("system_defaults", json!({})),
+            Self::Resource(resource) => ("resource_defaults", json!({"resource": resource})),
+            Self::Entity { entity, resource } => {
+                ("limits", json!({"entity_id": entity, "resource": resource}))
+            }
+        };
+        (format!("{verb}_{noun}"), arguments)
+    }
+
     /// The name that zae-limiter gives this kind of level.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -184,6 +196,10 @@ impl Key {
     /// Whether it is an audit event, a usage record or the like, which no limit depends on.
     pub fn is_only_a_record(&self) -> bool {
         self.place() == Place::Bookkeeping && !self.pk.ends_with("/SYSTEM#")
+    }
+
+    pub fn is_audit_event(&self) -> bool {
+        self.pk.contains("/AUDIT#")
     }
 
     pub fn entity(namespace: &str, entity: &str) -> Self {

@@ -4,7 +4,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::Attribute;
 use super::cron::Cron;
@@ -99,6 +99,9 @@ pub struct WrittenLimit {
     pub schedule: Vec<ScheduleEntry>,
     #[serde(default)]
     pub soft: bool,
+    /// Fields that a later build has, which are passed on as they are.
+    #[serde(default, skip_serializing)]
+    pub with: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -158,7 +161,7 @@ impl WrittenLimit {
         if self.capacity == 0 || period == 0 || self.reset_after_seconds == Some(0) {
             return Some("its capacity and its periods must be above 0".to_owned());
         }
-        if usize::from(amount > 0) + resets != 1 {
+        if usize::from(amount > 0) + resets != 1 && self.with.is_empty() {
             let flaw =
                 "it needs exactly one of a refill, `reset_schedule` and `reset_after_seconds`";
             return Some(flaw.to_owned());
@@ -175,7 +178,8 @@ impl WrittenLimit {
             ..self.clone()
         });
         let argument = |known: &Definition| (known.argument, fields[known.key].clone());
-        without_unused(FIELDS.iter().map(argument).collect())
+        let known = without_unused(FIELDS.iter().map(argument).collect());
+        crate::limits::with(known, &self.with)
     }
 
     /// What it would be if it were stored and read back.

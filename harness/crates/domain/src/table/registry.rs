@@ -27,6 +27,13 @@ pub fn registration(key: &Key, id: &str) -> Item {
     item
 }
 
+/// Whether it is one of the table's own records, or one of a namespace's lists.
+pub fn keeps(key: &Key) -> bool {
+    key.namespace().is_none_or(|namespace| {
+        Key::listings(namespace).contains(key) || *key == Key::provisioner_state(namespace)
+    })
+}
+
 /// What an item lists, and of which namespace.
 pub fn listing<'a>(key: &'a Key, item: &Item) -> Option<(&'a str, Listing)> {
     if key.pk == REGISTRY {

@@ -177,8 +177,8 @@ impl Model<'_> {
                 is_out_of_step
                     || operation.tenant.is_none() && (open.connect || open.builder.is_some())
             }
-            // The model does not know the builder's options.
-            _ if open.builder.as_ref().is_some_and(|calls| !calls.is_empty()) => true,
+            // The model does not know further options.
+            _ if open.has_further_options() => true,
             Some(raised) => is_out_of_step && raised.is("ZAELimiterError"),
             None => {
                 open.rejection_cache_ttl.is_some() && operation.lacks(Capability::RejectionCache)

@@ -9,7 +9,7 @@ mod admission;
 mod allowances;
 mod balance;
 mod bucket;
-mod calls;
+pub(crate) mod calls;
 mod command;
 mod config;
 mod credit;

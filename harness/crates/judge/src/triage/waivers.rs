@@ -39,8 +39,9 @@ pub fn weigh(
         });
     }
     // Later differences of behaviour mostly follow from the first.
-    let groups = unaccepted
-        .chunk_by(|one, next| topic == Topic::Behaviour && one.diverged_at == next.diverged_at);
+    let is_one_failure = matches!(topic, Topic::Behaviour | Topic::Surface);
+    let groups =
+        unaccepted.chunk_by(|one, next| is_one_failure && one.diverged_at == next.diverged_at);
     (into.failures).extend(groups.map(|group| failure(triage.case, &baseline, topic, group)));
 }
 

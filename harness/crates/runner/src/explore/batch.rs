@@ -45,7 +45,10 @@ pub fn add_to(suite: &mut Suite) -> Result<()> {
         };
         let title = format!("A generated history breaks nothing new, with the candidate {company}");
         let about = format!("`zae-compat explain {id}` prints its text.");
-        let source = Source::new(format!("{id}.yaml"), &draft.to_yaml(&title, &about));
+        let source = Source::new(
+            format!("{id}.yaml"),
+            &draft.to_yaml("explore", &title, &about),
+        );
         suite.add(Scenario::built_in(id, source)?)?;
     }
     Ok(())
@@ -76,7 +79,7 @@ pub fn shorten(engine: &Engine, case: &Case, failure: &Failure) -> Result<Option
     };
     let id = findings::scenario_id(&signature.to_string().replace('/', "-"));
     let about = format!("Shrunk from {}.", scenario.id);
-    let text = draft.to_yaml(&text::first_lines(&breach.message, 1), &about);
+    let text = draft.to_yaml("explore", &text::first_lines(&breach.message, 1), &about);
     runner.case(&id, &format!("{id}.yaml"), &text).map(Some)
 }
 
@@ -90,7 +93,7 @@ mod tests {
     fn a_file_has_a_line_for_each_step_and_loads_again_to_the_same() {
         let title = "`a: b` # \"c\"\n- d";
         for (id, _, draft) in histories() {
-            let text = draft.to_yaml(title, "no");
+            let text = draft.to_yaml("explore", title, "no");
             let file = base::yaml::parse(&Source::new(id, &text))
                 .unwrap()
                 .to_json();

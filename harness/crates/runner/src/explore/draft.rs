@@ -1,15 +1,18 @@
 //! A generated scenario, and the text of its file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
 use serde::Serialize;
 use serde_saphyr::FlowMap;
 
 use super::step::Step;
+use base::error::{Context, Error, Result};
 use host::files;
 
 /// How every generated file begins.
-const MARK: &str = "# Written by zae-compat explore.";
+const MARK: &str = "# Written by zae-compat";
 const SETTINGS: &str = "format: 2\ngenerated: true\ntolerant: true\nsnapshot: false\n";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -61,7 +64,10 @@ impl Draft {
     pub fn needed_actors(&self) -> impl Iterator<Item = (&String, &Actor)> {
         self.actors.iter().filter(|(role, actor)| {
             let defines_others = role.starts_with("app") && actor.version().is_none();
-            defines_others || self.plain_steps().any(|step| step.is_by(role))
+            let is_copied = |other: &Actor| other.build == BuildChoice::SameAs((*role).clone());
+            defines_others
+                || self.actors.values().any(is_copied)
+                || self.plain_steps().any(|step| step.is_by(role))
         })
     }
 
@@ -78,7 +84,8 @@ impl Draft {
         uniform
     }
 
-    pub fn to_yaml(&self, title: &str, about: &str) -> String {
+    /// `command` is the one that writes it.
+    pub fn to_yaml(&self, command: &str, title: &str, about: &str) -> String {
         #[derive(Serialize)]
         struct File<'a> {
             title: &'a str,
@@ -99,17 +106,45 @@ impl Draft {
             serde_saphyr::ser_options! { compact_list_indent: false, prefer_block_scalars: false };
         let yaml = serde_saphyr::to_string_with_options(&file, options);
         let body = SETTINGS.to_owned() + &yaml.expect("its keys are strings");
-        format!("{}\n{body}", first_line(&body))
+        format!("{MARK} {command}. {}\n{body}", hash(&body))
     }
 }
 
 /// The hash tells a file that its user has edited since.
-fn first_line(body: &str) -> String {
-    format!("{MARK} {}", &files::sha256(body)[..8])
+fn hash(body: &str) -> String {
+    files::sha256(body)[..8].to_owned()
 }
 
-/// Whether a search wrote this text. The first release wrote no hash.
-pub fn is_generated(text: &str) -> bool {
-    text.split_once('\n')
-        .is_some_and(|(first, body)| first == MARK || first == first_line(body))
+/// The first release wrote no hash.
+fn is_generated(text: &str) -> bool {
+    text.split_once('\n').is_some_and(|(first, body)| {
+        first.starts_with(MARK) && (first.ends_with('.') || first.ends_with(&hash(body)))
+    })
+}
+
+/// Removes a file, or each in a folder, if it is as zae-compat wrote it.
+pub fn remove_generated(path: &Path) -> Result<()> {
+    let mut paths = if path.is_dir() {
+        files::under(path)?
+    } else {
+        vec![path.to_owned()]
+    };
+    paths.retain(|path| fs::read_to_string(path).is_ok_and(|text| is_generated(&text)));
+    paths.iter().try_for_each(|stale| {
+        fs::remove_file(stale).or_unchecked(format_args!("cannot remove {}", stale.display()))
+    })
+}
+
+pub fn save(path: &Path, scenario: &str) -> Result<()> {
+    match path.exists() {
+        true => Err(in_the_way(path)),
+        false => files::write_whole(path, scenario),
+    }
+}
+
+pub fn in_the_way(path: &Path) -> Error {
+    let path = path.display();
+    let message =
+        format!("{path} is not a finding as zae-compat wrote it, and will not be overwritten");
+    Error::bad_input(message).hint("choose another --out")
 }

@@ -1,7 +1,6 @@
 //! From a breach in one run to a named, explained scenario file.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -9,17 +8,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Exploration;
-use super::draft::{Draft, is_generated};
+use super::draft::{self, Draft};
 use super::generate::Outline;
 use super::mix::{LimitKind, Mix};
 use super::shrink::shrink;
 use super::step::Step;
 use super::trial::{Depth, Runner, Trial};
-use base::error::{Context, Error, Result};
+use base::error::Result;
 use base::text;
 use domain::action::Verb;
 use domain::version::Version;
-use host::files;
 use judge::breach::Subject;
 use judge::{Failure, Standing, known};
 use scenario::invariants::{Cause, Signature};
@@ -119,7 +117,7 @@ impl Symptom {
             times_seen: 0,
             steps: draft.plain_steps().count(),
             needs_mixed_fleet,
-            scenario: draft.to_yaml(&title, &about),
+            scenario: draft.to_yaml("explore", &title, &about),
         };
         (outline.steps, outline.mix.fleet.actors) = (draft.steps, draft.actors);
         Shrunk {
@@ -197,28 +195,16 @@ pub fn path(out: &Path, scenario_id: &str) -> PathBuf {
 
 /// Writes each finding, and removes those of an earlier search.
 pub fn write(exploration: &Exploration, out: &Path) -> Result<()> {
-    let mut earlier = vec![out.join(UNCHECKED_FILE)];
-    if out.join(FOLDER).is_dir() {
-        earlier.extend(files::under(&out.join(FOLDER))?);
-    }
-    earlier.retain(|path| fs::read_to_string(path).is_ok_and(|text| is_generated(&text)));
-    for stale in earlier {
-        fs::remove_file(&stale).or_unchecked(format_args!("cannot remove {}", stale.display()))?;
-    }
-    let save = |path: PathBuf, is_safe: bool, scenario: &String| {
-        if is_safe && !path.exists() {
-            return files::write_whole(&path, scenario);
-        }
-        let path = path.display();
-        let message =
-            format!("{path} is not a finding as zae-compat wrote it, and will not be overwritten");
-        Err(Error::bad_input(message).hint("choose another --out"))
-    };
+    draft::remove_generated(&out.join(UNCHECKED_FILE))?;
+    draft::remove_generated(&out.join(FOLDER))?;
     for (name, finding) in &exploration.findings {
+        let path = path(out, &scenario_id(name));
         // A merged report is a user's file, and its names must not lead out of the folder.
-        let is_safe = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        save(path(out, &scenario_id(name)), is_safe, &finding.scenario)?;
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(draft::in_the_way(&path));
+        }
+        draft::save(&path, &finding.scenario)?;
     }
     let mut unchecked = exploration.unchecked.iter();
-    unchecked.try_for_each(|scenario| save(out.join(UNCHECKED_FILE), true, scenario))
+    unchecked.try_for_each(|scenario| draft::save(&out.join(UNCHECKED_FILE), scenario))
 }

@@ -2,7 +2,7 @@
 
 pub mod batch;
 mod coverage;
-mod draft;
+pub(crate) mod draft;
 pub mod findings;
 mod fleet;
 mod generate;
@@ -10,7 +10,7 @@ mod mix;
 mod search;
 mod shrink;
 mod steer;
-mod step;
+pub(crate) mod step;
 mod trial;
 
 use std::collections::BTreeMap;

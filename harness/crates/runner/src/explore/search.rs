@@ -14,6 +14,7 @@ use super::generate::Outline;
 use super::shrink::{FEW_TRIALS, MANY_TRIALS};
 use super::steer::{self, Corpus};
 use super::trial::{Depth, Runner};
+use crate::feature::Features;
 use crate::run::select::Shard;
 use crate::run::{self, progress};
 use base::error::Result;
@@ -70,6 +71,11 @@ impl Search {
             corpus: Corpus::new(runner.versions(), seed),
             ..Self::default()
         };
+        let uses = runner
+            .engine
+            .features
+            .as_ref()
+            .map(Features::uses_to_mix_in);
         let began = Instant::now();
         let (total, time, length) = match budget {
             Budget::Runs(runs) => (runs, Duration::MAX, runs.div_ceil(shard.count) as u64),
@@ -84,7 +90,7 @@ impl Search {
         run::threads(jobs).in_place_scope_fifo(|scope| -> Result<()> {
             loop {
                 for (_, number) in numbers.by_ref().take(RUNS_AHEAD - playing.len()) {
-                    let outline = search.corpus.propose(number);
+                    let outline = search.corpus.propose(number).with_one_of(&uses);
                     playing.push_back(start(scope, move || (play(runner, &outline), outline)));
                 }
                 let runs = search.exploration.runs;
@@ -135,7 +141,7 @@ impl Search {
             Err(error) => {
                 let problem = text::first_lines(&error.to_string(), 20);
                 let title = "A history that could not be checked";
-                let example = || outline.finish().to_yaml(title, &problem);
+                let example = || outline.finish().to_yaml("explore", title, &problem);
                 self.exploration.unchecked.get_or_insert_with(example);
                 if self.problems.len() < MAX_PROBLEMS {
                     self.problems.insert(problem);

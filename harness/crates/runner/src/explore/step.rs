@@ -82,6 +82,17 @@ impl Step {
         }
     }
 
+    /// As a list of steps has it, without who takes it.
+    pub fn on_one_line(&self) -> String {
+        let mut step = self.clone();
+        if let Self::Plain(_, Value::Object(keys)) = &mut step {
+            keys.remove("by");
+        }
+        let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        let yaml = serde_saphyr::to_string_with_options(&step, options);
+        yaml.expect("its keys are strings").trim_end().to_owned()
+    }
+
     /// How far it moves the clock, but for retries.
     pub fn seconds(&self) -> u64 {
         let held = |step: &Self| {

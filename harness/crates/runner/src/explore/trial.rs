@@ -59,7 +59,7 @@ impl<'a> Runner<'a> {
     /// Fails if it could not be played to its end.
     pub(super) fn play(&self, draft: &Draft, depth: Depth) -> Result<Trial> {
         interrupt::check()?;
-        let text = draft.to_yaml("A draft", "A draft");
+        let text = draft.to_yaml("explore", "A draft", "A draft");
         let case = self.case("draft", "a generated scenario", &text)?;
         let (plan, history) = self.engine.play(&case, draft.seed)?;
         if let Some((_, error)) = history.stopped.as_ref().filter(|_| !history.has_run_away()) {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::Report;
+use crate::feature::PREFIX;
 use crate::run::result::{CaseResult, Status};
 use base::text;
 use judge::{Failure, Standing};
@@ -121,6 +122,15 @@ fn urgency_of(failure: &Failure) -> Urgency {
 
 fn cause_of(case: &CaseResult) -> (Urgency, String) {
     match case.ranked_failures().first() {
+        Some(lead)
+            if case.status == Status::Fail && lead.is_fatal() && !case.examined.is_empty() =>
+        {
+            let feature = case.scenario.trim_start_matches(PREFIX);
+            (
+                Urgency::Breach,
+                format!("The new `{feature}` harms a mixed fleet"),
+            )
+        }
         Some(lead) if case.status == Status::Fail => (urgency_of(lead), title_of(lead)),
         _ => (
             Urgency::Unchecked,
@@ -148,6 +158,7 @@ fn title_of(failure: &Failure) -> String {
         (_, None, None) => match check.as_str() {
             "snapshot" => "A snapshot does not match".to_owned(),
             "storage" => "What is stored has changed".to_owned(),
+            "surface" => "The public surface breaks its callers".to_owned(),
             "behaviour" => "A call answers or stores otherwise than on the baseline".to_owned(),
             _ => format!("`{check}` is not as declared"),
         },

@@ -17,6 +17,7 @@ pub fn write(folder: &Path, report: &Report) -> Result<()> {
     let contents = contents.collect::<Result<Vec<_>>>();
     clear(folder)?;
     write_coverage(&folder.join(lcov::FILE), report)?;
+    report.write_kept_scenarios(folder)?;
     let mut files = FORMATS.iter().zip(contents?);
     files
         .try_for_each(|(format, text)| files::write_whole(&folder.join(format.file), text))

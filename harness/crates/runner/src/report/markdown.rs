@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::causes::Trouble;
 use super::digest::{INHERITED, RISKS};
+use super::novelties::COLUMNS;
 use super::sections::Section;
 use super::{Format, Report, SIGNATURE};
 use crate::run::result::{CaseResult, Status};
@@ -65,6 +66,13 @@ fn add_what_to_act_on(page: &mut Page, report: &Report) {
     let stops = report.errors.iter().map(|error| fenced(error));
     let errors = stops.chain(errors.iter().map(entry)).collect();
     page.open(unchecked, errors, ROOM_FOR_A_SECTION);
+    if let Some(section) = report.novelties_in_lines() {
+        let head = row(&COLUMNS) + &"|---".repeat(COLUMNS.len()) + "|\n";
+        let rows = report.novelties().into_iter();
+        let rows = rows.map(|cells| row(&cells.each_ref().map(String::as_str)));
+        let opening = format!("\n### {}\n\n{head}", plain(&section.heading()));
+        page.add(&opening, rows.collect(), "", 2 * ROOM_FOR_A_SECTION);
+    }
     for section in report.comparisons() {
         page.open(&section.heading(), items(&section), ROOM_FOR_A_SECTION / 2);
     }

@@ -12,6 +12,7 @@ mod lcov;
 mod markdown;
 pub mod merge;
 mod migration;
+mod novelties;
 mod plot;
 mod scope;
 mod sections;

@@ -27,9 +27,8 @@ Add --trace to a replay for its requests and logs, or --break-at STEP for pdb.
 pub fn print(report: &Report, folder: &Path) {
     let is_verbose = output::is_verbose();
     print_troubles(report, is_verbose);
-    for section in report
-        .comparisons()
-        .iter()
+    for section in (report.novelties_in_lines().iter())
+        .chain(&report.comparisons())
         .chain(&report.coverage_by_module())
     {
         print_section(section, is_verbose);

@@ -17,8 +17,12 @@ impl Report {
             .all(|case| case.only_differs());
         let counted = |words: &str| format!("{words}. {}.", self.counts());
         (self.verdict, self.reason) = if has(Status::Fail) {
+            let mut failed = self.cases_with(Status::Fail);
             let reason = match only_differs {
                 true => "The build differs from its baseline, and no waiver gives a reason",
+                false if failed.all(|case| case.only_differs() || !case.examined.is_empty()) => {
+                    "A new feature harms a mixed fleet"
+                }
                 false => "The limits do not hold",
             };
             (Verdict::Fail, counted(reason))

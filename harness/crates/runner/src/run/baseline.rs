@@ -9,6 +9,7 @@ use domain::build::Build;
 use domain::spec::Spec;
 use domain::version::Version;
 use installer::{Installer, Releases};
+use judge::triage::Builds;
 use scenario::Case;
 
 pub struct Baselines {
@@ -71,10 +72,19 @@ impl Baselines {
     }
 
     /// The build whose breaches these are taken to be: the candidate, if it has a role.
-    pub fn suspect<'a>(&'a self, case: &'a Case) -> &'a Arc<Build> {
+    fn suspect<'a>(&'a self, case: &'a Case) -> &'a Arc<Build> {
         let builds = case.cast.iter().map(|(_, player)| &player.build);
         let candidate = builds.clone().find(|build| build.is(&self.candidate));
         (candidate.or_else(|| most_suspect(builds))).unwrap_or(&self.candidate)
+    }
+
+    pub fn builds_for<'a>(&'a self, case: &'a Case) -> Builds<'a> {
+        let candidate = self.suspect(case);
+        let baseline = self.version_for(candidate);
+        Builds {
+            candidate,
+            baseline,
+        }
     }
 
     /// The name of the candidate's baseline, which tells a wheel from the release of its version.

@@ -69,17 +69,12 @@ impl<'a> Comparison<'a> {
         plan: &'a Plan,
         history: &'a History,
     ) -> Self {
-        let candidate = baselines.suspect(case);
-        let baseline = baselines.version_for(candidate);
         Self {
             simulator,
             baselines,
             case,
             plan,
-            builds: Builds {
-                candidate,
-                baseline,
-            },
+            builds: baselines.builds_for(case),
             history,
         }
     }

@@ -2,8 +2,11 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
+
+use itertools::Itertools;
 
 use super::baseline::Baselines;
 use super::comparison::Comparison;
@@ -12,6 +15,7 @@ use super::evidence::Evidence;
 use super::result::{CaseResult, Problem, Status};
 use super::timeline::Timeline;
 use super::{Debugging, trace};
+use crate::feature::Features;
 use base::error::Result;
 use base::text;
 use domain::build::Build;
@@ -52,6 +56,8 @@ pub struct Engine<'a> {
     pub strictness: Strictness,
     /// With none, every failure that is not listed for its case is new.
     pub baselines: Option<Baselines>,
+    /// What the candidate has that its baseline lacks, if the run has cases for it.
+    pub features: Option<Features>,
     pub(super) debugging: Debugging,
     simulator: Simulator,
 }
@@ -63,6 +69,7 @@ impl<'a> Engine<'a> {
             snapshots: Snapshots::Ignored,
             strictness: Strictness::New,
             baselines: None,
+            features: None,
             debugging: Debugging::default(),
             simulator: Simulator {
                 servers: Servers::new(patience),
@@ -87,6 +94,14 @@ impl<'a> Engine<'a> {
     pub fn debug(&mut self, debugging: Debugging) {
         self.simulator.servers.has_debugger = debugging.stops.is_some();
         self.debugging = debugging;
+    }
+
+    /// Looks for a use of each new input, which the cases of the features then need.
+    pub fn find_uses(&mut self, file: Option<&Path>, jobs: usize) -> Result<()> {
+        let features = self.features.as_mut();
+        features.map_or(Ok(()), |features| {
+            features.search(&self.simulator, file, jobs)
+        })
     }
 
     pub(super) fn has_met_a_hang(&self) -> bool {
@@ -120,6 +135,19 @@ impl<'a> Engine<'a> {
                     case.scenario.describe_roles()
                 ),
             );
+        }
+        if let Some((features, baselines)) = self.features.as_ref().zip(self.baselines.as_ref())
+            && features.word_of(case).is_some()
+        {
+            let triage = Triage {
+                suite: self.suite,
+                case,
+                builds: Some(baselines.builds_for(case)),
+            };
+            return match features.judge(&self.simulator, &triage) {
+                Ok(result) => self.concluded(case, result),
+                Err(error) => CaseResult::not_run(case, Status::Error, &error.to_string()),
+            };
         }
         if self.simulator.servers.has_debugger {
             say(inert(&format!("Debugging {}", case.id)));
@@ -244,31 +272,9 @@ impl<'a> Engine<'a> {
             let triaged = self.triage(case, plan, history, Vec::from_iter(mismatch));
             failures.splice(..0, triaged.failures);
         }
-        let problem = problem.or_else(|| failures.iter().find_map(undecided));
-        let fails = |failure: &Failure| match self.strictness {
-            Strictness::New => failure.is_fatal(),
-            Strictness::Unlisted => failure.known_as.is_none(),
-            Strictness::Any => true,
-        };
-        let status = match &problem {
-            _ if failures.iter().any(fails) => Status::Fail,
-            Some(_) => Status::Error,
-            None if failures.is_empty() => Status::Pass,
-            None => Status::Known,
-        };
-        let mut known: Vec<String> = Vec::new();
-        for id in failures.iter().flat_map(|failure| &failure.excuses) {
-            known.extend((!known.contains(id)).then(|| id.clone()));
-        }
-        CaseResult {
+        let result = CaseResult {
             trace_hash: history.trace_hash.clone(),
             timeline: Timeline::of(plan, history, &failures),
-            fixed: if status == Status::Pass {
-                listed
-            } else {
-                Vec::new()
-            },
-            known,
             failures,
             problem,
             accepted: judgement.accepted,
@@ -278,8 +284,38 @@ impl<'a> Engine<'a> {
             differences,
             warnings: warnings(case, history),
             reach: history.reach.clone(),
-            ..CaseResult::new(case, status).with_parts(history)
+            ..CaseResult::new(case, Status::Pass).with_parts(history)
+        };
+        self.concluded(case, result)
+    }
+
+    /// Gives a result the status that its failures and its problem come to.
+    fn concluded(&self, case: &Case, mut result: CaseResult) -> CaseResult {
+        let failures = &result.failures;
+        result.problem = result
+            .problem
+            .or_else(|| failures.iter().find_map(undecided));
+        let fails = |failure: &Failure| match self.strictness {
+            Strictness::New => failure.is_fatal(),
+            Strictness::Unlisted => failure.known_as.is_none(),
+            Strictness::Any => true,
+        };
+        result.status = match &result.problem {
+            _ if failures.iter().any(fails) => Status::Fail,
+            Some(_) => Status::Error,
+            None if failures.is_empty() => Status::Pass,
+            None => Status::Known,
+        };
+        result.known = failures
+            .iter()
+            .flat_map(|one| &one.excuses)
+            .unique()
+            .cloned()
+            .collect();
+        if result.status == Status::Pass {
+            result.fixed = known::listed_for(self.suite, case);
         }
+        result
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Lineup {
     pub builds: Vec<Arc<Build>>,
     pub candidate: Option<Arc<Build>>,
     /// The candidate as the release that it may become, for the scenarios that are written for that.
-    as_next_release: Option<Arc<Build>>,
+    pub as_next_release: Option<Arc<Build>>,
     /// Builds that only play the roles that name them exactly.
     pub pinned: Vec<Arc<Build>>,
 }

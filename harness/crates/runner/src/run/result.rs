@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::timeline::Timeline;
+use crate::feature::Examined;
 use domain::history::{History, Part};
 use domain::reach::Reach;
 use judge::difference::{Difference, Topic};
@@ -70,6 +71,9 @@ pub struct CaseResult {
     /// The limits of AWS that its stack's template comes close to, if its scenario asks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// What was found of a new feature, in a case whose id begins with `new/`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examined: Vec<Examined>,
     /// The command that runs just this case.
     pub replay: String,
     pub timeline: Timeline,
@@ -98,7 +102,7 @@ pub struct Problem {
 }
 
 impl CaseResult {
-    pub(super) fn new(case: &Case, status: Status) -> Self {
+    pub(crate) fn new(case: &Case, status: Status) -> Self {
         let versions = (case.cast.iter())
             .map(|(role, player)| (role.clone(), player.build.version.to_string()));
         Self {

@@ -108,6 +108,16 @@ impl Selection<'_> {
         names
     }
 
+    /// Whether it can take cases whose ids begin so. A filter takes them only if it begins so too.
+    pub fn may_name(&self, suite: &Suite, prefix: &str) -> bool {
+        let lists_one = |id: &String| {
+            let defects = suite.defects.iter().filter(|defect| defect.id == *id);
+            (defects.flat_map(|defect| &defect.cases)).any(|case| case.scenario.starts_with(prefix))
+        };
+        let mut words = self.filters.iter().chain(self.ids);
+        self.is_everything() || words.any(|word| word.starts_with(prefix) || lists_one(word))
+    }
+
     fn is_everything(&self) -> bool {
         self.filters.is_empty() && self.ids.is_empty()
     }

@@ -26,6 +26,7 @@ pub fn flaw(action: &Action) -> Option<Mistake> {
     let names_no_item = |address: Address| match address.item {
         ItemKind::Bucket => address.entity.is_none() || address.resource.is_none(),
         ItemKind::Entity => address.entity.is_none(),
+        ItemKind::Other => address.key.is_none(),
         ItemKind::Config | ItemKind::Version => false,
     };
     let (backwards, name_it) = ("time cannot run backwards", "add `entity` or `resource`");
@@ -182,6 +183,7 @@ fn why_idle(Written { step, note, keys }: &Written, entry: &Entry) -> Option<&'s
     let is_outside_the_key = |item| match key {
         "entity" => item == ItemKind::Version,
         "resource" => matches!(item, ItemKind::Entity | ItemKind::Version),
+        "key" => item != ItemKind::Other,
         _ => key == "shard" && item != ItemKind::Bucket,
     };
     Some(match (action, key) {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::matcher::OPERATORS;
-use super::vocabulary::{self, ATTRIBUTES, FLAGS, METHODS};
+use super::vocabulary::{self, ATTRIBUTES};
 use super::{Doubts, Mistake, Name, Written, names_at};
 use Named::{Entity, Limit, Resource};
 use base::source::Mark;
 use base::text;
 use base::yaml::Node;
 use domain::action::{Action, Verb};
+use domain::surface::known_inputs;
 use domain::table::bucket::WRITE_CAPACITY;
 use domain::table::key::ANY_RESOURCE;
 use domain::table::{Item, Place, fixture};
@@ -82,7 +83,7 @@ pub fn examine(steps: &[Written], builds_are_known: bool, doubts: &mut Doubts) {
         known.examine_slips(&written.keys, doubts);
         if builds_are_known {
             known.examine_attributes(written, doubts);
-            examine_library_names(&written.keys, doubts);
+            examine_library_names(written, doubts);
         }
     }
 }
@@ -207,15 +208,17 @@ impl Known {
 }
 
 /// A tolerant step would pass over the build's refusal.
-fn examine_library_names(keys: &Node, doubts: &mut Doubts) {
-    let methods = match keys.get("on").and_then(Node::text) {
-        None | Some("repository") => METHODS,
-        Some("limiter") => vocabulary::LIMITER_METHODS,
-        Some(_) => return,
-    };
-    for (what, path, known) in [("method", "method", methods), ("flag", "flags.[]", FLAGS)] {
+fn examine_library_names(Written { step, keys, .. }: &Written, doubts: &mut Doubts) {
+    let mentions = step.action.mentions();
+    for (what, path) in [
+        ("method", "method"),
+        ("method", "within.[].method"),
+        ("flag", "flags.[]"),
+    ] {
         for Name { text, at } in names_at(keys, path) {
-            if let Some(meant) = vocabulary::near_miss(text, known.split(' ')) {
+            let mention = mentions.iter().find(|mention| mention.word == text);
+            let known = mention.map(|one| one.alternatives(known_inputs().iter().copied()));
+            if let Some(meant) = vocabulary::near_miss(text, known.unwrap_or_default()) {
                 let message = format!("zae-limiter has no {what} `{text}`");
                 let mistake = Mistake::new(message, format!("did you mean `{meant}`?"));
                 doubts.note("library name", at, Some(mistake));

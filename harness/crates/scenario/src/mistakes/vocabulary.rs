@@ -2,31 +2,6 @@
 
 use domain::table::limit::FIELDS;
 
-/// Of the repository: those that an operator or an application would call.
-pub const METHODS: &str = "bypass_entity bypass_resource clear_entity_cascade \
-    clear_entity_disabled clear_resource_cascade clear_resource_disabled create_entity \
-    delete_entity delete_limits delete_namespace delete_resource_defaults delete_system_defaults \
-    disable_entity disable_resource enable_entity enable_resource get_audit_events get_bucket \
-    get_buckets get_cache_stats get_children get_entity get_entity_cascade get_entity_disabled \
-    get_limits get_namespace get_provisioner_state get_resource_buckets get_resource_cascade \
-    get_resource_defaults get_resource_disabled get_system_defaults get_system_limits \
-    get_usage_snapshots get_usage_summary get_version_record invalidate_config_cache \
-    list_entities_with_custom_limits list_namespaces list_resources_with_defaults \
-    list_resources_with_entity_configs put_provisioner_state register_namespace \
-    register_namespaces reset_bucket resolve_access resolve_disabled resolve_limits \
-    resolve_on_unavailable set_entity_cascade set_limits set_parent set_resource_cascade \
-    set_resource_defaults set_system_defaults set_version_record top_up";
-
-pub const LIMITER_METHODS: &str =
-    "available check_availability get_resource_capacity is_available time_until_available";
-
-/// Of `deploy` and `upgrade`: those that take no value.
-pub const FLAGS: &str = "--create-iam-roles --enable-aggregator --enable-alarms \
-    --enable-audit-archival --enable-deletion-protection --enable-provisioner --enable-tracing \
-    --force --iam --lambda-only --no-aggregator --no-alarms --no-audit-archival \
-    --no-create-iam-roles --no-deletion-protection --no-iam --no-provisioner --no-tracing \
-    --no-wait --wait";
-
 /// Of config, bucket, entity and version items, and what `show` works out from them.
 pub const ATTRIBUTES: &str = "GSI1PK GSI1SK GSI2PK GSI2SK GSI3PK GSI3SK GSI4PK GSI4SK PK SK bypass \
     cascade client_min_version config_version created_at disabled entity_id exists lambda_version \

@@ -12,6 +12,7 @@ use super::draft::Draft;
 use super::mix::{Extra, Level, Mix, Move, Pause};
 use super::step::{Pick, Step};
 use crate::chance::Chance;
+use crate::feature::UsesOf;
 use domain::action::Verb;
 use domain::time::{DAY_MS, START_MS};
 
@@ -51,6 +52,21 @@ impl Outline {
             seed: random.u64(..1_000_000),
             mix,
         }
+    }
+
+    /// Half the histories in which a build with new features has a role get a use of one.
+    pub fn with_one_of(mut self, uses: &Option<UsesOf>) -> Self {
+        let (random, newest) = (&mut Rng::with_seed(self.seed), &self.mix.fleet.newest);
+        let has_them =
+            |uses: &&UsesOf| self.mix.fleet.actors[newest].version() == Some(&uses.version);
+        let steps = (uses.as_ref().filter(has_them)).and_then(|uses| random.choice(&uses.steps));
+        if let Some(mut steps) = steps.filter(|_| random.bool()).cloned() {
+            (steps.iter_mut()).for_each(|step| step.reassign(UsesOf::ROLE, newest));
+            let place = random.usize(self.steps.len() / 3..=self.steps.len()).max(1);
+            let place = place.min(self.steps.len());
+            self.steps.splice(place..place, steps);
+        }
+        self
     }
 
     /// Adds an ending that measures every balance. The recovery probes follow by themselves.

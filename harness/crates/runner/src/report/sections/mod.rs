@@ -84,6 +84,7 @@ fn gist(differences: &[&Difference]) -> String {
             ChangeKind::Removed => "removed",
             ChangeKind::Changed => "changed",
             ChangeKind::Misread => "misread",
+            ChangeKind::Unexamined => "unexamined",
             ChangeKind::Added => "added",
             ChangeKind::Skipped => "not compared",
         };

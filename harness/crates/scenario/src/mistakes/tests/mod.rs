@@ -105,7 +105,11 @@ fn a_used_map_may_use_another() {
         parse("acquire: { use: { use: [{ ALICE, times: 2, path: slow }], times: 3 } }").unwrap();
     let doubts = &mut Doubts::default();
     let (variant, cast) = (&scenario.variants[0], Cast::new());
-    let read = variant.read(&variant.condition(&cast, &scenario.source), false, doubts);
+    let read = variant.read(
+        &variant.condition(&cast, &scenario.source),
+        &scenario.header,
+        doubts,
+    );
     let arguments = &read.unwrap().notes[3].arguments;
     assert_eq!(arguments["times"], 3);
     assert_eq!(arguments["path"], "slow");

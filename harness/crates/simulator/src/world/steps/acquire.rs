@@ -64,7 +64,7 @@ impl StepRun<'_> {
             "within": (!acquire.within.is_empty()).then_some(&acquire.within),
             "describe": (acquire.is_described || self.world.script.rules.is_compared).then_some(true),
             "namespace": self.scope(role),
-            "arguments": arguments,
+            "arguments": limits::with(arguments, &acquire.with),
         }));
         let intent = Intent::Acquire(acquire.clone());
         self.with_client(role, intent, &json!({"acquire": lease}))

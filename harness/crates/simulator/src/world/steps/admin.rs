@@ -17,7 +17,8 @@ impl StepRun<'_> {
     pub(super) async fn create_entity(&self, keys: &CreateEntity) -> Result<CallResult> {
         let arguments =
             json!({"entity_id": keys.entity, "parent_id": keys.parent, "cascade": keys.cascade});
-        self.call("create_entity", arguments).await
+        self.call("create_entity", limits::with(arguments, &keys.with))
+            .await
     }
 
     pub(super) async fn set_parent(&self, keys: &SetParent) -> Result<CallResult> {
@@ -38,17 +39,17 @@ impl StepRun<'_> {
     }
 
     pub(super) async fn set_limits(&self, keys: &SetLimits) -> Result<CallResult> {
-        let level = Level::new(keys.entity.as_deref(), keys.resource.as_deref());
-        let (method, mut arguments) = level_method("set", &level);
+        let (method, mut arguments) = keys.level().method("set");
         arguments["limits"] = limits::arguments(&keys.limits);
         arguments["cascade"] = json!(keys.cascade);
         arguments["on_unavailable"] = json!(keys.on_unavailable);
-        self.call(&method, without_nulls(arguments)).await
+        let arguments = limits::with(without_nulls(arguments), &keys.with);
+        self.call(&method, arguments).await
     }
 
     pub(super) async fn delete_limits(&self, keys: &LevelKeys) -> Result<CallResult> {
         let level = Level::new(keys.entity.as_deref(), keys.resource.as_deref());
-        let (method, arguments) = level_method("delete", &level);
+        let (method, arguments) = level.method("delete");
         self.call(&method, arguments).await
     }
 
@@ -100,16 +101,4 @@ fn owner(entity: Option<&str>, resource: Option<&str>) -> (&'static str, Value) 
     let resource = resource.filter(|name| *name != ANY_RESOURCE);
     let arguments = without_nulls(json!({"entity_id": entity, "resource": resource}));
     (entity.map_or("resource", |_| "entity"), arguments)
-}
-
-/// The repository's method for a level's limits, and the arguments that name the level.
-pub(super) fn level_method(verb: &str, level: &Level) -> (String, Value) {
-    let (noun, arguments) = match level {
-        Level::System => ("system_defaults", json!({})),
-        Level::Resource(resource) => ("resource_defaults", json!({"resource": resource})),
-        Level::Entity { entity, resource } => {
-            ("limits", json!({"entity_id": entity, "resource": resource}))
-        }
-    };
-    (format!("{verb}_{noun}"), arguments)
 }

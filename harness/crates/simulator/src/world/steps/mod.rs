@@ -19,11 +19,13 @@ use base::error::{Error, Result};
 use domain::action::{Action, CallResult, Observation, Observed, Performer, Traffic};
 use domain::kept;
 use domain::script::Step;
+use domain::surface::Mention;
 use domain::table::fixture;
 
 impl StepRun<'_> {
     pub async fn play(&self, step: &Step) -> Result<()> {
         (self.state().history.began_ms).insert(step.id, self.now_ms());
+        self.note_new_inputs(step);
         let sends_requests = step.action.verb().performer() != Performer::Harness;
         let observed = Observed {
             observation: self.act(&step.action).await?,
@@ -45,6 +47,17 @@ impl StepRun<'_> {
         }
         history.observed.insert(step.id, observed);
         Ok(())
+    }
+
+    fn note_new_inputs(&self, step: &Step) {
+        let players = self.world.script.cast.values();
+        let surfaces = Vec::from_iter(players.flat_map(|player| player.build.surface()));
+        let mut mentions = step.action.mentions();
+        mentions.retain(|mention| surfaces.iter().any(|surface| mention.is_new_in(surface)));
+        if !mentions.is_empty() {
+            let names = mentions.iter().map(Mention::name).collect();
+            self.state().history.new_inputs.insert(step.id, names);
+        }
     }
 
     async fn act(&self, action: &Action) -> Result<Observation> {

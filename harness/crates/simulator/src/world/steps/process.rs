@@ -8,6 +8,7 @@ use crate::world::run::{Caller, StepRun};
 use base::error::Result;
 use domain::action::{CallResult, Open};
 use domain::history::{Intent, Outcome};
+use domain::limits;
 
 impl StepRun<'_> {
     pub(super) async fn create_table(&self) -> Result<CallResult> {
@@ -81,15 +82,16 @@ impl StepRun<'_> {
             "config_cache_ttl": with.config_cache_ttl,
             "rejection_cache_ttl": with.rejection_cache_ttl,
         }));
-        for (method, argument) in with.builder.iter().flatten() {
-            options[method] = argument.clone();
+        for further in with.builder.iter().chain([&with.with]) {
+            options = limits::with(options, further);
         }
         let how = match with.builder {
             Some(_) => "builder",
             None if with.connect => "connect",
             None => "open",
         };
-        let call = self.open_call(role, how, options);
+        let mut call = self.open_call(role, how, options);
+        call["open"]["limiter"] = with.limiter.clone().into();
         let caller = self.caller(role, Intent::Open(with));
         let outcome = self.converse(&mut actor, caller, &call).await?;
         self.state_of(role).client = outcome.value().map(|_| actor);

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::admin::level_method;
 use crate::world::run::StepRun;
 use base::error::{Error, Result};
 use domain::action::{CallEnd, Emulated, LimitRead, Read, Reader, Reading};
@@ -48,7 +47,7 @@ pub(super) async fn play(read: &Read, run: &StepRun<'_>) -> Result<Reading> {
 async fn with_the_build(read: &Read, run: &StepRun<'_>) -> Result<Outcome> {
     match read.reader {
         Reader::Level => {
-            let (method, arguments) = level_method("get", &read.level());
+            let (method, arguments) = read.level().method("get");
             run.call_repository(&method, arguments).await
         }
         Reader::Resolver => {

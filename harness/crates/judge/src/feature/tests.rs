@@ -1,0 +1,87 @@
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::*;
+use domain::table::{Item, Level};
+
+fn config(attributes: &[&str]) -> Table {
+    let key = Key::config("n", &Level::Resource("chat".into()));
+    let mut item = Item::with_key(&key);
+    (attributes.iter()).for_each(|name| item.set(*name, Attribute::Bool(true)));
+    let mut table = Table::default();
+    table.set(key, Some(Arc::new(item)));
+    table
+}
+
+fn drain(admitted: u64) -> Seen {
+    Seen {
+        title: "the drain".to_owned(),
+        table: Some(config(&[])),
+        answer: json!({"admitted": admitted}),
+        trouble: None,
+    }
+}
+
+fn troubled(trouble: Trouble) -> Seen {
+    let trouble = Some((trouble, "why".to_owned()));
+    Seen {
+        trouble,
+        ..drain(0)
+    }
+}
+
+fn leaving(attributes: &[&str]) -> Seen {
+    let table = Some(config(attributes));
+    Seen { table, ..drain(0) }
+}
+
+/// One step, without the use and then with it, each by the candidate and then by the older build.
+fn judged(steps: [Seen; 4]) -> Option<HarmKind> {
+    let [a, b, c, d] = steps.map(|seen| View(vec![seen]));
+    let swap = |candidate, older| Swap { candidate, older };
+    let footprint = Footprint::between(&config(&[]), &config(&["flag"]));
+    harm(swap(&c, &d), Some(swap(&a, &b)), &footprint).map(|harm| harm.kind)
+}
+
+#[test]
+fn a_difference_counts_unless_the_builds_have_it_without_the_use() {
+    let of = |counts: [u64; 4]| judged(counts.map(drain));
+    assert_eq!(of([6, 6, 2, 2]), None);
+    assert_eq!(of([6, 6, 2, 6]), Some(HarmKind::Ignores));
+    assert_eq!(of([6, 5, 6, 5]), None);
+    assert_eq!(of([6, 5, 3, 2]), None);
+    assert_eq!(of([6, 5, 2, 5]), Some(HarmKind::Ignores));
+    assert_eq!(of([6, 6, 6, 9]), Some(HarmKind::LosesLimits));
+}
+
+#[test]
+fn a_refusal_to_start_is_the_gate_at_work_and_any_other_failure_is_a_crash() {
+    let of = |trouble| judged([drain(6), drain(6), drain(2), troubled(trouble)]);
+    assert_eq!(of(Trouble::Barred), None);
+    assert_eq!(of(Trouble::Refused), Some(HarmKind::Crashes));
+    assert_eq!(of(Trouble::FailedOpen), Some(HarmKind::FailsOpen));
+}
+
+#[test]
+fn what_the_use_stored_must_be_left_as_the_candidate_leaves_it() {
+    let of = |candidate, older| {
+        judged([
+            leaving(&[]),
+            leaving(&[]),
+            leaving(candidate),
+            leaving(older),
+        ])
+    };
+    assert_eq!(of(&["flag"], &["flag", "other"]), None);
+    assert_eq!(of(&["flag"], &[]), Some(HarmKind::Erases));
+    assert_eq!(of(&[], &["flag"]), Some(HarmKind::Strands));
+}
+
+#[test]
+fn a_gate_excuses_a_crash_only_of_a_lambda() {
+    assert!(HarmKind::Ignores.is_accepted_if_gated(Part::Client));
+    assert!(HarmKind::Crashes.is_accepted_if_gated(Part::Aggregator));
+    assert!(!HarmKind::Crashes.is_accepted_if_gated(Part::Admin));
+    assert!(!HarmKind::LosesLimits.is_accepted_if_gated(Part::Client));
+}

@@ -1,0 +1,348 @@
+//! Gates what a candidate has that its baseline lacks. See docs/new-features.md.
+//!
+//! `inputs` finds what is new, `forms` and `search` a use of each, `probes` what older roles do
+//! around it, and `verdict` what that comes to. Nothing here knows any feature.
+
+mod bench;
+mod forms;
+mod inputs;
+mod keep;
+mod probes;
+mod search;
+mod stage;
+mod values;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::explore::step::Step;
+use crate::run::baseline::Baselines;
+use crate::run::in_parallel;
+use crate::run::lineup::Lineup;
+use base::error::{Error, Result};
+use base::source::Source;
+use bench::{Bench, Memory};
+use domain::action::{Performer, Verb};
+use domain::build::{Build, Player};
+use domain::release::Release;
+use domain::surface::{Entry, EntryKind, known_inputs};
+use forms::{Attempt, Form};
+use host::{files, interrupt};
+use scenario::uses::{self, Uses};
+use scenario::{Case, Scenario};
+use search::{Found, Played};
+use simulator::Simulator;
+use stage::{PEER, SWAPPED, USER};
+use values::Values;
+pub use verdict::{Examined, Reach};
+
+/// How the ids of these cases begin.
+pub const PREFIX: &str = "new/";
+/// No feature has a hyphen in its name.
+const SURFACE: &str = "public-surface";
+/// How many other features' uses an input is tried after.
+const MAX_EARLIER: usize = 4;
+/// How many sets of arguments a new getter is read with.
+const MAX_READINGS: usize = 3;
+
+pub struct Features {
+    /// As the release that it may become.
+    candidate: Arc<Build>,
+    baseline: Arc<Build>,
+    seed: u64,
+    all: BTreeMap<String, Feature>,
+    memory: Memory,
+    /// The calls of the new methods that only read.
+    getters: Vec<Step>,
+}
+
+/// The new inputs that share a word.
+#[derive(Default)]
+struct Feature {
+    inputs: Vec<Entry>,
+    /// Empty until the search.
+    forms: Vec<(Form, Found)>,
+    /// Whether the first form is the maintainer's own.
+    has_an_example: bool,
+    uses: OnceLock<Result<Vec<Played>>>,
+}
+
+impl Features {
+    /// None if the candidate has no baseline.
+    pub fn new(lineup: &Lineup, baselines: &Baselines, seed: u64) -> Result<Option<Self>> {
+        let Some(baseline) = baselines.of(&baselines.candidate)? else {
+            return Ok(None);
+        };
+        let candidate = lineup
+            .as_next_release
+            .as_ref()
+            .unwrap_or(&baselines.candidate);
+        // The case of the surface says why one is missing.
+        let surfaces = baseline.surface().ok().zip(candidate.surface().ok());
+        let new = surfaces.map(|(before, after)| inputs::new_inputs(before, after));
+        let feature = |(word, inputs): (String, Vec<&Entry>)| {
+            let inputs = inputs.into_iter().cloned().collect();
+            (
+                word,
+                Feature {
+                    inputs,
+                    ..Feature::default()
+                },
+            )
+        };
+        Ok(Some(Self {
+            all: new.into_iter().flatten().map(feature).collect(),
+            candidate: candidate.clone(),
+            baseline,
+            seed,
+            memory: Memory::default(),
+            getters: Vec::new(),
+        }))
+    }
+
+    /// The surface, and each feature with each older build. The baseline is one of those if `meets_the_baseline`.
+    pub fn cases(&self, lineup: &Lineup, meets_the_baseline: bool) -> Result<Vec<Case>> {
+        let is_older = |build: &&Arc<Build>| {
+            !build.is(&self.candidate) && build.version < self.candidate.version
+        };
+        let mut older = Vec::from_iter(lineup.builds.iter().filter(is_older));
+        if (meets_the_baseline || older.is_empty())
+            && !older
+                .iter()
+                .any(|build| build.sha256 == self.baseline.sha256)
+        {
+            older.push(&self.baseline);
+        }
+        let player = |role: &str, build: &Arc<Build>| {
+            let (build, calls_itself) = (build.clone(), None);
+            (
+                role.to_owned(),
+                Player {
+                    build,
+                    calls_itself,
+                    is_sync: false,
+                },
+            )
+        };
+        let new = player(USER, &self.candidate);
+        let title = "Code that is written for the baseline keeps working";
+        let mut cases = vec![Case::with_cast(
+            scenario(SURFACE, title)?,
+            vec![new.clone()],
+        )];
+        let titled =
+            |word: &String| scenario(word, &format!("Older builds are safe with `{word}`"));
+        let scenarios: Vec<_> = self.all.keys().map(titled).try_collect()?;
+        // Cases that follow each other run side by side, and should not wait for the same search.
+        for (build, scenario) in older.into_iter().rev().cartesian_product(scenarios) {
+            cases.push(Case::with_cast(
+                scenario,
+                vec![new.clone(), player(SWAPPED, build)],
+            ));
+        }
+        Ok(cases)
+    }
+
+    /// Whether a case needs the search for uses.
+    pub fn is_for_a_feature(&self, case: &Case) -> bool {
+        self.word_of(case).is_some_and(|word| word != SURFACE)
+    }
+
+    pub(crate) fn word_of<'c>(&self, case: &'c Case) -> Option<&'c str> {
+        (case.scenario.id.strip_prefix(PREFIX)).filter(|_| case.scenario.path.is_none())
+    }
+
+    fn bench<'a>(&'a self, simulator: &'a Simulator) -> Bench<'a> {
+        Bench {
+            simulator,
+            candidate: &self.candidate,
+            seed: self.seed,
+            memory: &self.memory,
+        }
+    }
+
+    /// Tries every input, since any may be a getter that observes the others.
+    pub(crate) fn search(
+        &mut self,
+        simulator: &Simulator,
+        uses_file: Option<&Path>,
+        jobs: usize,
+    ) -> Result<()> {
+        let forms = self.forms(uses_file)?;
+        let bench = self.bench(simulator);
+        let stage = bench.trial(&[], false, true);
+        if let Some(trouble) =
+            stage.map_or_else(|error| Some(error.message), |run| run.trouble_from(0))
+        {
+            let nothing = Found::Nothing(format!(
+                "the table to try it on could not be made: {trouble}"
+            ));
+            self.record(
+                forms
+                    .into_iter()
+                    .map(|(word, form)| (word, form, nothing.clone()))
+                    .collect(),
+            );
+            return Ok(());
+        }
+        let alone = in_parallel(&forms, jobs, |(_, form)| bench.search(form));
+        interrupt::check()?;
+        let alone = Vec::from_iter(forms.iter().zip(alone.into_iter().flatten()));
+        let paired = in_parallel(&alone, jobs, |((word, form), found)| {
+            let others = alone
+                .iter()
+                .filter(|((other, _), _)| other != word && found.rank() < 2);
+            let others = others.filter_map(|((other, _), found)| Some((other, found.as_use()?)));
+            let likeness =
+                |(other, _): &(&String, _)| -(strsim::sorensen_dice(word, other) * 1000.0) as i64;
+            let earlier = others
+                .unique_by(|(other, _)| *other)
+                .sorted_by_key(likeness)
+                .take(MAX_EARLIER);
+            let after = bench.search_after(form, &earlier.map(|(_, used)| used).collect_vec());
+            let best = after.filter(|after| after.rank() > found.rank());
+            (
+                word.clone(),
+                form.clone(),
+                best.unwrap_or_else(|| found.clone()),
+            )
+        });
+        interrupt::check()?;
+        self.record(paired.into_iter().flatten().collect());
+        Ok(())
+    }
+
+    fn record(&mut self, found: Vec<(String, Form, Found)>) {
+        for (word, form, found) in found {
+            if let Found::Reader(worked) = &found {
+                let calls = form.attempts.iter().take(MAX_READINGS).chain([worked]);
+                let calls = calls
+                    .filter(|call| !call.is_sync)
+                    .flat_map(|call| call.steps.clone());
+                for mut call in calls.filter(|step| step.is(Verb::Call)) {
+                    call.set("by", PEER.into());
+                    self.getters
+                        .extend((!self.getters.contains(&call)).then_some(call));
+                }
+            }
+            self.all.entry(word).or_default().forms.push((form, found));
+        }
+    }
+
+    /// Each with its feature's word. A maintainer's own comes first.
+    fn forms(&mut self, uses_file: Option<&Path>) -> Result<Vec<(String, Form)>> {
+        let surface = self.candidate.surface()?;
+        let inputs = Vec::from_iter(self.all.values().flat_map(|feature| &feature.inputs));
+        let parts = |input| {
+            surface
+                .parts_of(input)
+                .sorted_by_key(|part| part.position.unwrap_or(usize::MAX))
+        };
+        let methods = inputs
+            .iter()
+            .filter(|input| matches!(input.kind, EntryKind::Function | EntryKind::Coroutine));
+        let callables = methods.map(|method| {
+            (
+                &*method.word,
+                parts(method).map(|part| &*part.word).collect(),
+            )
+        });
+        let words = inputs
+            .iter()
+            .flat_map(|input| parts(input).chain([*input]))
+            .map(|entry| &*entry.word);
+        let examples = installer::examples(
+            &self.candidate,
+            &callables.collect(),
+            &words.unique().collect_vec(),
+            uses::FILE,
+        )?;
+        let source = match (uses_file, &examples.uses) {
+            (Some(path), _) => Some(files::read_source(path)?),
+            (None, text) => text.as_ref().map(|text| Source::new(uses::FILE, text)),
+        };
+        let mut own: Uses = source
+            .as_ref()
+            .map(uses::parse)
+            .transpose()?
+            .unwrap_or_default();
+        let (values, mut forms) = (
+            Values {
+                surface,
+                examples: &examples,
+            },
+            Vec::new(),
+        );
+        for (word, feature) in &mut self.all {
+            let example = own
+                .remove(word)
+                .map(|steps| example(&feature.inputs[0], steps));
+            feature.has_an_example = example.is_some();
+            let made = feature.inputs.iter().flat_map(|input| values.forms(input));
+            forms.extend(
+                example
+                    .into_iter()
+                    .chain(made)
+                    .map(|form| (word.clone(), form)),
+            );
+        }
+        Ok(forms)
+    }
+
+    /// Leaves out what the newest known release has, which a search draws by itself. None if nothing is left.
+    pub fn beyond_the_known(mut self) -> Option<Self> {
+        let is_known = |input: &Entry| known_inputs().contains(input.name.as_str());
+        self.all
+            .retain(|_, feature| !feature.inputs.iter().all(is_known));
+        let is_of_a_known_release =
+            self.candidate.is_published && !Release::is_newer_than_all(&self.candidate.version);
+        (!self.all.is_empty() && !is_of_a_known_release).then_some(self)
+    }
+
+    pub(crate) fn uses_to_mix_in(&self) -> UsesOf {
+        let forms = self.all.values().flat_map(|feature| &feature.forms);
+        let uses = forms.filter_map(|(_, found)| Some(found.as_use()?.attempt.steps.clone()));
+        UsesOf {
+            version: self.candidate.version.to_string(),
+            steps: uses.dedup().collect(),
+        }
+    }
+}
+
+/// The steps of each use of one build's new features.
+pub(crate) struct UsesOf {
+    pub version: String,
+    pub steps: Vec<Vec<Step>>,
+}
+
+impl UsesOf {
+    /// Who takes them.
+    pub const ROLE: &str = USER;
+}
+
+fn example(input: &Entry, steps: Vec<(Verb, Value)>) -> Form {
+    let step = |(verb, keys): (Verb, Value)| match verb.performer() {
+        Performer::Actor => Step::by(USER, verb, keys),
+        _ => Step::Plain(verb, keys),
+    };
+    let steps = steps.into_iter().map(step).collect();
+    Form {
+        input: input.name.clone(),
+        attempts: vec![Attempt {
+            steps,
+            ..Attempt::default()
+        }],
+    }
+}
+
+/// What names a feature's cases in reports and in a known-defects file. Its own step is never run.
+fn scenario(word: &str, title: &str) -> Result<Arc<Scenario>, Error> {
+    let id = format!("{PREFIX}{word}");
+    let text = json!({"title": title, "actors": {USER: "*", SWAPPED: "*"}, "steps": [{"deploy": {"by": USER}}]});
+    Scenario::built_in(id.clone(), Source::new(id, &text.to_string())).map(Arc::new)
+}
