@@ -14,7 +14,7 @@ use base::error::Result;
 use base::text;
 use host::files;
 use host::output::tell;
-use runner::feature::{self, Features};
+use runner::feature::Features;
 use runner::report::Report;
 use runner::run::coverage::CodeCoverage;
 use runner::run::lineup::Lineup;
@@ -167,7 +167,7 @@ impl Checking {
             }
             cases.extend(of_scenario);
         }
-        let features = (job.is_gate && selection.may_name(&suite, feature::PREFIX))
+        let features = (job.is_gate && selection.may_take_features(&suite))
             .then(|| Features::new(&lineup, &baselines, running.seed));
         let features = features.transpose()?.flatten();
         if let Some(features) = &features {

@@ -18,6 +18,27 @@ pub struct Examples {
     pub uses: Option<String>,
 }
 
+impl Examples {
+    /// Puts the plain words that a text quotes before an input's other values.
+    pub fn add_quoted(&mut self, word: &str, text: &str) {
+        let is_plain = |part: &&str| {
+            !part.is_empty()
+                && part
+                    .chars()
+                    .all(|sign| sign.is_alphanumeric() || "_-:".contains(sign))
+        };
+        let quoted = text
+            .split(['\'', '"'])
+            .skip(1)
+            .step_by(2)
+            .filter(is_plain)
+            .map(Value::from);
+        let values = self.values.entry(word.to_owned()).or_default();
+        let new = Vec::from_iter(quoted.filter(|value| !values.contains(value)));
+        values.splice(..0, new);
+    }
+}
+
 /// `callables` has the parameters of each new method, in order, and `words` the other new inputs.
 pub fn examples(
     build: &Build,

@@ -18,7 +18,7 @@ pub(super) fn value<'a>(table: &'a Table, (key, name): &(Key, String)) -> Option
 }
 
 /// Whether an item holds settings, which no traffic moves.
-pub fn is_a_setting(key: &Key) -> bool {
+fn is_a_setting(key: &Key) -> bool {
     use Place::{Config, Entity, VersionRecord};
     matches!(key.place(), Config { .. } | Entity { .. } | VersionRecord)
 }
@@ -88,9 +88,20 @@ impl Footprint {
         self.written.keys().map(|(key, _)| key)
     }
 
-    /// Whether any of it was written between two states of a table.
+    /// Whether it was written between two states of a table. What is new in it tells that best.
     pub fn shows_between(&self, before: &Table, after: &Table) -> bool {
-        (self.without_the_gate()).any(|place| value(before, place) != value(after, place))
+        let telling = self
+            .without_the_gate()
+            .filter(|at| self.is_familiar() || self.novel.contains(at));
+        let mut changed = telling.filter(|place| value(before, place) != value(after, place));
+        changed.any(|place| {
+            self.novel.contains(place) || value(after, place) == self.written[place].as_ref()
+        })
+    }
+
+    /// Whether it changes an attribute of the limit with this name.
+    pub fn is_of_the_limit(&self, limit: &str) -> bool {
+        (self.marks().iter()).any(|(_, name)| name.split('_').any(|part| part == limit))
     }
 
     /// Something new that it stores on an item of settings, and that a table lacks.
@@ -115,7 +126,16 @@ impl Footprint {
     /// Such as "`locked` on the config of resource chat".
     pub fn describe(&self) -> String {
         const MOST: usize = 3;
-        let mut shown = Vec::from_iter(self.without_the_gate().filter(|at| !is_a_key(&at.1)));
+        // An item that is only a marker has nothing but keys.
+        let is_telling =
+            |at: &&(Key, String)| !is_a_key(&at.1) || at.1 == "SK" && self.novel.contains(at);
+        let mut shown = Vec::from_iter(self.without_the_gate().filter(is_telling));
+        shown.dedup_by(|next, one| {
+            next.0 == one.0 && one.1 == "SK" && {
+                *one = *next;
+                true
+            }
+        });
         if shown.iter().any(|place| self.novel.contains(place)) {
             shown.retain(|place| self.novel.contains(place));
         }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::*;
-use domain::table::{Item, Level};
+use domain::table::{Item, Level, Table};
 
 fn config(attributes: &[&str]) -> Table {
     let key = Key::config("n", &Level::Resource("chat".into()));
@@ -18,6 +18,8 @@ fn drain(admitted: u64) -> Seen {
     Seen {
         title: "the drain".to_owned(),
         table: Some(config(&[])),
+        buckets_before: Table::default(),
+        limits: vec!["rpm".to_owned()],
         answer: json!({"admitted": admitted}),
         trouble: None,
     }

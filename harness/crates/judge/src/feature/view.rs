@@ -11,7 +11,7 @@ use domain::table::{Key, Table};
 use scenario::Note;
 
 /// What any two builds can be asked to agree in.
-const COMPARED: [&str; 7] = [
+const COMPARED: [&str; 8] = [
     "outcome",
     "exit",
     "admitted",
@@ -19,6 +19,7 @@ const COMPARED: [&str; 7] = [
     "limited_by",
     "parent_debited",
     "retry_after",
+    "shards",
 ];
 
 #[derive(Debug, Clone)]
@@ -30,6 +31,10 @@ pub struct Seen {
     pub title: String,
     /// The items of interest as the step left them, if the role that is swapped took it.
     pub table: Option<Table>,
+    /// Likewise, those that are buckets as it found them.
+    pub buckets_before: Table,
+    /// Those that it takes from.
+    pub limits: Vec<String>,
     /// Under the names that `expect` uses.
     pub answer: Value,
     pub trouble: Option<(Trouble, String)>,
@@ -57,28 +62,44 @@ impl View {
         keeps: impl Fn(&Key) -> bool,
     ) -> Self {
         let is_swapped = |step: usize| notes[step].by.as_deref() == Some(role);
-        let mut tables = BTreeMap::new();
-        history.replay(|entry, table| {
-            if let Entry::Ended(id) = entry
-                && let Some(step) = history.operations[*id]
-                    .step
-                    .filter(|step| is_swapped(*step))
-                && (history.operations.get(id + 1)).is_none_or(|next| next.step != Some(step))
-            {
-                let kept: &mut Table = tables.entry(step).or_default();
-                for (key, item) in table.iter().filter(|(key, _)| keeps(key)) {
-                    kept.set(key.clone(), Some(item.clone()));
-                }
+        let (mut tables, mut earlier) = (BTreeMap::new(), BTreeMap::new());
+        let part = |table: &Table, keeps: &dyn Fn(&Key) -> bool| {
+            let mut part = Table::default();
+            for (key, item) in table.iter().filter(|(key, _)| keeps(key)) {
+                part.set(key.clone(), Some(item.clone()));
             }
+            part
+        };
+        let step_of = |id: usize| {
+            history
+                .operations
+                .get(id)?
+                .step
+                .filter(|step| is_swapped(*step))
+        };
+        history.replay(|entry, table| match *entry {
+            Entry::Began(id) if let Some(step) = step_of(id) => {
+                (earlier.entry(step))
+                    .or_insert_with(|| part(table, &|key| key.is_bucket() && keeps(key)));
+            }
+            Entry::Ended(id)
+                if let Some(step) = step_of(id)
+                    && step_of(id + 1) != Some(step) =>
+            {
+                tables.insert(step, part(table, &keeps));
+            }
+            _ => {}
         });
         let observed = history.observed.range(first..);
         let steps = observed.filter(|(step, _)| notes[**step].verb != Verb::Stop);
         let seen = steps.map(|(step, observed)| {
             let mut answer = observed.by_name();
-            // What an older build returns has its own release's shape.
-            answer.retain(|key, _| {
-                COMPARED.contains(&&**key) || key == "value" && !is_swapped(*step)
-            });
+            // What a write returns, such as a count of buckets, tells how it was done.
+            let is_a_write = observed
+                .traffic
+                .as_ref()
+                .is_some_and(|traffic| traffic.writes > 0);
+            answer.retain(|key, _| COMPARED.contains(&&**key) || key == "value" && !is_a_write);
             if let Some(wait) = answer.get_mut("retry_after") {
                 *wait = wait.as_f64().map(f64::round).into();
             }
@@ -89,6 +110,13 @@ impl View {
             Seen {
                 title: title(&notes[*step]),
                 table: tables.remove(step),
+                buckets_before: earlier.remove(step).unwrap_or_default(),
+                limits: Vec::from_iter(
+                    notes[*step].arguments["consume"]
+                        .as_object()
+                        .into_iter()
+                        .flat_map(|all| all.keys().cloned()),
+                ),
                 answer: answer.into(),
                 trouble: calls.filter_map(trouble_of).max(),
             }

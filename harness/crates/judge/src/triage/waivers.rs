@@ -47,7 +47,10 @@ pub fn weigh(
 
 fn failure(case: &Case, baseline: &str, topic: Topic, changes: &[&Change]) -> Failure {
     let first = changes[0];
-    let mut message = format!("{} differs from {baseline}: {}.", topic.word(), first.name);
+    let mut message = match first.kind {
+        ChangeKind::Unexamined => format!("The gate {}.", first.name),
+        _ => format!("{} differs from {baseline}: {}.", topic.word(), first.name),
+    };
     if let Some(step) = first.diverged_at.map(|id| id + 1) {
         message += &format!(
             " In step {step} a fault, a race or a draw went another way in the two builds, which may be the cause."

@@ -15,8 +15,9 @@ use base::source::Source;
 use domain::action::Verb;
 use domain::build::{Build, Player};
 use domain::history::History;
+use domain::table::Key;
 use host::{files, interrupt};
-use judge::feature::{self, Footprint, Harm, Swap, View, is_a_setting};
+use judge::feature::{self, Footprint, Harm, Swap, View};
 use scenario::{Case, Note, Scenario};
 use simulator::Simulator;
 
@@ -67,7 +68,10 @@ impl Probe {
         let first = steps.len();
         if self.reapplies {
             let manifest = used.iter().find_map(|step| step.get("manifest").cloned());
-            steps.push(provision(SWAPPED, manifest.unwrap_or_else(stage::manifest)));
+            steps.push(provision(
+                SWAPPED,
+                manifest.unwrap_or_else(|| stage::manifest(0)),
+            ));
         }
         steps.extend(self.after.clone());
         (steps, first)
@@ -149,7 +153,7 @@ impl Bench<'_> {
         }
     }
 
-    /// Without a footprint, it has the steps of the control.
+    /// With the swapped role on `build`, and with the use or its control.
     pub fn view(&self, of: Experiment, build: &Arc<Build>, is_used: bool) -> Result<Arc<View>> {
         let used = if is_used {
             &of.attempt.steps
@@ -161,8 +165,9 @@ impl Bench<'_> {
         let key = format!("{steps:?} {is_sync} {}", build.sha256);
         let make = || {
             let Run { history, notes } = self.run(steps.clone(), build, is_sync)?;
-            let is_marked = |key: &_| {
-                is_a_setting(key) || is_used && of.footprint.items().any(|item| item == key)
+            let is_marked = |key: &Key| {
+                let is_written = is_used && of.footprint.items().any(|item| item == key);
+                is_written || !key.is_bucket() && !key.is_audit_event()
             };
             Ok(View::of(&history, &notes, first, SWAPPED, is_marked))
         };

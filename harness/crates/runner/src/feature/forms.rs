@@ -14,7 +14,7 @@ use domain::surface::{
     BUILDER, Entry, EntryKind, LEASE, LIMIT, LIMITER, REPOSITORY, SCHEDULE_ENTRY, Type,
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Form {
     /// The name of the entry that it passes.
     pub input: String,
@@ -27,6 +27,25 @@ pub struct Attempt {
     /// The same without the input.
     pub control: Vec<Step>,
     pub is_sync: bool,
+}
+
+impl Attempt {
+    pub fn has(&self, key: &str) -> bool {
+        self.steps.iter().any(|step| step.get(key).is_some())
+    }
+
+    pub fn is_declarative(&self) -> bool {
+        self.has("manifest") || self.has("properties")
+    }
+
+    /// Whether it only passes limits to an acquire, in place of those that are stored.
+    pub fn is_an_override(&self) -> bool {
+        let overrides = |step: &Step| {
+            step.get("with")
+                .is_some_and(|with| !with["limits"].is_null())
+        };
+        (self.steps.iter()).all(|step| step.is(Verb::Acquire) && overrides(step))
+    }
 }
 
 /// Arguments with the input, and without it. None if the input is the call itself.
@@ -122,8 +141,15 @@ impl Values<'_> {
         let class = callable.owner.as_deref().unwrap_or(&callable.name);
         let method = &*callable.word;
         let client = |open: Value| {
-            let traffic = drains(USER, RATE, &BUCKETS, json!({"refusals": 2}));
-            [vec![Step::by(USER, Verb::Open, open)], traffic].concat()
+            let traffic = drains(USER, RATE, &BUCKETS[..2], json!({"refusals": 2}));
+            // An option may change what any call of its process stores.
+            let set = |more| {
+                levels()
+                    .map(|level| set_limits(USER, &level, more))
+                    .to_vec()
+            };
+            let opening = vec![Step::by(USER, Verb::Open, open), create(USER, STRANGER)];
+            [opening, set(2), set(0), traffic].concat()
         };
         match (class, method) {
             _ if callable.kind == EntryKind::Command => {
@@ -252,7 +278,7 @@ impl Values<'_> {
                 arguments.get(&part.word).map(text::inline),
             );
             match (part.kind, value) {
-                (EntryKind::Option, _) if word == "--file" => keys["manifest"] = manifest(),
+                (EntryKind::Option, _) if word == "--file" => keys["manifest"] = manifest(0),
                 (EntryKind::Switch, value) if value.is_some() || word == "--yes" => {
                     words.push(word)
                 }
@@ -288,7 +314,7 @@ impl Values<'_> {
             .filter(|_| is_a_property)
             .map_or(values, |twin| self.of(twin));
         let document = |(value, limit): (Value, &str)| {
-            let mut document = manifest();
+            let mut document = manifest(0);
             let mut part = &mut document;
             for (place, key) in plain.iter().enumerate() {
                 part = &mut part[match (&**key, place.checked_sub(1).map(|before| &*plain[before]))
@@ -300,7 +326,7 @@ impl Values<'_> {
                 }];
             }
             *part = value;
-            (document, Some(manifest()))
+            (document, Some(manifest(0)))
         };
         let pairs = iproduct!(values, [RATE, QUOTA])
             .map(document)
@@ -343,7 +369,7 @@ fn attempts(pairs: &[Pair], steps: impl Fn(&Value) -> Vec<Step>) -> Vec<Attempt>
 /// One request, and then one that finds too little: some inputs show only there.
 fn acquiring(pairs: &[Pair], keys: impl Fn(&Value) -> Value) -> Vec<Attempt> {
     let keys = &keys;
-    let [first, second] = [(OWN, 1), (CHILD, CAPACITY + 1)].map(|(entity, times)| {
+    let [first, second] = [(OWN, 1), (CHILD, 2 * CAPACITY)].map(|(entity, times)| {
         attempts(pairs, move |arguments| {
             let request = json!({"entity": entity, "resource": RESOURCE, "consume": {RATE: 1}, "times": times});
             vec![Step::by(USER, Verb::Acquire, joined(request, keys(arguments)))]

@@ -33,6 +33,7 @@ use domain::release::Release;
 use domain::surface::{Entry, EntryKind, known_inputs};
 use forms::{Attempt, Form};
 use host::{files, interrupt};
+use installer::Examples;
 use scenario::uses::{self, Uses};
 use scenario::{Case, Scenario};
 use search::{Found, Played};
@@ -173,24 +174,31 @@ impl Features {
         uses_file: Option<&Path>,
         jobs: usize,
     ) -> Result<()> {
-        let forms = self.forms(uses_file)?;
+        let (mut examples, own) = self.examples(uses_file)?;
+        let forms = self.forms(&examples, &own)?;
         let bench = self.bench(simulator);
         let stage = bench.trial(&[], false, true);
-        if let Some(trouble) =
-            stage.map_or_else(|error| Some(error.message), |run| run.trouble_from(0))
-        {
-            let nothing = Found::Nothing(format!(
-                "the table to try it on could not be made: {trouble}"
-            ));
-            self.record(
-                forms
-                    .into_iter()
-                    .map(|(word, form)| (word, form, nothing.clone()))
-                    .collect(),
-            );
-            return Ok(());
+        let trouble = stage.map_or_else(|error| Some(error.message), |run| run.trouble_from(0));
+        let search = |(_, form): &(String, Form)| match &trouble {
+            Some(why) => Found::Nothing(format!("the table to try it on could not be made: {why}")),
+            None => bench.search(form),
+        };
+        let first = Vec::from_iter(in_parallel(&forms, jobs, search).into_iter().flatten());
+        interrupt::check()?;
+        // A refusal often quotes the values that it would have taken.
+        let surface = self.candidate.surface()?;
+        for ((_, form), found) in forms.iter().zip(&first) {
+            if let (Found::Nothing(why), Some(input)) = (found, surface.get(&form.input)) {
+                let entries = surface.parts_of(input).chain([input]);
+                entries.for_each(|entry| examples.add_quoted(&entry.word, why));
+            }
         }
-        let alone = in_parallel(&forms, jobs, |(_, form)| bench.search(form));
+        let earlier = Vec::from_iter(forms.iter().zip(first));
+        let forms = self.forms(&examples, &own)?;
+        let alone = in_parallel(&forms, jobs, |form| {
+            let same = earlier.iter().find(|(other, _)| *other == form);
+            same.map_or_else(|| search(form), |(_, found)| found.clone())
+        });
         interrupt::check()?;
         let alone = Vec::from_iter(forms.iter().zip(alone.into_iter().flatten()));
         let paired = in_parallel(&alone, jobs, |((word, form), found)| {
@@ -234,8 +242,7 @@ impl Features {
         }
     }
 
-    /// Each with its feature's word. A maintainer's own comes first.
-    fn forms(&mut self, uses_file: Option<&Path>) -> Result<Vec<(String, Form)>> {
+    fn examples(&mut self, uses_file: Option<&Path>) -> Result<(Examples, Uses)> {
         let surface = self.candidate.surface()?;
         let inputs = Vec::from_iter(self.all.values().flat_map(|feature| &feature.inputs));
         let parts = |input| {
@@ -266,23 +273,28 @@ impl Features {
             (Some(path), _) => Some(files::read_source(path)?),
             (None, text) => text.as_ref().map(|text| Source::new(uses::FILE, text)),
         };
-        let mut own: Uses = source
+        let own: Uses = source
             .as_ref()
             .map(uses::parse)
             .transpose()?
             .unwrap_or_default();
-        let (values, mut forms) = (
-            Values {
-                surface,
-                examples: &examples,
-            },
-            Vec::new(),
-        );
         for (word, feature) in &mut self.all {
+            feature.has_an_example = own.contains_key(word);
+        }
+        Ok((examples, own))
+    }
+
+    /// Each with its feature's word. A maintainer's own comes first.
+    fn forms(&self, examples: &Examples, own: &Uses) -> Result<Vec<(String, Form)>> {
+        let values = Values {
+            surface: self.candidate.surface()?,
+            examples,
+        };
+        let mut forms = Vec::new();
+        for (word, feature) in &self.all {
             let example = own
-                .remove(word)
-                .map(|steps| example(&feature.inputs[0], steps));
-            feature.has_an_example = example.is_some();
+                .get(word)
+                .map(|steps| example(&feature.inputs[0], steps.clone()));
             let made = feature.inputs.iter().flat_map(|input| values.forms(input));
             forms.extend(
                 example

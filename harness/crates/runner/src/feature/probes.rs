@@ -9,6 +9,7 @@ use domain::history::Part;
 use domain::table::Level;
 use domain::time::DAY_MS;
 
+pub const CHANGE: &str = "change";
 const HOUR: u64 = 3600;
 /// Longer than the TTL of any bucket of the stage.
 const LONG: u64 = 60 * DAY_MS.unsigned_abs() / 1000;
@@ -31,7 +32,7 @@ pub struct Probe {
 
 /// `levels` are those that an admin changes, and `getters` the candidate's new ways to read.
 pub fn all(levels: &[Level], getters: &[Step]) -> Vec<Probe> {
-    let readings = [readings(), getters.to_vec()].concat();
+    let readings = [stage_readings(PEER), getters.to_vec()].concat();
     let mut probes = clients(&readings);
     probes.extend(admins(levels, &readings));
     probes.push(aggregator(&readings));
@@ -94,11 +95,15 @@ fn tour(first: &Value, later: &Value, readings: &[Step]) -> Vec<Step> {
         pause(12 * HOUR),
         drain(SWAPPED, QUOTA, later),
         aggregate(None),
-        usage(),
+        usage(PEER),
         readings.to_vec(),
         pause(LONG),
         requests(SWAPPED, first.clone()),
         drain(PEER, RATE, &json!({})),
+        // A feature may change what the candidate's later writes store.
+        levels().map(|level| set_limits(PEER, &level, 2)).into(),
+        pause(STALE),
+        requests(SWAPPED, later.clone()),
     ]
     .concat()
 }
@@ -123,11 +128,15 @@ pub fn running_client(readings: &[Step]) -> Probe {
 fn clients(readings: &[Step]) -> Vec<Probe> {
     let block = json!({"on_unavailable": "block"});
     let started = tour(&block, &block, readings);
+    let doubling = [heat(Some(0)), requests(SWAPPED, json!({})), shards()].concat();
     let split = [
-        heat(Some(0)),
-        requests(SWAPPED, json!({})),
+        doubling.clone(),
         cool(),
         split_drains(SWAPPED),
+        pause(STALE),
+        split_drains(PEER),
+        pause(STALE),
+        doubling,
     ];
     vec![
         probe(Part::Client, "client", "client", opening(None), &[started]),
@@ -137,7 +146,7 @@ fn clients(readings: &[Step]) -> Vec<Probe> {
             "split",
             "client that splits a bucket",
             opening(Some(SWAPPED)),
-            &[split.concat(), pause(STALE), split_drains(PEER)],
+            &split,
         ),
     ]
 }
@@ -166,6 +175,27 @@ fn cool() -> Vec<Step> {
     on_buckets(Verb::Cool, json!({}))
 }
 
+fn shards() -> Vec<Step> {
+    on_buckets(
+        Verb::Show,
+        json!({"item": "bucket", "attributes": ["shards"]}),
+    )
+}
+
+/// Traffic of every kind, and what the aggregator makes of it.
+fn activity(aggregator: Option<&str>) -> Vec<Step> {
+    let adjusting = |by: i32| requests(PEER, json!({"consume": {RATE: 2}, "adjust": {RATE: by}}));
+    let refused = requests(PEER, json!({"consume": {RATE: 2 * CAPACITY}}));
+    [
+        adjusting(-1),
+        aggregate(aggregator),
+        adjusting(1),
+        refused,
+        aggregate(aggregator),
+    ]
+    .concat()
+}
+
 fn split_drains(by: &str) -> Vec<Step> {
     let drain = |limit| drains(by, limit, &BUCKETS[..2], json!({"refusals": 8}));
     [RATE, QUOTA].map(drain).concat()
@@ -191,7 +221,7 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
         let limits = json!({"limits": {"returned_by": getter, "with": place}});
         call(SWAPPED, &setter, joined(place, limits))
     });
-    let set = |by, capacity| on_levels(&|level| set_limits(by, level, capacity));
+    let set = |by, more| on_levels(&|level| set_limits(by, level, more));
     let switch = |verb| {
         [json!({"resource": RESOURCE}), json!({"entity": OWN})]
             .map(|keys| step(verb, keys))
@@ -215,15 +245,25 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
         Verb::Call,
         json!({"method": "namespace_id", "keep": {"id": "value"}}),
     ));
-    purge.after = vec![
+    purge.after = activity(None);
+    purge.after.extend([
         call(SWAPPED, "delete_namespace", json!({"namespace": "default"})),
         call(
             SWAPPED,
             "purge_namespace",
             json!({"namespace_id": {"kept": "id"}}),
         ),
-    ];
+    ]);
+    let mut read = admin("read", "admin who reads", &[]);
+    read.after = [
+        activity(None),
+        stage_readings(SWAPPED),
+        usage(SWAPPED),
+        records(SWAPPED),
+    ]
+    .concat();
     vec![
+        read,
         admin(
             "write-back",
             "admin who reads a level's limits and writes them back",
@@ -232,7 +272,7 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
         admin(
             "set-limits",
             "admin who sets other limits on a level",
-            &[set(SWAPPED, CAPACITY + 2)],
+            &[set(SWAPPED, 2)],
         ),
         admin(
             "disable",
@@ -269,14 +309,16 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
             "delete-level",
             "admin who deletes a level",
             &[
+                activity(None),
                 on_levels(&|level| step(Verb::DeleteLimits, place(level))),
-                set(PEER, CAPACITY),
+                set(PEER, 0),
             ],
         ),
         admin(
             "delete-entity",
             "admin who deletes an entity",
             &[
+                activity(None),
                 [OWN, CHILD, STRANGER, OTHER_PARENT].map(delete).into(),
                 on_entities(&|entity| create(PEER, entity)),
             ],
@@ -288,7 +330,9 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
 fn aggregator(readings: &[Step]) -> Probe {
     let drain = |limit| drains(PEER, limit, &BUCKETS, json!({}));
     let take = || aggregate(Some(SWAPPED));
+    let doubling = [heat(None), requests(PEER, json!({})), take(), shards()].concat();
     let steps = [
+        activity(Some(SWAPPED)),
         drain(RATE),
         drains(PEER, QUOTA, &BUCKETS[..1], json!({})),
         pause(30),
@@ -296,14 +340,14 @@ fn aggregator(readings: &[Step]) -> Probe {
         drain(RATE),
         pause(14 * HOUR),
         take(),
-        heat(None),
-        requests(PEER, json!({})),
-        take(),
+        doubling.clone(),
         cool(),
         split_drains(PEER),
         take(),
-        usage(),
+        usage(PEER),
         readings.to_vec(),
+        pause(STALE),
+        doubling,
     ];
     probe(
         Part::Aggregator,
@@ -320,7 +364,7 @@ pub fn provision(by: &str, manifest: Value) -> Step {
 
 fn provisioners(readings: &[Step]) -> [Probe; 3] {
     let provisioner = |word, who, steps: Vec<Step>| {
-        let before = [opening(Some(PEER)), vec![provision(USER, manifest())]].concat();
+        let before = [opening(Some(PEER)), vec![provision(USER, manifest(0))]].concat();
         probe(
             Part::Provisioner,
             word,
@@ -329,13 +373,7 @@ fn provisioners(readings: &[Step]) -> [Probe; 3] {
             &[steps, aftermath(readings)],
         )
     };
-    let mut changed = manifest();
-    for level in levels() {
-        let path = domain::manifest::path(&level).into_iter();
-        path.fold(&mut changed, |part, key| &mut part[key])["limits"][RATE]["capacity"] =
-            (CAPACITY + 2).into();
-    }
-    let dropped = vec![provision(SWAPPED, json!({})), provision(PEER, manifest())];
+    let dropped = vec![provision(SWAPPED, json!({})), provision(PEER, manifest(0))];
     [
         Probe {
             reapplies: true,
@@ -346,9 +384,9 @@ fn provisioners(readings: &[Step]) -> [Probe; 3] {
             )
         },
         provisioner(
-            "change",
+            CHANGE,
             "provisioner that changes a level's limits",
-            vec![provision(SWAPPED, changed)],
+            vec![provision(SWAPPED, manifest(2))],
         ),
         provisioner("drop", "provisioner that drops a level", dropped),
     ]

@@ -15,10 +15,10 @@ use base::error::Result;
 use base::text;
 use domain::action::Verb;
 use domain::build::Build;
-use domain::history::Entry;
+use domain::history::{Entry, Intent, Observed};
 use domain::table::Table;
 use domain::version::Version;
-use judge::feature::{Footprint, trouble_of};
+use judge::feature::{Footprint, Trouble, trouble_of};
 
 /// Of a form's attempts: how many may work and do nothing, and how many are tried after another use.
 const MAX_IDLE: usize = 6;
@@ -33,6 +33,15 @@ pub struct Use {
     pub footprint: Footprint,
     /// The table's minimum after it.
     minimum: Option<Version>,
+}
+
+/// How a use is kept from one older release.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Gate {
+    Absent,
+    /// ADR-141 asks for both halves. The words are followed by the release.
+    Half(&'static str),
+    Whole,
 }
 
 /// A use, and the inputs that it stands for.
@@ -89,7 +98,7 @@ impl Run {
             .observed
             .range(first..)
             .filter(|(step, _)| self.notes[**step].verb != Verb::Stop);
-        let answer = |(_, observed): (_, &domain::history::Observed)| json!(observed.observation);
+        let answer = |(_, observed): (_, &Observed)| json!(observed.observation);
         observed.map(answer).collect()
     }
 
@@ -206,28 +215,14 @@ impl Bench<'_> {
     }
 
     /// One use for each thing that these forms store, and each way that it is gated.
-    pub fn distinct(
-        &self,
-        found: &[(&Form, &Use)],
-        baseline: &Arc<Build>,
-    ) -> Result<Vec<Played>> {
+    pub fn distinct(&self, found: &[(&Form, &Use)], baseline: &Arc<Build>) -> Result<Vec<Played>> {
         let mut kinds: Vec<(_, &Form, &Use, BTreeSet<String>)> = Vec::new();
         for (form, used) in found {
-            let has_a_manifest = used
-                .attempt
-                .steps
-                .iter()
-                .any(|step| step.get("manifest").is_some());
-            let is_an_acquire = used
-                .attempt
-                .steps
-                .iter()
-                .any(|step| step.get("consume").is_some());
             let kind = (
                 used.footprint.shape(),
-                has_a_manifest,
-                is_an_acquire,
-                self.is_gated(used, baseline)?,
+                used.attempt.is_declarative(),
+                used.attempt.has("consume"),
+                self.gate(used, baseline)?,
             );
             let place = kinds
                 .iter()
@@ -270,30 +265,40 @@ impl Bench<'_> {
         Ok(first.clone())
     }
 
-    /// Whether it raises the minimum above a release, and stores nothing while that release's Lambdas run.
-    pub fn is_gated(&self, used: &Use, older: &Arc<Build>) -> Result<bool> {
-        if used
-            .minimum
-            .as_ref()
-            .is_none_or(|minimum| *minimum <= older.version)
-        {
-            return Ok(false);
-        }
+    /// Tries it while an older release's Lambdas run.
+    pub fn gate(&self, used: &Use, older: &Arc<Build>) -> Result<Gate> {
         let mut steps = stage::opening(Some(PEER));
         steps.push(Step::by(SWAPPED, Verb::Deploy, json!({})));
         let first = steps.len();
         steps.extend(used.attempt.steps.clone());
         let run = self.run(steps, older, used.attempt.is_sync)?;
+        let (before, after) = (run.table_before(first), &run.history.table);
         // A command may bring the Lambdas up to date first.
-        let stamp = run
+        let stamp = after.version_record().and_then(|record| record.stamp);
+        let is_held_back = stamp.is_some_and(|stamp| stamp == self.candidate.own_version)
+            || !used.footprint.shows_between(&before, after);
+        // No open gets past older Lambdas, so that tells nothing.
+        let mut calls = run
             .history
-            .table
-            .version_record()
-            .and_then(|record| record.stamp);
-        let has_upgraded = stamp.is_some_and(|stamp| stamp == self.candidate.own_version);
-        Ok(has_upgraded
-            || !used
-                .footprint
-                .shows_between(&run.table_before(first), &run.history.table))
+            .operations
+            .iter()
+            .filter(|call| call.step >= Some(first));
+        let refused = calls.find(|call| matches!(trouble_of(call), Some((Trouble::Barred, _))));
+        let raises_the_minimum = used
+            .minimum
+            .as_ref()
+            .is_some_and(|least| *least > older.version);
+        Ok(
+            match (raises_the_minimum, refused.map(|call| &call.intent)) {
+                (true, _) if is_held_back => Gate::Whole,
+                (true, _) => Gate::Half("raises the minimum, but is stored while the Lambdas are"),
+                // ADR-141 has only a write of config raise the minimum.
+                (false, Some(Intent::Acquire(_))) => Gate::Whole,
+                (false, Some(Intent::Call(..))) => Gate::Half(
+                    "does not raise the minimum, though it is refused while the Lambdas are",
+                ),
+                (false, _) => Gate::Absent,
+            },
+        )
     }
 }

@@ -27,7 +27,8 @@ pub const RESOURCE: &str = "chat";
 pub const OTHER_RESOURCE: &str = "embed";
 pub const RATE: &str = "rpm";
 pub const QUOTA: &str = "daily";
-pub const CAPACITY: u64 = 6;
+/// Of an entity's own limits. Each wider level has more, so that a fall to it shows.
+pub const CAPACITY: u64 = 4;
 pub const MIDNIGHT: &str = "0 0 * * *";
 
 /// One for each level that can govern a bucket.
@@ -37,7 +38,7 @@ pub const BUCKETS: [(&str, &str); 3] = [
     (STRANGER, OTHER_RESOURCE),
 ];
 /// Enough to tell a limit that is raised from one that is gone.
-const MOST_ADMITTED: u64 = 2 * CAPACITY + 2;
+const MOST_ADMITTED: u64 = 3 * CAPACITY;
 
 pub fn levels() -> [Level; 3] {
     [
@@ -56,22 +57,29 @@ pub fn limits(capacity: u64) -> Value {
 }
 
 /// As a manifest has them.
-fn written_limits(capacity: u64) -> Value {
+fn written_limits(level: &Level, more: u64) -> Value {
+    let capacity = CAPACITY
+        + more
+        + match level {
+            Level::Entity { .. } => 0,
+            Level::Resource(_) => 2,
+            Level::System => 4,
+        };
     json!({
         RATE: {"capacity": capacity},
         QUOTA: {"capacity": capacity, "reset_schedule": [{"cron": MIDNIGHT}]},
     })
 }
 
-/// It says what the stage's levels hold.
-pub fn manifest() -> Value {
-    let level = json!({"limits": written_limits(CAPACITY)});
-    let resources = json!({RESOURCE: level});
-    json!({"system": level, "resources": resources, "entities": {OWN: {"resources": resources}}})
+/// What the stage's levels hold, with `more` added to each capacity.
+pub fn manifest(more: u64) -> Value {
+    let [resource, own, system] =
+        levels().map(|level| json!({"limits": written_limits(&level, more)}));
+    json!({"system": system, "resources": {RESOURCE: resource}, "entities": {OWN: {"resources": {RESOURCE: own}}}})
 }
 
-pub fn set_limits(by: &str, level: &Level, capacity: u64) -> Step {
-    let limits = json!({"limits": written_limits(capacity)});
+pub fn set_limits(by: &str, level: &Level, more: u64) -> Step {
+    let limits = json!({"limits": written_limits(level, more)});
     Step::by(by, Verb::SetLimits, joined(place(level), limits))
 }
 
@@ -106,7 +114,7 @@ pub fn opening(first: Option<&str>) -> Vec<Step> {
         ));
     }
     steps.extend([OWN, CHILD].map(|entity| create(USER, entity)));
-    steps.extend(levels().map(|level| set_limits(USER, &level, CAPACITY)));
+    steps.extend(levels().map(|level| set_limits(USER, &level, 0)));
     steps.push(set_limits(
         USER,
         &Level::new(Some(PARENT), None),
@@ -140,17 +148,17 @@ pub fn pause(seconds: u64) -> Vec<Step> {
     vec![Step::Wait(seconds), Step::Plain(Verb::Sweep, json!({}))]
 }
 
-/// What the candidate reads back of config and entities.
-pub fn readings() -> Vec<Step> {
+/// What a role reads back of config and entities.
+pub fn stage_readings(by: &str) -> Vec<Step> {
     let of_a_level = |level: Level| {
         let (method, with) = level.method("get");
-        call(PEER, &method, with)
+        call(by, &method, with)
     };
-    let of_an_entity = |entity| call(PEER, "get_entity", json!({"entity_id": entity}));
+    let of_an_entity = |entity| call(by, "get_entity", json!({"entity_id": entity}));
     let available = |entity| {
         let with = json!({"entity_id": entity, "resource": RESOURCE});
         Step::by(
-            PEER,
+            by,
             Verb::Call,
             json!({"on": "limiter", "method": "available", "with": with}),
         )
@@ -161,10 +169,32 @@ pub fn readings() -> Vec<Step> {
     steps
 }
 
-pub fn usage() -> Vec<Step> {
+pub fn usage(by: &str) -> Vec<Step> {
     vec![call(
-        PEER,
+        by,
         "get_usage_snapshots",
         json!({"resource": RESOURCE}),
     )]
+}
+
+/// The lists in which an item of a new kind can turn up.
+pub fn records(by: &str) -> Vec<Step> {
+    vec![
+        call(by, "get_usage_summary", json!({"entity_id": OWN})),
+        call(by, "get_audit_events", json!({"entity_id": OWN})),
+        call(by, "get_children", json!({"parent_id": PARENT})),
+        call(by, "get_buckets", json!({"entity_id": OWN})),
+        call(
+            by,
+            "list_entities_with_custom_limits",
+            json!({"resource": RESOURCE}),
+        ),
+        call(by, "list_resources_with_defaults", json!({})),
+        call(by, "list_namespaces", json!({})),
+        Step::by(
+            by,
+            Verb::Call,
+            json!({"on": "limiter", "method": "get_resource_capacity", "with": {"resource": RESOURCE, "limit_name": RATE}}),
+        ),
+    ]
 }

@@ -53,7 +53,7 @@ fn names_for(word: &str) -> &'static [&'static str] {
         _ if mentions(word, "entit child") => &[OWN, CHILD, STRANGER, PARENT],
         _ if mentions(word, "resource") => &[RESOURCE, OTHER_RESOURCE, FRESH],
         _ if mentions(word, "namespace") => &[DEFAULT_NAMESPACE, FRESH],
-        "--limit" | "--limits" => &["rpm:6", RATE],
+        "--limit" | "--limits" => &["rpm:4", RATE],
         _ if mentions(word, "limit") => &[RATE, QUOTA],
         _ if mentions(word, "cron") => &[MIDNIGHT, "* * * * *"],
         _ => &[],
@@ -88,7 +88,7 @@ fn numbers(word: &str) -> Vec<i64> {
             vec![3600, 45, 2]
         }
         _ if mentions(word, "percent pct") => vec![50, 200],
-        _ => vec![2, 2 * capacity, capacity - 2, 1, 3600],
+        _ => vec![2, 2 * capacity, capacity - 1, 1, 3600],
     };
     let unit = if word.ends_with("ms") || word.ends_with("milli") {
         1000

@@ -1,7 +1,6 @@
 //! What one case of a new feature comes to.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bench::{Bench, Experiment};
 use super::forms::Attempt;
 use super::probes::{self, Probe};
-use super::search::{Found, Use};
+use super::search::{Found, Gate, Use};
 use super::{Feature, Features, PREFIX, SURFACE, stage};
 use crate::explore::step::Step;
 use crate::run::result::{CaseResult, Problem, Status};
@@ -21,7 +20,7 @@ use domain::build::Build;
 use domain::history::Part;
 use domain::table::{Level, Place};
 use judge::difference::{Change, ChangeKind, Topic};
-use judge::feature::{self, Footprint, Harm, Swap, View};
+use judge::feature::{self, Footprint, GATE, Harm, Swap, View};
 use judge::triage::{Contrast, Finding, Triage};
 use judge::{Failure, surface};
 use scenario::{Case, uses};
@@ -96,7 +95,7 @@ impl Features {
             .get_or_init(|| bench.distinct(&found.collect_vec(), &self.baseline));
         let mut hazards = Vec::new();
         for (used, inputs) in uses.as_ref().map_err(Clone::clone)? {
-            hazards.extend(self.play(bench, used, inputs, older, &mut result)?);
+            hazards.extend(self.play(bench, used, inputs, case, &mut result)?);
         }
         result.examined.extend(feature.other_rows());
         hazards.sort_by_key(|hazard| hazard.harm.kind.min(feature::HarmKind::Ignores));
@@ -104,6 +103,7 @@ impl Features {
             .iter()
             .map(|hazard| failure(case, hazard, older, &result.examined[hazard.row]));
         let failures = failures
+            .chain(result.failures.clone())
             .chain(self.misreading(bench, feature, case)?)
             .unique_by(|failure| failure.check.clone());
         result.failures = sort(failures.map(Finding::from).collect()).failures;
@@ -150,15 +150,24 @@ impl Features {
         bench: Bench,
         used: &'u Use,
         inputs: &BTreeSet<String>,
-        older: &Arc<Build>,
+        case: &Case,
         result: &mut CaseResult,
     ) -> Result<Vec<Hazard<'u>>> {
+        let older = &case.cast[1].1.build;
+        let gate = bench.gate(used, older)?;
+        if let Gate::Half(how) = gate {
+            let message = format!("`{}` {how} {}.", used.input, older.label);
+            result.failures.push(Failure {
+                detail: Some(format!("ADR-141: {GATE}")),
+                ..bare_failure(case, "gate/half".to_owned(), message)
+            });
+        }
         let mut row = Examined {
             inputs: inputs.iter().cloned().collect(),
             reach: Reach::Played,
             steps: spelt(&used.attempt),
             stores: used.footprint.describe(),
-            is_gated: bench.is_gated(used, older)?,
+            is_gated: gate == Gate::Whole,
             ..Examined::default()
         };
         let mut hazards = Vec::new();
@@ -191,7 +200,10 @@ impl Features {
                         })?
                         .is_none())
             };
-            if row.is_gated && harm.kind.is_accepted_if_gated(probe.part) || is_inherited()? {
+            // Two callers that give one bucket other limits disagree on any one release too.
+            let is_kept_away =
+                row.is_gated || used.attempt.is_an_override() && probe.part != Part::Aggregator;
+            if is_kept_away && harm.kind.is_accepted_if_gated(probe.part) || is_inherited()? {
                 result
                     .accepted
                     .push(format!("`{}`: {sentence}", used.input));
@@ -212,8 +224,10 @@ impl Features {
 
     /// A manifest owns its levels, so this is no failure. But it may have no key for what it erases.
     fn own_provisioners_deed(&self, bench: Bench, of: Experiment) -> Result<Option<String>> {
-        let is_of_a_limit = format!("{:?}", of.attempt.steps).contains("capacity");
-        if of.probe.part != Part::Provisioner || of.probe.word != "change" || is_of_a_limit {
+        let is_of_a_limit = [stage::RATE, stage::QUOTA]
+            .iter()
+            .any(|limit| of.footprint.is_of_the_limit(limit));
+        if of.probe.word != probes::CHANGE || of.attempt.is_declarative() || is_of_a_limit {
             return Ok(None);
         }
         let view = bench.view(of, &self.candidate, true)?;
@@ -223,8 +237,7 @@ impl Features {
             .and_then(|table| of.footprint.missing_from(table));
         Ok(erased.map(|what| {
             format!(
-                "The candidate's own {} erases {what}, and so does an older one.",
-                of.probe.who
+                "Any provisioner, the candidate's too, erases {what} when it applies a manifest that names the level."
             )
         }))
     }

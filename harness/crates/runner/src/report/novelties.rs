@@ -48,7 +48,7 @@ impl Report {
                 _ => deeds,
             };
             let stores = match first.reach {
-                Reach::Unexamined => "unexamined",
+                Reach::Unexamined => "what is unknown: no use was found",
                 Reach::Inert => "nothing, and it changes no answer",
                 Reach::Reads => "nothing: it reads",
                 Reach::Played if first.stores.is_empty() => "nothing of its own",

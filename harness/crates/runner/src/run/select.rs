@@ -10,6 +10,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::feature::PREFIX;
 use base::error::{Error, Result};
 use base::text;
 use domain::build::Build;
@@ -32,8 +33,10 @@ impl Selection<'_> {
             let mut words = self.filters.iter().chain(self.ids);
             self.is_everything()
                 || scenario.pinned_releases().next().is_none()
-                || words
-                    .any(|word| suite.concerns(scenario, word) || may_match(word, scenario, builds))
+                || words.any(|word| {
+                    suite.concerns(scenario, word)
+                        || !word.starts_with(PREFIX) && may_match(word, scenario, builds)
+                })
         };
         suite.scenarios.iter().filter(is_wanted).cloned().collect()
     }
@@ -108,14 +111,14 @@ impl Selection<'_> {
         names
     }
 
-    /// Whether it can take cases whose ids begin so. A filter takes them only if it begins so too.
-    pub fn may_name(&self, suite: &Suite, prefix: &str) -> bool {
+    /// A filter takes the cases of new features only if it begins as their ids do.
+    pub fn may_take_features(&self, suite: &Suite) -> bool {
         let lists_one = |id: &String| {
             let defects = suite.defects.iter().filter(|defect| defect.id == *id);
-            (defects.flat_map(|defect| &defect.cases)).any(|case| case.scenario.starts_with(prefix))
+            (defects.flat_map(|defect| &defect.cases)).any(|case| case.scenario.starts_with(PREFIX))
         };
         let mut words = self.filters.iter().chain(self.ids);
-        self.is_everything() || words.any(|word| word.starts_with(prefix) || lists_one(word))
+        self.is_everything() || words.any(|word| word.starts_with(PREFIX) || lists_one(word))
     }
 
     fn is_everything(&self) -> bool {
