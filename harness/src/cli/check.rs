@@ -212,12 +212,17 @@ impl Checking {
             (_, true) => Strictness::Unlisted,
             _ => Strictness::New,
         };
-        let needs_uses =
-            (features.iter()).any(|all| cases.iter().any(|case| all.is_for_a_feature(case)));
+        let wanted = features
+            .as_ref()
+            .map(|all| all.wanted_by(&cases))
+            .unwrap_or_default();
         engine.features = features;
-        if needs_uses {
-            tell("Looking for uses of the new inputs");
-            engine.find_uses(job.uses, running.jobs())?;
+        if !wanted.is_empty() {
+            tell(&format!(
+                "Looking for uses of {}",
+                text::count(wanted.len(), "new feature")
+            ));
+            engine.find_uses(&|word| wanted.contains(word), job.uses, running.jobs())?;
         }
         let extent = text::count(cases.len(), "case") + " of " + &text::count(of_all, "scenario");
         tell(&format!("Running {extent}"));

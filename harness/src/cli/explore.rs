@@ -58,7 +58,7 @@ impl Explore {
         let features = Features::new(&lineup, &baselines, seed)?;
         let mut engine = judging.engine(&suite, baselines)?;
         engine.features = features.and_then(Features::beyond_the_known);
-        engine.find_uses(None, jobs)?;
+        engine.find_uses(&|_| true, None, jobs)?;
         engine.strictness = Strictness::Unlisted;
         let runner = Runner::new(&engine, &lineup.builds)?;
         let budget = (self.duration).map_or(Budget::Runs(self.runs.get()), Budget::Time);

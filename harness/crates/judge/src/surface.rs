@@ -120,7 +120,7 @@ mod tests {
     fn add(all: &mut Value, name: &str, owner: Option<&str>, facts: Value) {
         let usual = json!({
             "name": name, "kind": "parameter", "word": "", "owner": owner, "holds": "any",
-            "is_required": false, "is_open_ended": false, "is_internal": false,
+            "is_required": false, "is_open_ended": false, "callers": "users",
         });
         all[name] = domain::limits::with(usual, facts.as_object().unwrap());
     }

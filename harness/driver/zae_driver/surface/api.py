@@ -1,10 +1,10 @@
 """The classes and functions that the package exports, with their members and parameters."""
 
 import enum
-import functools
-import importlib.util
+import importlib
 import inspect
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
@@ -22,14 +22,14 @@ def entries() -> Iterator[Entry]:
     plumbing = _plumbing(package)
     for name, export in exports.items():
         if inspect.isclass(export):
-            yield from _class(name, export, plumbing if name.endswith("Repository") else set())
+            yield from _class(name, export, plumbing if name.endswith("Repository") else {})
         elif inspect.isroutine(export):
             yield from _callable(Entry(name, _kind(export), name), export)
         else:
             yield Entry(name, "attribute", name)
 
 
-def _class(name: str, kind: type, plumbing: set[str]) -> Iterator[Entry]:
+def _class(name: str, kind: type, plumbing: dict[str, str]) -> Iterator[Entry]:
     entry = Entry(name, "class", name, holds={"class": name})
     yield from [entry] if issubclass(kind, enum.Enum) else _callable(entry, kind)
     for base in kind.__mro__[1:]:
@@ -39,7 +39,7 @@ def _class(name: str, kind: type, plumbing: set[str]) -> Iterator[Entry]:
     members = {word for base in own for word in [*vars(base), *inspect.get_annotations(base)]}
     for word in sorted(word for word in members if not word.startswith("_")):
         member = getattr(kind, word, None)
-        entry = Entry(f"{name}.{word}", "attribute", word, name, is_internal=word in plumbing)
+        entry = Entry(f"{name}.{word}", "attribute", word, name, callers=plumbing.get(word, "users"))
         if inspect.isfunction(member) or inspect.ismethod(member):
             entry.kind = _kind(member)
             is_plain = inspect.isfunction(inspect.getattr_static(kind, word))
@@ -76,24 +76,30 @@ def _callable(entry: Entry, function: Any, has_self: bool = False) -> Iterator[E
                 default=None if is_required else spell(parameter.default),
                 is_required=is_required,
                 position=position if parameter.kind in _POSITIONAL else None,
-                is_internal=entry.is_internal,
+                callers=entry.callers,
             )
             yield from described.with_choices(f"{entry.name}({parameter.name}={{}})")
 
 
-def _plumbing(package: Any) -> set[str]:
-    """Return the methods that the limiter and its leases call, and that no command offers."""
-    classes = [getattr(package, name, object) for name in ("RateLimiter", "Lease")]
-    offered = _names_used(["zae_limiter.cli", "zae_limiter.limits_cli"]) | set(dir(classes[0]))
-    return _names_used(kind.__module__ for kind in classes) - offered
+def _plumbing(package: Any) -> dict[str, str]:
+    """Return who calls each method that neither the limiter nor a command offers to users."""
+    limiter, lease, repository = (
+        getattr(package, name, object) for name in ("RateLimiter", "Lease", "Repository")
+    )
+    importlib.import_module("zae_limiter.cli")
+    offered = _names_used("zae_limiter.cli") | _names_used("zae_limiter.limits_cli")
+    callers = dict.fromkeys(_names_used(repository.__module__), "repository")
+    for kind in (limiter, lease):
+        callers |= dict.fromkeys(_names_used(kind.__module__), "limiter")
+    return {word: callers[word] for word in callers.keys() - offered - set(dir(limiter))}
 
 
-def _names_used(modules: Iterable[str]) -> set[str]:
-    specs = filter(None, map(importlib.util.find_spec, modules))
-    codes = [getattr(spec.loader, "get_code")(spec.name) for spec in specs]  # noqa: B009
-    return functools.reduce(set.union, map(_names_in, filter(None, codes)), set())
+def _names_used(module: str) -> set[str]:
+    loader = getattr(sys.modules.get(module), "__loader__", None)
+    return _names_in(loader.get_code(module)) if loader else set()
 
 
 def _names_in(code: CodeType) -> set[str]:
+    """A class's body names the methods that it defines, so only functions count."""
     inner = (_names_in(one) for one in code.co_consts if isinstance(one, CodeType))
-    return set(code.co_names).union(*inner)
+    return set(code.co_names if code.co_flags & inspect.CO_OPTIMIZED else ()).union(*inner)

@@ -44,7 +44,7 @@ class Entry:
     is_required: bool = False
     position: int | None = None
     is_open_ended: bool = False
-    is_internal: bool = False
+    callers: str = "users"
 
     def with_choices(self, spelling: str) -> Iterator["Entry"]:
         """Yield itself, and an entry for each value that its type lists."""

@@ -47,8 +47,19 @@ pub struct Entry {
     pub position: Option<usize>,
     /// It takes `*args` or `**kwargs`.
     pub is_open_ended: bool,
-    /// A method that the limiter calls and no command offers, or a parameter of one.
-    pub is_internal: bool,
+    pub callers: Callers,
+}
+
+/// Whom a method of the repository, and its parameters, are for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Callers {
+    /// A command or the limiter offers it, or nothing in the library calls it.
+    Users,
+    /// The repository's other methods call it.
+    Repository,
+    /// The limiter or a lease calls it, and neither offers it.
+    Limiter,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -1,10 +1,10 @@
 //! The steps that could pass a new input: one form for each way to pass it, each with values to try.
 
-use heck::{ToPascalCase, ToSnakeCase};
+use heck::ToPascalCase;
 use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
-use super::inputs::takers;
+use super::inputs::{manifest_path, manifest_twin, takers};
 use super::stage::*;
 use super::values::{Focus, Values, is_ours_to_fill, made_limit};
 use crate::explore::step::Step;
@@ -165,14 +165,19 @@ impl Values<'_> {
             (BUILDER, _) => {
                 let pairs = pairs.iter().map(|(with, _)| {
                     let argument = with.as_object().and_then(|all| all.values().next());
+                    let option = json!({method: argument.unwrap_or(&true.into())});
+                    let plain = json!({"builder": {}});
+                    let is_a_key = Verb::Open.keys().contains_key(method);
                     (
-                        json!({method: argument.unwrap_or(&true.into())}),
-                        Some(json!({})),
+                        if is_a_key {
+                            joined(option, plain.clone())
+                        } else {
+                            json!({"builder": option})
+                        },
+                        Some(plain),
                     )
                 });
-                twins(attempts(&pairs.collect_vec(), |builder| {
-                    client(json!({"builder": builder}))
-                }))
+                twins(attempts(&pairs.collect_vec(), |open| client(open.clone())))
             }
             (LIMITER, "acquire") => twins(acquiring(&pairs, |with| {
                 let mut with = with.clone();
@@ -299,17 +304,9 @@ impl Values<'_> {
     /// In a manifest, or in the custom resource's properties.
     fn in_a_document(&self, key: &Entry, values: Vec<Value>) -> Vec<Attempt> {
         let is_a_property = key.kind == EntryKind::Property;
-        let path = key.name.rsplit(' ').next().unwrap_or_default();
-        let plain = path.split('.').map(|part| {
-            if part == "*" {
-                part.to_owned()
-            } else {
-                part.to_snake_case()
-            }
-        });
-        let plain = plain.collect_vec();
+        let plain = manifest_path(key);
         // A property has no type of its own.
-        let twin = self.surface.get(&format!("manifest {}", plain.join(".")));
+        let twin = manifest_twin(key, self.surface);
         let values = twin
             .filter(|_| is_a_property)
             .map_or(values, |twin| self.of(twin));

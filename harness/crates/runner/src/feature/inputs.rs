@@ -6,7 +6,7 @@ use heck::ToSnakeCase;
 
 use super::values::is_ours_to_fill;
 use domain::surface::{
-    BUILDER, Entry, EntryKind, LEASE, LIMIT, LIMITER, REPOSITORY, SCHEDULE_ENTRY, Surface,
+    BUILDER, Callers, Entry, EntryKind, LEASE, LIMIT, LIMITER, REPOSITORY, SCHEDULE_ENTRY, Surface,
 };
 
 /// The classes on which a step can make a call.
@@ -45,7 +45,7 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
     use EntryKind::*;
     let owner = surface.owner_of(entry);
     match entry.kind {
-        _ if entry.is_internal => false,
+        _ if entry.callers == Callers::Limiter => false,
         Choice => owner.is_some_and(|owner| is_an_input(owner, surface)),
         Parameter if entry.is_required || !is_ours_to_fill(entry) => false,
         Parameter => owner.is_some_and(|owner| match owner.kind {
@@ -60,9 +60,33 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
         }),
         Command => surface.parts_of(entry).all(|part| part.kind != Command),
         Option | Switch => is_ours_to_fill(entry),
-        Argument | ManifestKey | Property => true,
+        // The provisioner may read a property only to pass it to a parser that refuses it there.
+        Property => {
+            manifest_twin(entry, surface).is_some() || {
+                let mut keys = surface.entries().filter(|key| key.kind == ManifestKey);
+                !keys.any(|key| key.word == entry.word.to_snake_case())
+            }
+        }
+        Argument | ManifestKey => true,
         Class | Base | Attribute | Alias | TemplateParameter | TemplateOutput => false,
     }
+}
+
+/// The keys that lead to a manifest's key or a property, as a manifest spells them.
+pub fn manifest_path(key: &Entry) -> Vec<String> {
+    let parts = key.name.rsplit(' ').next().unwrap_or_default().split('.');
+    let plain = |part: &str| {
+        if part == "*" {
+            part.to_owned()
+        } else {
+            part.to_snake_case()
+        }
+    };
+    parts.map(plain).collect()
+}
+
+pub fn manifest_twin<'a>(key: &Entry, surface: &'a Surface) -> Option<&'a Entry> {
+    surface.get(&format!("manifest {}", manifest_path(key).join(".")))
 }
 
 /// Whether callers make objects of a class, and hand them over.

@@ -13,7 +13,7 @@ mod stage;
 mod values;
 mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -149,9 +149,13 @@ impl Features {
         Ok(cases)
     }
 
-    /// Whether a case needs the search for uses.
-    pub fn is_for_a_feature(&self, case: &Case) -> bool {
-        self.word_of(case).is_some_and(|word| word != SURFACE)
+    /// The words of the features that these cases are for.
+    pub fn wanted_by(&self, cases: &[Case]) -> BTreeSet<String> {
+        let words = cases.iter().filter_map(|case| self.word_of(case));
+        words
+            .filter(|word| *word != SURFACE)
+            .map(str::to_owned)
+            .collect()
     }
 
     pub(crate) fn word_of<'c>(&self, case: &'c Case) -> Option<&'c str> {
@@ -167,15 +171,16 @@ impl Features {
         }
     }
 
-    /// Tries every input, since any may be a getter that observes the others.
+    /// Tries every form of the `wanted` features, and the first of each other: it may be a getter, or be needed first.
     pub(crate) fn search(
         &mut self,
         simulator: &Simulator,
+        wanted: &dyn Fn(&str) -> bool,
         uses_file: Option<&Path>,
         jobs: usize,
     ) -> Result<()> {
         let (mut examples, own) = self.examples(uses_file)?;
-        let forms = self.forms(&examples, &own)?;
+        let forms = self.forms(wanted, &examples, &own)?;
         let bench = self.bench(simulator);
         let stage = bench.trial(&[], false, true);
         let trouble = stage.map_or_else(|error| Some(error.message), |run| run.trouble_from(0));
@@ -194,7 +199,7 @@ impl Features {
             }
         }
         let earlier = Vec::from_iter(forms.iter().zip(first));
-        let forms = self.forms(&examples, &own)?;
+        let forms = self.forms(wanted, &examples, &own)?;
         let alone = in_parallel(&forms, jobs, |form| {
             let same = earlier.iter().find(|(other, _)| *other == form);
             same.map_or_else(|| search(form), |(_, found)| found.clone())
@@ -202,16 +207,12 @@ impl Features {
         interrupt::check()?;
         let alone = Vec::from_iter(forms.iter().zip(alone.into_iter().flatten()));
         let paired = in_parallel(&alone, jobs, |((word, form), found)| {
-            let others = alone
-                .iter()
-                .filter(|((other, _), _)| other != word && found.rank() < 2);
+            let firsts = alone.iter().unique_by(|((other, _), _)| other);
+            let others = firsts.filter(|((other, _), _)| other != word && found.rank() < 2);
             let others = others.filter_map(|((other, _), found)| Some((other, found.as_use()?)));
             let likeness =
                 |(other, _): &(&String, _)| -(strsim::sorensen_dice(word, other) * 1000.0) as i64;
-            let earlier = others
-                .unique_by(|(other, _)| *other)
-                .sorted_by_key(likeness)
-                .take(MAX_EARLIER);
+            let earlier = others.sorted_by_key(likeness).take(MAX_EARLIER);
             let after = bench.search_after(form, &earlier.map(|(_, used)| used).collect_vec());
             let best = after.filter(|after| after.rank() > found.rank());
             (
@@ -227,7 +228,8 @@ impl Features {
 
     fn record(&mut self, found: Vec<(String, Form, Found)>) {
         for (word, form, found) in found {
-            if let Found::Reader(worked) = &found {
+            let feature = self.all.entry(word).or_default();
+            if let (Found::Reader(worked), []) = (&found, &feature.forms[..]) {
                 let calls = form.attempts.iter().take(MAX_READINGS).chain([worked]);
                 let calls = calls
                     .filter(|call| !call.is_sync)
@@ -238,7 +240,7 @@ impl Features {
                         .extend((!self.getters.contains(&call)).then_some(call));
                 }
             }
-            self.all.entry(word).or_default().forms.push((form, found));
+            feature.forms.push((form, found));
         }
     }
 
@@ -285,7 +287,12 @@ impl Features {
     }
 
     /// Each with its feature's word. A maintainer's own comes first.
-    fn forms(&self, examples: &Examples, own: &Uses) -> Result<Vec<(String, Form)>> {
+    fn forms(
+        &self,
+        wanted: &dyn Fn(&str) -> bool,
+        examples: &Examples,
+        own: &Uses,
+    ) -> Result<Vec<(String, Form)>> {
         let values = Values {
             surface: self.candidate.surface()?,
             examples,
@@ -296,10 +303,12 @@ impl Features {
                 .get(word)
                 .map(|steps| example(&feature.inputs[0], steps.clone()));
             let made = feature.inputs.iter().flat_map(|input| values.forms(input));
+            let most = if wanted(word) { usize::MAX } else { 1 };
             forms.extend(
                 example
                     .into_iter()
                     .chain(made)
+                    .take(most)
                     .map(|form| (word.clone(), form)),
             );
         }

@@ -46,7 +46,9 @@ fn mentions(word: &str, parts: &str) -> bool {
 fn names_for(word: &str) -> &'static [&'static str] {
     match word {
         // Nothing may be written outside the table.
-        _ if mentions(word, "file path out dir dest") && !mentions(word, "timeout") => {
+        _ if mentions(word, "file path output dir dest")
+            || word.trim_start_matches('-') == "out" =>
+        {
             &["/dev/null"]
         }
         _ if mentions(word, "parent") => &[OTHER_PARENT, PARENT],

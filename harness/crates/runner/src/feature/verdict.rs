@@ -18,6 +18,7 @@ use base::source::Mark;
 use base::text;
 use domain::build::Build;
 use domain::history::Part;
+use domain::surface::{Callers, Entry};
 use domain::table::{Level, Place};
 use judge::difference::{Change, ChangeKind, Topic};
 use judge::feature::{self, Footprint, GATE, Harm, Swap, View};
@@ -299,7 +300,17 @@ impl Features {
 impl Feature {
     /// The most that the forms of each input came to. One that no step can pass goes with the others.
     fn best(&self) -> Vec<(&String, Option<&(super::Form, Found)>)> {
-        let best = self.inputs.iter().map(|input| {
+        // What only the library can call is reached through the calls that users make.
+        let has_worked = |input: &Entry| {
+            self.forms
+                .iter()
+                .any(|(form, found)| form.input == input.name && found.rank() > 0)
+        };
+        let inputs = self
+            .inputs
+            .iter()
+            .filter(|input| input.callers == Callers::Users || has_worked(input));
+        let best = inputs.map(|input| {
             let forms = self
                 .forms
                 .iter()

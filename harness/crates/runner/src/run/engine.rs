@@ -97,10 +97,15 @@ impl<'a> Engine<'a> {
     }
 
     /// Looks for a use of each new input, which the cases of the features then need.
-    pub fn find_uses(&mut self, file: Option<&Path>, jobs: usize) -> Result<()> {
+    pub fn find_uses(
+        &mut self,
+        wanted: &dyn Fn(&str) -> bool,
+        file: Option<&Path>,
+        jobs: usize,
+    ) -> Result<()> {
         let features = self.features.as_mut();
         features.map_or(Ok(()), |features| {
-            features.search(&self.simulator, file, jobs)
+            features.search(&self.simulator, wanted, file, jobs)
         })
     }
 
