@@ -3,6 +3,17 @@ waivers:
   - change: "removed the attribute cascade_pending of {namespace}/SYSTEM# / #PROVISIONER"
     baseline: ">=0.16, <0.17"
     reason: 0.17 writes it only while a fan-out is unfinished, and both releases take its absence for an empty list.
+  - { change: removed BucketState.effective_capacity_milli, baseline: "<0.15", reason: &grants "It belongs to the reclaim of quota shares, which ADR-145's grants replaced." }
+  - { change: removed BucketState.from_limit(reclaimed_milli=), baseline: "<0.15", reason: *grants }
+  - { change: removed Repository.reclaim_quota_surplus, baseline: "<0.15", reason: *grants }
+  - change: changed the default of Repository.set_version_record(client_min_version=) from '0.0.0' to None
+    baseline: "<0.15"
+    reason: No writer may lower the minimum any more (ADR-141).
+  - change: removed Repository.build_vu_reset
+    baseline: ">=0.16, <0.17"
+    reason: It built a request for the limiter, and sent nothing.
+  - { change: moved BucketState(stored_vu_ms=) from place 18 to 20, baseline: ">=0.16, <0.17", reason: &read "The repository sets it as it reads a bucket." }
+  - { change: moved BucketState(stored_vu_read=) from place 19 to 21, baseline: ">=0.16, <0.17", reason: *read }
 defects:
   - id: old-clients-locked-out
     title: A bucket that a new client creates can lock old clients out
@@ -1098,3 +1109,17 @@ defects:
     cases:
       - scenario: defects/unaudited-write
         observed: { refused.changed: 1, refused-write/unexplained: 1 }
+
+  - id: stranded-operation
+    title: An older admin who deletes an entity leaves the records of its resets and top-ups
+    reason: >-
+      0.17 deletes them with the entity. An older release does not know them, and a reset or an ordinary top-up raises no minimum
+      that would keep it away.
+    example: The record of a reset outlives its entity, until it expires after three days.
+    cases:
+      - scenario: defects/stranded-operation
+        builds: { old: "<0.17" }
+        observed: { record.exists: true }
+      - { scenario: new/reset, builds: { new: ">=0.17, <0.18" }, observed: { delete-entity/strands: true } }
+      - { scenario: new/reset_bucket, builds: { new: ">=0.17, <0.18" }, observed: { delete-entity/strands: true } }
+      - { scenario: new/top_up, builds: { new: ">=0.17, <0.18" }, observed: { delete-entity/strands: true } }

@@ -1,6 +1,7 @@
 //! The figures in docs/reference/performance.md. `cargo bench --bench speed -- NAME...` runs some of the parts.
 
 mod commands;
+mod features;
 mod inspect;
 mod meter;
 mod plan;
@@ -17,10 +18,11 @@ use meter::Cost;
 use support::{Desk, Ran};
 
 type Part = fn(&Bench);
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("both-ways", commands::both_ways),
     ("explore", commands::explore),
     ("gate", commands::gate),
+    ("features", features::features),
     ("jobs", commands::jobs),
     ("reference", reference::reference),
     ("inspect", inspect::inspect),

@@ -32,7 +32,9 @@ class Client:
             with warnings.catch_warnings(action="ignore"):
                 self._finish(repository_class(warm.TABLE, warm.REGION).create_table())
             return
-        options = values.arguments(self._package, {"stack": warm.TABLE, "region": warm.REGION, **options})
+        options = values.arguments(
+            self._package, {"stack": warm.TABLE, "region": warm.REGION, **options}
+        )
         if how == "builder":
             opening = self._build(repository_class.builder(), options)
         else:
@@ -53,7 +55,9 @@ class Client:
         typed = values.arguments(self._package, arguments)
         for name, value in arguments.items():
             if isinstance(value, dict) and "returned_by" in value:
-                typed[name] = self.call_repository(value["returned_by"], value.get("with", {}), namespace)
+                typed[name] = self.call_repository(
+                    value["returned_by"], value.get("with", {}), namespace
+                )
         if on == "repository":
             owner = self._repository(namespace)
         elif on == "limiter":

@@ -41,10 +41,6 @@ impl Builds {
         Lineup::around(installer, candidate, version, &self.against)
     }
 
-    pub fn meets_the_usual(&self) -> bool {
-        self.against.is_empty()
-    }
-
     /// Whom the candidate meets.
     pub fn scope(&self, lineup: &Lineup, releases: &Releases) -> Scope {
         let usual = lineup

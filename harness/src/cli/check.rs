@@ -171,7 +171,11 @@ impl Checking {
             .then(|| Features::new(&lineup, &baselines, running.seed));
         let features = features.transpose()?.flatten();
         if let Some(features) = &features {
-            cases.extend(features.cases(&lineup, self.builds.meets_the_usual())?);
+            let of_features = features.cases(&lineup, &baselines.releases)?;
+            if !job.is_thorough && selection.is_everything() {
+                left.extend(features.thorough_only(&of_features));
+            }
+            cases.extend(of_features);
         }
         let mut cases = selection.cases(&suite, cases)?;
         let builds = Vec::from_iter(lineup.all());

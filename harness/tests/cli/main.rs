@@ -15,6 +15,7 @@ mod debugging;
 mod excuses;
 mod explore;
 mod faults;
+mod features;
 mod folders;
 mod inspect;
 mod invariants;

@@ -11,21 +11,29 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use super::{Desk, cache};
 
 const RELEASE: &str = "0.17.0";
+const FEATURES: &str = include_str!("../candidates/features.py");
 const PRELUDE: &str = include_str!("../candidates/prelude.py");
 
+pub static RELEASED: LazyLock<PathBuf> = LazyLock::new(|| downloaded(RELEASE));
+
 /// The harness downloads it, and checks it against its lock.
-pub static RELEASED: LazyLock<PathBuf> = LazyLock::new(|| {
-    Desk::new()
-        .run("gate stack/new-stack --against 0.17.0")
-        .exits(0);
-    let files = fs::read_dir(cache().join(format!("wheels/release-{RELEASE}")))
-        .unwrap()
-        .map(|f| f.unwrap().path());
-    files
-        .into_iter()
-        .find(|path| path.extension().is_some_and(|extension| extension == "whl"))
-        .unwrap()
-});
+fn downloaded(release: &str) -> PathBuf {
+    let gate = format!("gate stack/new-stack --candidate {release} --against {release}");
+    Desk::new().run(&gate).exits(0);
+    let files = fs::read_dir(cache().join(format!("wheels/release-{release}"))).unwrap();
+    let mut paths = files.map(|file| file.unwrap().path());
+    (paths.find(|path| path.extension().is_some_and(|extension| extension == "whl"))).unwrap()
+}
+
+/// The release with the features that `lines` add, by the functions of `features.py`.
+pub fn with_features(path: &Path, lines: &str) {
+    write(
+        path,
+        "zae_limiter/__init__.py",
+        &format!("{FEATURES}\n{lines}"),
+        None,
+    );
+}
 
 /// Writes the release to `path`, with `lines` added to the end of `module`, and under `version` if one is given.
 pub fn write(path: &Path, module: &str, lines: &str, version: Option<&str>) {
@@ -51,14 +59,29 @@ pub fn edit_each(
     path: &Path,
     modules: &[&str],
     version: Option<&str>,
+    change: impl FnMut(&str, &mut Vec<u8>),
+) {
+    edit_release(RELEASE, path, modules, version, change);
+}
+
+pub fn edit_release(
+    original: &str,
+    path: &Path,
+    modules: &[&str],
+    version: Option<&str>,
     mut change: impl FnMut(&str, &mut Vec<u8>),
 ) {
-    let mut release = ZipArchive::new(File::open(&*RELEASED).unwrap()).unwrap();
+    let wheel = if original == RELEASE {
+        RELEASED.clone()
+    } else {
+        downloaded(original)
+    };
+    let mut release = ZipArchive::new(File::open(wheel).unwrap()).unwrap();
     for module in modules {
         release.index_for_name(module).expect(module);
     }
     let (version, mut wheel) = (
-        version.unwrap_or(RELEASE),
+        version.unwrap_or(original),
         ZipWriter::new(File::create(path).unwrap()),
     );
     for index in 0..release.len() {
@@ -70,12 +93,12 @@ pub fn edit_each(
         } else if name.contains(".dist-info/") {
             content = String::from_utf8(content)
                 .unwrap()
-                .replace(RELEASE, version)
+                .replace(original, version)
                 .into();
         }
         let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
         wheel
-            .start_file(name.replace(RELEASE, version), options)
+            .start_file(name.replace(original, version), options)
             .unwrap();
         wheel.write_all(&content).unwrap();
     }

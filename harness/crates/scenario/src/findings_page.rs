@@ -40,7 +40,12 @@ impl<'a> Entry<'a> {
         let named = |version: Version| Arc::new(Build::named(&version.to_string()));
         let locked: Vec<_> = Release::locked().into_iter().map(named).collect();
         let mut cases = Vec::new();
-        for listing in &defect.cases {
+        // The cases of new features have no file.
+        for listing in defect
+            .cases
+            .iter()
+            .filter(|one| !one.scenario.starts_with("new/"))
+        {
             let mut scenarios = suite.scenarios.iter();
             let scenario = scenarios.find(|scenario| scenario.id == listing.scenario);
             let scenario = scenario.expect("a defect lists built-in scenarios");

@@ -39,7 +39,9 @@ def _class(name: str, kind: type, plumbing: dict[str, str]) -> Iterator[Entry]:
     members = {word for base in own for word in [*vars(base), *inspect.get_annotations(base)]}
     for word in sorted(word for word in members if not word.startswith("_")):
         member = getattr(kind, word, None)
-        entry = Entry(f"{name}.{word}", "attribute", word, name, callers=plumbing.get(word, "users"))
+        entry = Entry(
+            f"{name}.{word}", "attribute", word, name, callers=plumbing.get(word, "users")
+        )
         if inspect.isfunction(member) or inspect.ismethod(member):
             entry.kind = _kind(member)
             is_plain = inspect.isfunction(inspect.getattr_static(kind, word))
@@ -100,6 +102,6 @@ def _names_used(module: str) -> set[str]:
 
 
 def _names_in(code: CodeType) -> set[str]:
-    """A class's body names the methods that it defines, so only functions count."""
+    """Leave out the body of a class, which names the methods that it defines."""
     inner = (_names_in(one) for one in code.co_consts if isinstance(one, CodeType))
     return set(code.co_names if code.co_flags & inspect.CO_OPTIMIZED else ()).union(*inner)

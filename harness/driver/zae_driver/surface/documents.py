@@ -122,7 +122,7 @@ def _template(path: Path) -> Iterator[Entry]:
         """Reads a function such as `!Sub` as its text."""
 
     Loader.add_multi_constructor("!", lambda _loader, _tag, node: str(node.value))
-    template = yaml.load(path.read_bytes(), Loader)  # noqa: S506
+    template = yaml.load(path.read_bytes(), Loader)
     for word, said in template.get("Parameters", {}).items():
         entry = Entry(f"template parameter {word}", "template_parameter", word)
         entry.is_required = "Default" not in said

@@ -74,7 +74,7 @@ def type_of(annotation: Any, module: str) -> Any:
         for source in ("typing", "collections.abc", "zae_limiter.models", "zae_limiter", module):
             known.update(getattr(sys.modules.get(source), "__dict__", {}))
         with contextlib.suppress(Exception):
-            return type_of(eval(annotation, known), module)  # noqa: S307
+            return type_of(eval(annotation, known), module)
         return "any"
     origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Literal:

@@ -116,7 +116,9 @@ impl Footprint {
         let shape = |place: &(Key, String)| {
             let word = match &self.written[place] {
                 Some(Attribute::N(_)) => None,
-                other => other.as_ref().filter(|_| !is_a_key(&place.1)),
+                other => other
+                    .as_ref()
+                    .filter(|_| !is_a_key(&place.1) && is_a_setting(&place.0)),
             };
             format!("{} {} {word:?}", kind_of(&place.0), place.1)
         };

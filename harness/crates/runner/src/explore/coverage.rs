@@ -13,6 +13,7 @@ type Counts = BTreeMap<String, usize>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
+    /// By verb, and by the name of each input that no known release has.
     pub steps: Counts,
     /// Only those that met their request.
     pub faults: Counts,
@@ -30,6 +31,8 @@ impl Coverage {
                 (note.lane == Some(0)).then_some(("concurrently", 1)),
             );
         }
+        let inputs = history.new_inputs.values().flatten();
+        add(&mut coverage.steps, inputs.map(|name| (name.as_str(), 1)));
         for (id, operation) in history.operations.iter().enumerate() {
             let faults = history.exchanges(id).filter_map(|request| request.injected);
             add(

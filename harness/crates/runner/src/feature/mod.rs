@@ -30,10 +30,10 @@ use bench::{Bench, Memory};
 use domain::action::{Performer, Verb};
 use domain::build::{Build, Player};
 use domain::release::Release;
-use domain::surface::{Entry, EntryKind, known_inputs};
+use domain::surface::{Callers, Entry, EntryKind, known_inputs};
 use forms::{Attempt, Form};
 use host::{files, interrupt};
-use installer::Examples;
+use installer::{Examples, Releases};
 use scenario::uses::{self, Uses};
 use scenario::{Case, Scenario};
 use search::{Found, Played};
@@ -106,13 +106,17 @@ impl Features {
         }))
     }
 
-    /// The surface, and each feature with each older build. The baseline is one of those if `meets_the_baseline`.
-    pub fn cases(&self, lineup: &Lineup, meets_the_baseline: bool) -> Result<Vec<Case>> {
+    /// The surface, and each feature with each older build. A baseline that no plain gate would meet is one of those.
+    pub fn cases(&self, lineup: &Lineup, releases: &Releases) -> Result<Vec<Case>> {
         let is_older = |build: &&Arc<Build>| {
             !build.is(&self.candidate) && build.version < self.candidate.version
         };
         let mut older = Vec::from_iter(lineup.builds.iter().filter(is_older));
-        if (meets_the_baseline || older.is_empty())
+        let is_usual = self.baseline.is_published
+            && releases
+                .to_meet(lineup.candidate.as_ref().unwrap_or(&self.candidate))
+                .contains(&self.baseline.version);
+        if (!is_usual || older.is_empty())
             && !older
                 .iter()
                 .any(|build| build.sha256 == self.baseline.sha256)
@@ -147,6 +151,17 @@ impl Features {
             ));
         }
         Ok(cases)
+    }
+
+    /// The ids of the cases that a plain gate leaves to `--thorough`: a release is already out, and meets only the one before it.
+    pub fn thorough_only(&self, cases: &[Case]) -> Vec<String> {
+        let mixed = cases
+            .iter()
+            .filter_map(|case| Some((case, &case.cast.get(1)?.1.build.version)));
+        let newest = mixed.clone().map(|(_, version)| version).max();
+        let older =
+            mixed.filter(|(_, version)| self.candidate.is_published && Some(*version) != newest);
+        older.map(|(case, _)| case.id.clone()).collect()
     }
 
     /// The words of the features that these cases are for.
@@ -229,7 +244,10 @@ impl Features {
     fn record(&mut self, found: Vec<(String, Form, Found)>) {
         for (word, form, found) in found {
             let feature = self.all.entry(word).or_default();
-            if let (Found::Reader(worked), []) = (&found, &feature.forms[..]) {
+            // One that the repository calls may mend what it finds, and so hide it.
+            let only_reads = (feature.inputs.iter())
+                .any(|input| input.callers == Callers::Users || input.word.starts_with("get_"));
+            if let (Found::Reader(worked), [], true) = (&found, &feature.forms[..], only_reads) {
                 let calls = form.attempts.iter().take(MAX_READINGS).chain([worked]);
                 let calls = calls
                     .filter(|call| !call.is_sync)

@@ -57,6 +57,7 @@ fn names_for(word: &str) -> &'static [&'static str] {
         _ if mentions(word, "namespace") => &[DEFAULT_NAMESPACE, FRESH],
         "--limit" | "--limits" => &["rpm:4", RATE],
         _ if mentions(word, "limit") => &[RATE, QUOTA],
+        "name" => &[RATE, FRESH, RESOURCE],
         _ if mentions(word, "cron") => &[MIDNIGHT, "* * * * *"],
         _ => &[],
     }
@@ -66,7 +67,7 @@ fn texts(word: &str) -> Vec<&'static str> {
     match names_for(word) {
         [] if mentions(word, "tz zone") => vec!["Asia/Tokyo"],
         [] if mentions(word, "until expir _at") => vec![IN_AN_HOUR, "1h"],
-        [] if word == "name" => vec![RATE, FRESH, RESOURCE],
+
         [] => vec![
             FRESH,
             RATE,

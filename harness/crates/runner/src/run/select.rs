@@ -121,7 +121,7 @@ impl Selection<'_> {
         self.is_everything() || words.any(|word| word.starts_with(PREFIX) || lists_one(word))
     }
 
-    fn is_everything(&self) -> bool {
+    pub fn is_everything(&self) -> bool {
         self.filters.is_empty() && self.ids.is_empty()
     }
 }

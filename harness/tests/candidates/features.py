@@ -1,0 +1,49 @@
+"""Goes at the end of the package's `__init__.py`, where a test then adds features with it."""
+
+import inspect
+
+from zae_limiter import RateLimiter, Repository, SyncRateLimiter, SyncRepository, ValidationError
+
+
+def _gate(repository, ratchet=True):
+    return repository._require_readers(
+        "0.18.0", lambda *_: ("Upgrade first", False), ratchet=ratchet
+    )
+
+
+def _add_flag(word, attribute, gate=None, passphrase=None):
+    """Add a method that stores `attribute` on a resource's config."""
+
+    def steps(self, resource, token):
+        if passphrase is not None and token != passphrase:
+            raise ValidationError("token", "", "it is not the right one")
+        if gate is not None:
+            yield gate(self)
+        yield self._write_resource_config_flag(resource, attribute, True)
+
+    async def awaiting(self, resource: str, token: str = "") -> None:
+        for step in steps(self, resource, token):
+            await step
+
+    def blocking(self, resource: str, token: str = "") -> None:
+        list(steps(self, resource, token))
+
+    setattr(Repository, word, awaiting)
+    setattr(SyncRepository, word, blocking)
+
+
+def _add_keyword(word, times):
+    """Add a keyword of `acquire` that takes each amount this many times."""
+    for limiter in (RateLimiter, SyncRateLimiter):
+
+        def acquire(self, *arguments, _original=limiter.acquire, **keywords):
+            if keywords.pop(word, False):
+                keywords["consume"] = {name: n * times for name, n in keywords["consume"].items()}
+            return _original(self, *arguments, **keywords)
+
+        plain = inspect.signature(limiter.acquire)
+        added = inspect.Parameter(
+            word, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=bool
+        )
+        acquire.__signature__ = plain.replace(parameters=[*plain.parameters.values(), added])
+        limiter.acquire = acquire
