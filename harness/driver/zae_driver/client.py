@@ -52,12 +52,7 @@ class Client:
         **_for_the_outcome: bool,
     ) -> Any:
         """Call a public method, or read a property, and then read these parts of the result."""
-        typed = values.arguments(self._package, arguments)
-        for name, value in arguments.items():
-            if isinstance(value, dict) and "returned_by" in value:
-                typed[name] = self.call_repository(
-                    value["returned_by"], value.get("with", {}), namespace
-                )
+        typed = values.arguments(self._package, self._with_objects(arguments, namespace))
         if on == "repository":
             owner = self._repository(namespace)
         elif on == "limiter":
@@ -77,6 +72,20 @@ class Client:
             call["amounts"] |= values.arguments(self._package, call.pop("with", {}))
         manager = call_if_offered(limiter, "acquire", **typed)
         return self._finish(lease.use(manager, lease.Work(**work)))
+
+    def _with_objects(self, value: Any, namespace: str | None) -> Any:
+        """Put in the values that only this process has."""
+        match value:
+            case {"own": "repository"}:
+                return self._repository(namespace)
+            case {"own": "limiter"}:
+                return self._limiter(namespace, fast_path=True)
+            case {"returned_by": str(method)}:
+                return self.call_repository(method, value.get("with", {}), namespace)
+            case dict(parts):
+                return {name: self._with_objects(part, namespace) for name, part in parts.items()}
+            case _:
+                return value
 
     def _build(self, builder: Any, options: Message) -> Any:
         for name, value in options.items():

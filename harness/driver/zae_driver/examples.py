@@ -27,7 +27,7 @@ def main(site: Path) -> None:
         if sources.is_file():
             shutil.unpack_archive(sources, folder)
             sources = next(Path(folder).iterdir())
-        paths = [*site.glob("zae_limiter*/**/*.py"), *sources.rglob("*")]
+        paths = [*site.glob("zae_limiter*/**/*.py"), *sources.rglob("*")] if wanted["words"] else []
         # Tests pass what must be refused too, so they come last.
         paths.sort(key=lambda path: ("tests" in path.parts, path))
         texts = (
@@ -54,7 +54,8 @@ def _passed_in(
             for word, argument in zip(parameters, getattr(call, "args", ()), strict=False):
                 yield from ((word, value) for value in _value(argument))
     for word in (word for word in words if word in text):
-        for found in re.finditer(rf"(?<![\w-]){word}(?:=|\"?: | (?<=-{word[1:]} ))", text):
+        space = " " if word.startswith("-") else "="
+        for found in re.finditer(rf"(?<![\w-]){re.escape(word)}(?:=|\"?: |{space})", text):
             line = text[found.end() :][:_LONGEST_CALL].partition("\n")[0]
             yield from ((word, value) for value in _value(_expression(line)))
             # What a command line or YAML leaves bare, and what a parameter's description quotes.

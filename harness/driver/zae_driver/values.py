@@ -30,7 +30,7 @@ def arguments(package: Any, given: Message) -> Message:
 
 
 def _argument(package: Any, name: str, value: Any) -> Any:
-    if name == "limits" and isinstance(value, dict) and "returned_by" not in value:
+    if name == "limits" and isinstance(value, dict):
         return [
             call_if_offered(package, "Limit", name=limit, **arguments(package, fields))
             for limit, fields in value.items()
@@ -55,6 +55,8 @@ def _value(package: Any, value: Any) -> Any:
             return datetime.datetime.fromisoformat(text)
         case {"seconds": int(seconds) | float(seconds), **rest} if not rest:
             return datetime.timedelta(seconds=seconds)
+        case {"callback": returned, **rest} if not rest:
+            return lambda *_, **__: returned
         case {"set": list(items), **rest} if not rest:
             return frozenset(_value(package, items))
         case {"map": dict(items), **rest} if not rest:

@@ -168,7 +168,7 @@ impl Checking {
             cases.extend(of_scenario);
         }
         let features = (job.is_gate && selection.may_take_features(&suite))
-            .then(|| Features::new(&lineup, &baselines, running.seed));
+            .then(|| Features::new(&lineup, &baselines, job.uses, running.seed));
         let features = features.transpose()?.flatten();
         if let Some(features) = &features {
             let of_features = features.cases(&lineup, &baselines.releases)?;
@@ -226,7 +226,7 @@ impl Checking {
                 "Looking for uses of {}",
                 text::count(wanted.len(), "new feature")
             ));
-            engine.find_uses(&|word| wanted.contains(word), job.uses, running.jobs())?;
+            engine.find_uses(&|word| wanted.contains(word), running.jobs())?;
         }
         let extent = text::count(cases.len(), "case") + " of " + &text::count(of_all, "scenario");
         tell(&format!("Running {extent}"));

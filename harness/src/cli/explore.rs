@@ -55,10 +55,10 @@ impl Explore {
         let mut installer = builds::installer(judging.running.actor_timeout)?;
         let lineup = Lineup::install(&mut installer, None, &self.builds)?;
         let baselines = judging.baselines(installer, &lineup, report)?;
-        let features = Features::new(&lineup, &baselines, seed)?;
+        let features = Features::new(&lineup, &baselines, None, seed)?;
         let mut engine = judging.engine(&suite, baselines)?;
         engine.features = features.and_then(Features::beyond_the_known);
-        engine.find_uses(&|_| true, None, jobs)?;
+        engine.find_uses(&|_| true, jobs)?;
         engine.strictness = Strictness::Unlisted;
         let runner = Runner::new(&engine, &lineup.builds)?;
         let budget = (self.duration).map_or(Budget::Runs(self.runs.get()), Budget::Time);

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import importlib
 import logging
 from collections.abc import Callable, Iterator
@@ -16,6 +17,13 @@ from zae_driver.surface.entry import Entry, spell, type_of
 Keys = tuple[str, ...]
 # What the sample calls its resources, entities and limits.
 _CHOSEN = "sample"
+# A key may be read only for some kind of limit.
+_SHAPES: list[dict[str, Any]] = [
+    {},
+    {"reset_schedule": [{"cron": "0 0 * * *"}]},
+    {"reset_after_seconds": 60},
+    {"schedule": [{"cron": "* * * * *", "scale": 2}]},
+]
 
 
 def entries(site: Path) -> Iterator[Entry]:
@@ -25,9 +33,9 @@ def entries(site: Path) -> Iterator[Entry]:
     yield from _template(site / "zae_limiter/infra/cfn_template.yaml")
 
 
-def _sample(spelt: Callable[[str], str]) -> dict[str, Any]:
+def _sample(spelt: Callable[[str], str], shape: dict[str, Any]) -> dict[str, Any]:
     def level() -> dict[str, Any]:
-        return {spelt("limits"): {_CHOSEN: {spelt("capacity"): 1}}}
+        return {spelt("limits"): {_CHOSEN: {spelt("capacity"): 1, **shape}}}
 
     return {
         spelt("namespace"): "default",
@@ -86,8 +94,10 @@ def _key(document: str, kind: str, keys: Keys) -> Entry:
 
 def _manifest() -> Iterator[Entry]:
     parse = importlib.import_module("zae_limiter_provisioner.manifest").LimitsManifest.from_dict
-    types = dict(_field_types(parse(_sample(str)), ()))
-    for keys in sorted(_keys_read(parse, lambda: _sample(str))):
+    types = dict(_field_types(parse(_sample(str, {})), ()))
+    read = (_keys_read(parse, functools.partial(_sample, str, shape)) for shape in _SHAPES)
+    # A parser that copies its map cannot be watched, but its result still has the fields.
+    for keys in sorted(set(types).union(*read)):
         entry = _key("manifest", "manifest_key", keys)
         entry.holds = types.get(keys, "any")
         yield from entry.with_choices(f"{entry.name}={{}}")
@@ -108,7 +118,7 @@ def _custom_resource() -> Iterator[Entry]:
         handler({"RequestType": "Create", "ResourceProperties": properties}, None)
 
     def sample() -> dict[str, Any]:
-        return {**_sample(str.capitalize), "NamespaceId": _CHOSEN}
+        return {**_sample(str.capitalize, {}), "NamespaceId": _CHOSEN}
 
     # The handler reads its properties, and is stopped as it turns to the table.
     logging.disable()

@@ -29,6 +29,8 @@ _COLLECTIONS = (
     (collections.abc.Set, "set"),
     (collections.abc.Iterable, "list"),
 )
+# The library's classes that have been seen in an annotation, by their names.
+annotated_classes: dict[str, type] = {}
 
 
 @dataclasses.dataclass
@@ -58,6 +60,8 @@ def spell(default: Any) -> str:
     """Return a default as a text that is the same in every process."""
     if isinstance(default, set | frozenset):
         return repr(sorted(default, key=repr))
+    if isinstance(default, float) and default.is_integer():
+        return repr(int(default))
     if isinstance(default, enum.Enum):
         return repr(default.value)
     # A sentinel or a function can be renamed, and no caller can tell.
@@ -92,14 +96,17 @@ def type_of(annotation: Any, module: str) -> Any:
         if issubclass(kind, base):
             item = parts[-1 if word == "map" else 0] if parts else Any
             return {word: type_of(item, module)}
-    return {"class": name_of(kind)} if kind.__module__.startswith("zae_limiter") else "any"
+    if not kind.__module__.startswith("zae_limiter"):
+        return "callback" if kind.__name__ == "Callable" else "any"
+    annotated_classes[name_of(kind)] = kind
+    return {"class": name_of(kind)}
 
 
 def name_of(kind: type) -> str:
     """Return the path by which a scenario's `make` finds a class."""
-    if getattr(sys.modules["zae_limiter"], kind.__name__, None) is kind:
-        return kind.__name__
-    return f"{kind.__module__.partition('.')[2]}.{kind.__name__}"
+    is_exported = getattr(sys.modules["zae_limiter"], kind.__name__, None) is kind
+    module = "" if is_exported else f"{kind.__module__.partition('.')[2]}."
+    return f"{module}{kind.__name__}"
 
 
 def _written(value: Any) -> Any:

@@ -100,6 +100,7 @@ pub enum Type {
     File,
     Duration,
     Time,
+    Callback,
     /// Each value as a scenario writes it, by its word.
     OneOf(BTreeMap<String, Value>),
     Either(Vec<Type>),

@@ -4,7 +4,7 @@ use heck::ToPascalCase;
 use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
-use super::inputs::{manifest_path, manifest_twin, takers};
+use super::inputs::{holder_of_the_table, manifest_path, manifest_twin, takers};
 use super::stage::*;
 use super::values::{Focus, Values, is_ours_to_fill, made_limit};
 use crate::explore::step::Step;
@@ -47,6 +47,9 @@ impl Attempt {
         (self.steps.iter()).all(|step| step.is(Verb::Acquire) && overrides(step))
     }
 }
+
+/// How many attempts come before those that set another parameter too.
+const ALONE_FIRST: usize = 6;
 
 /// Arguments with the input, and without it. None if the input is the call itself.
 type Pair = (Value, Option<Value>);
@@ -119,7 +122,7 @@ impl Values<'_> {
             without.as_object_mut().map(|keys| keys.remove(&input.word));
             (with, Some(without))
         };
-        let arguments: Vec<Value> = match &*callable.name {
+        let mut arguments: Vec<Value> = match &*callable.name {
             LIMIT => iproduct!(values, limit_shapes())
                 .map(|(value, shape)| joined(shape, json!({&input.word: value})))
                 .collect(),
@@ -134,6 +137,16 @@ impl Values<'_> {
                 .collect(),
             _ => self.arguments(callable, Some(&(input, values))),
         };
+        // They come early enough to be tried before the input is taken for inert.
+        let accompanied = arguments
+            .first()
+            .into_iter()
+            .cartesian_product(self.companions(callable, input));
+        let accompanied = accompanied
+            .map(|(first, companion)| joined(first.clone(), companion))
+            .collect_vec();
+        let place = arguments.len().min(ALONE_FIRST);
+        arguments.splice(place..place, accompanied);
         self.calling(callable, arguments.into_iter().map(pair).collect())
     }
 
@@ -210,6 +223,23 @@ impl Values<'_> {
                     json!({"on": "limiter", "method": method, "with": with}),
                 )]
             })),
+            _ if let Some(holder) = holder_of_the_table(callable, self.surface) => {
+                let owner = self.arguments(holder, None).into_iter().next();
+                let owner = owner.map(|with| json!({"make": class, "with": with}));
+                vec![attempts(&pairs, |with| {
+                    let keys = match holder.kind {
+                        EntryKind::Class => {
+                            json!({"on": class, "with": joined(with.clone(), json!({"self": owner}))})
+                        }
+                        _ => json!({"on": "package", "with": with}),
+                    };
+                    vec![Step::by(
+                        USER,
+                        Verb::Call,
+                        joined(keys, json!({"method": method})),
+                    )]
+                })]
+            }
             _ => {
                 let make = |with: &Value| json!({"make": callable.name, "with": with});
                 let made = pairs

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use heck::ToSnakeCase;
 
-use super::values::is_ours_to_fill;
+use super::values::own_object;
 use domain::surface::{
     BUILDER, Callers, Entry, EntryKind, LEASE, LIMIT, LIMITER, REPOSITORY, SCHEDULE_ENTRY, Surface,
+    Type,
 };
 
 /// The classes on which a step can make a call.
@@ -47,11 +48,12 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
     match entry.kind {
         _ if entry.callers == Callers::Limiter => false,
         Choice => owner.is_some_and(|owner| is_an_input(owner, surface)),
-        Parameter if entry.is_required || !is_ours_to_fill(entry) => false,
+        Parameter if entry.is_required => false,
         Parameter => owner.is_some_and(|owner| match owner.kind {
             Class => [REPOSITORY, LIMITER].contains(&&*owner.name) || is_passed(owner, surface),
             _ => is_an_input(owner, surface),
         }),
+        Function | Coroutine if holder_of_the_table(entry, surface).is_some() => true,
         Function | Coroutine => owner.is_some_and(|class| match &*class.name {
             // Only a coroutine of the async repository can reach the table.
             REPOSITORY => entry.kind == Coroutine,
@@ -59,7 +61,7 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
             name => entry.holds.takes(name) && is_passed(class, surface),
         }),
         Command => surface.parts_of(entry).all(|part| part.kind != Command),
-        Option | Switch => is_ours_to_fill(entry),
+
         // The provisioner may read a property only to pass it to a parser that refuses it there.
         Property => {
             manifest_twin(entry, surface).is_some() || {
@@ -67,9 +69,23 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
                 !keys.any(|key| key.word == entry.word.to_snake_case())
             }
         }
-        Argument | ManifestKey => true,
+        Argument | Option | Switch | ManifestKey => true,
         Class | Base | Attribute | Alias | TemplateParameter | TemplateOutput => false,
     }
+}
+
+/// A function of the package that is handed a repository or a limiter, or the class of a method if that is.
+pub fn holder_of_the_table<'a>(callable: &'a Entry, surface: &'a Surface) -> Option<&'a Entry> {
+    let holder = surface.owner_of(callable).unwrap_or(callable);
+    let is_handed_one =
+        |part: &Entry| matches!(&part.holds, Type::Class(class) if own_object(class).is_some());
+    let is_a_call = callable.kind != EntryKind::Class
+        && !CALLED.contains(&&*holder.name)
+        && !holder.name.contains('.');
+    let mut parameters = surface
+        .parts_of(holder)
+        .filter(|part| part.kind == EntryKind::Parameter);
+    (is_a_call && parameters.any(is_handed_one)).then_some(holder)
 }
 
 /// The keys that lead to a manifest's key or a property, as a manifest spells them.

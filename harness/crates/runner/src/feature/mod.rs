@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use heck::ToSnakeCase;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -34,7 +35,7 @@ use domain::surface::{Callers, Entry, EntryKind, known_inputs};
 use forms::{Attempt, Form};
 use host::{files, interrupt};
 use installer::{Examples, Releases};
-use scenario::uses::{self, Uses};
+use scenario::uses;
 use scenario::{Case, Scenario};
 use search::{Found, Played};
 use simulator::Simulator;
@@ -57,6 +58,7 @@ pub struct Features {
     baseline: Arc<Build>,
     seed: u64,
     all: BTreeMap<String, Feature>,
+    examples: Examples,
     memory: Memory,
     /// The calls of the new methods that only read.
     getters: Vec<Step>,
@@ -68,39 +70,58 @@ struct Feature {
     inputs: Vec<Entry>,
     /// Empty until the search.
     forms: Vec<(Form, Found)>,
-    /// Whether the first form is the maintainer's own.
-    has_an_example: bool,
+    /// The maintainer's own use, which is then the first form.
+    example: Option<Form>,
     uses: OnceLock<Result<Vec<Played>>>,
 }
 
 impl Features {
-    /// None if the candidate has no baseline.
-    pub fn new(lineup: &Lineup, baselines: &Baselines, seed: u64) -> Result<Option<Self>> {
+    /// None if the candidate has no baseline. `uses_file` takes the place of the one in its source.
+    pub fn new(
+        lineup: &Lineup,
+        baselines: &Baselines,
+        uses_file: Option<&Path>,
+        seed: u64,
+    ) -> Result<Option<Self>> {
         let Some(baseline) = baselines.of(&baselines.candidate)? else {
             return Ok(None);
         };
-        let candidate = lineup
-            .as_next_release
-            .as_ref()
-            .unwrap_or(&baselines.candidate);
+        let candidate = (lineup.as_next_release.as_ref()).unwrap_or(&baselines.candidate);
+        let mut all: BTreeMap<String, Feature> = BTreeMap::new();
         // The case of the surface says why one is missing.
-        let surfaces = baseline.surface().ok().zip(candidate.surface().ok());
-        let new = surfaces.map(|(before, after)| inputs::new_inputs(before, after));
-        let feature = |(word, inputs): (String, Vec<&Entry>)| {
-            let inputs = inputs.into_iter().cloned().collect();
-            (
-                word,
-                Feature {
-                    inputs,
-                    ..Feature::default()
-                },
-            )
+        if let (Ok(before), Ok(after)) = (baseline.surface(), candidate.surface()) {
+            for (word, inputs) in inputs::new_inputs(before, after) {
+                all.entry(word)
+                    .or_default()
+                    .inputs
+                    .extend(inputs.into_iter().cloned());
+            }
+        }
+        let examples = examples_in(candidate, &all)?;
+        let source = match (uses_file, &examples.uses) {
+            (Some(path), _) => Some(files::read_source(path)?),
+            (None, text) => text.as_ref().map(|text| Source::new(uses::FILE, text)),
         };
+        // One may be of a feature that no surface shows.
+        for (word, steps) in source
+            .as_ref()
+            .map(uses::parse)
+            .transpose()?
+            .unwrap_or_default()
+        {
+            let feature = all.entry(word.to_snake_case()).or_default();
+            let input = feature
+                .inputs
+                .first()
+                .map_or(word, |input| input.name.clone());
+            feature.example = Some(example(input, steps));
+        }
         Ok(Some(Self {
-            all: new.into_iter().flatten().map(feature).collect(),
+            all,
             candidate: candidate.clone(),
             baseline,
             seed,
+            examples,
             memory: Memory::default(),
             getters: Vec::new(),
         }))
@@ -191,11 +212,10 @@ impl Features {
         &mut self,
         simulator: &Simulator,
         wanted: &dyn Fn(&str) -> bool,
-        uses_file: Option<&Path>,
         jobs: usize,
     ) -> Result<()> {
-        let (mut examples, own) = self.examples(uses_file)?;
-        let forms = self.forms(wanted, &examples, &own)?;
+        let mut examples = std::mem::take(&mut self.examples);
+        let forms = self.forms(wanted, &examples)?;
         let bench = self.bench(simulator);
         let stage = bench.trial(&[], false, true);
         let trouble = stage.map_or_else(|error| Some(error.message), |run| run.trouble_from(0));
@@ -214,7 +234,7 @@ impl Features {
             }
         }
         let earlier = Vec::from_iter(forms.iter().zip(first));
-        let forms = self.forms(wanted, &examples, &own)?;
+        let forms = self.forms(wanted, &examples)?;
         let alone = in_parallel(&forms, jobs, |form| {
             let same = earlier.iter().find(|(other, _)| *other == form);
             same.map_or_else(|| search(form), |(_, found)| found.clone())
@@ -262,54 +282,11 @@ impl Features {
         }
     }
 
-    fn examples(&mut self, uses_file: Option<&Path>) -> Result<(Examples, Uses)> {
-        let surface = self.candidate.surface()?;
-        let inputs = Vec::from_iter(self.all.values().flat_map(|feature| &feature.inputs));
-        let parts = |input| {
-            surface
-                .parts_of(input)
-                .sorted_by_key(|part| part.position.unwrap_or(usize::MAX))
-        };
-        let methods = inputs
-            .iter()
-            .filter(|input| matches!(input.kind, EntryKind::Function | EntryKind::Coroutine));
-        let callables = methods.map(|method| {
-            (
-                &*method.word,
-                parts(method).map(|part| &*part.word).collect(),
-            )
-        });
-        let words = inputs
-            .iter()
-            .flat_map(|input| parts(input).chain([*input]))
-            .map(|entry| &*entry.word);
-        let examples = installer::examples(
-            &self.candidate,
-            &callables.collect(),
-            &words.unique().collect_vec(),
-            uses::FILE,
-        )?;
-        let source = match (uses_file, &examples.uses) {
-            (Some(path), _) => Some(files::read_source(path)?),
-            (None, text) => text.as_ref().map(|text| Source::new(uses::FILE, text)),
-        };
-        let own: Uses = source
-            .as_ref()
-            .map(uses::parse)
-            .transpose()?
-            .unwrap_or_default();
-        for (word, feature) in &mut self.all {
-            feature.has_an_example = own.contains_key(word);
-        }
-        Ok((examples, own))
-    }
-
     /// Each with its feature's word. A maintainer's own comes first.
     fn forms(
         &self,
         wanted: &dyn Fn(&str) -> bool,
         examples: &Examples,
-        own: &Uses,
     ) -> Result<Vec<(String, Form)>> {
         let values = Values {
             surface: self.candidate.surface()?,
@@ -317,18 +294,10 @@ impl Features {
         };
         let mut forms = Vec::new();
         for (word, feature) in &self.all {
-            let example = own
-                .get(word)
-                .map(|steps| example(&feature.inputs[0], steps.clone()));
             let made = feature.inputs.iter().flat_map(|input| values.forms(input));
+            let all = feature.example.clone().into_iter().chain(made);
             let most = if wanted(word) { usize::MAX } else { 1 };
-            forms.extend(
-                example
-                    .into_iter()
-                    .chain(made)
-                    .take(most)
-                    .map(|form| (word.clone(), form)),
-            );
+            forms.extend(all.take(most).map(|form| (word.clone(), form)));
         }
         Ok(forms)
     }
@@ -337,7 +306,7 @@ impl Features {
     pub fn beyond_the_known(mut self) -> Option<Self> {
         let is_known = |input: &Entry| known_inputs().contains(input.name.as_str());
         self.all
-            .retain(|_, feature| !feature.inputs.iter().all(is_known));
+            .retain(|_, feature| feature.example.is_some() || !feature.inputs.iter().all(is_known));
         let is_of_a_known_release =
             self.candidate.is_published && !Release::is_newer_than_all(&self.candidate.version);
         (!self.all.is_empty() && !is_of_a_known_release).then_some(self)
@@ -364,14 +333,34 @@ impl UsesOf {
     pub const ROLE: &str = USER;
 }
 
-fn example(input: &Entry, steps: Vec<(Verb, Value)>) -> Form {
+/// What the candidate's own texts pass to these features' inputs.
+fn examples_in(candidate: &Build, all: &BTreeMap<String, Feature>) -> Result<Examples> {
+    let has_something = !all.is_empty() || candidate.sources.is_some();
+    let Some(surface) = candidate.surface().ok().filter(|_| has_something) else {
+        return Ok(Examples::default());
+    };
+    let (mut callables, mut words) = (BTreeMap::new(), BTreeSet::new());
+    for input in all.values().flat_map(|feature| &feature.inputs) {
+        let parts = surface
+            .parts_of(input)
+            .sorted_by_key(|part| part.position.unwrap_or(usize::MAX));
+        let parts = parts.map(|part| part.word.as_str()).collect_vec();
+        words.extend(parts.iter().copied().chain([input.word.as_str()]));
+        if matches!(input.kind, EntryKind::Function | EntryKind::Coroutine) {
+            callables.insert(input.word.as_str(), parts);
+        }
+    }
+    installer::examples(candidate, &callables, &Vec::from_iter(words), uses::FILE)
+}
+
+fn example(input: String, steps: Vec<(Verb, Value)>) -> Form {
     let step = |(verb, keys): (Verb, Value)| match verb.performer() {
         Performer::Actor => Step::by(USER, verb, keys),
         _ => Step::Plain(verb, keys),
     };
     let steps = steps.into_iter().map(step).collect();
     Form {
-        input: input.name.clone(),
+        input,
         attempts: vec![Attempt {
             steps,
             ..Attempt::default()

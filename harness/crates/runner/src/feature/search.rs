@@ -21,7 +21,7 @@ use domain::version::Version;
 use judge::feature::{Footprint, Trouble, trouble_of};
 
 /// Of a form's attempts: how many may work and do nothing, and how many are tried after another use.
-const MAX_IDLE: usize = 6;
+const MAX_IDLE: usize = 14;
 const MAX_PAIRED: usize = 3;
 /// How many of a form's uses are tried on traffic, to find one that changes what is admitted.
 const MAX_TOURED: usize = 5;
@@ -113,6 +113,16 @@ impl Run {
         })
     }
 
+    /// Whether an attribute that no item had came and went.
+    fn has_undone_a_write(&self, first: usize) -> bool {
+        let (before, mut has_differed) = (self.table_before(first), false);
+        self.history.replay(|entry, table| {
+        has_differed |= matches!(entry, Entry::Exchange(exchange) if !exchange.changes.is_empty() && self.history.operations[exchange.operation].step >= Some(first))
+            && !Footprint::between(&before, table).is_familiar();
+    });
+        has_differed
+    }
+
     fn table_before(&self, step: usize) -> Table {
         let mut found = None;
         self.history.replay(|entry, table| {
@@ -188,9 +198,12 @@ impl Bench<'_> {
         let answers_otherwise = answers != without.answers_from(first);
         let is_an_acquire = answers.iter().any(|answer| answer["admitted"].is_u64());
         if footprint.is_empty() && !(has_written && answers_otherwise && is_an_acquire) {
-            return match !has_written && says_something && answers_otherwise {
-                true => Found::Reader(attempt),
-                false => Found::Inert(attempt),
+            return match (has_written, attempt.control.is_empty()) {
+                (true, true) if with.has_undone_a_write(first) => {
+                    Found::Nothing("it stores something only while it runs".to_owned())
+                }
+                (false, _) if says_something && answers_otherwise => Found::Reader(attempt),
+                _ => Found::Inert(attempt),
             };
         }
         if !earlier.is_empty() {

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::stage::*;
-use domain::surface::{Entry, EntryKind, LIMIT, SCHEDULE_ENTRY, Surface, Type};
+use domain::surface::{
+    Entry, EntryKind, LIMIT, LIMITER, REPOSITORY, SCHEDULE_ENTRY, Surface, Type, known_inputs,
+};
 use domain::tenant::DEFAULT_NAMESPACE;
 use domain::time::START_MS;
 use installer::Examples;
@@ -12,6 +14,18 @@ use installer::Examples;
 /// Of one call's arguments.
 const MAX_COMBINATIONS: usize = 24;
 const MAX_DEPTH: usize = 3;
+const PATHS: [&str; 9] = [
+    "file",
+    "filename",
+    "path",
+    "out",
+    "output",
+    "dir",
+    "directory",
+    "folder",
+    "dest",
+];
+const MAX_COMPANIONS: usize = 8;
 const FRESH: &str = "fresh";
 const IN_AN_HOUR: &str = "2026-01-05T13:00:00+00:00";
 /// The harness sets these, or they only say who called.
@@ -46,11 +60,7 @@ fn mentions(word: &str, parts: &str) -> bool {
 fn names_for(word: &str) -> &'static [&'static str] {
     match word {
         // Nothing may be written outside the table.
-        _ if mentions(word, "file path output dir dest")
-            || word.trim_start_matches('-') == "out" =>
-        {
-            &["/dev/null"]
-        }
+        _ if word.split(['_', '-']).any(|part| PATHS.contains(&part)) => &["/dev/null"],
         _ if mentions(word, "parent") => &[OTHER_PARENT, PARENT],
         _ if mentions(word, "entit child") => &[OWN, CHILD, STRANGER, PARENT],
         _ if mentions(word, "resource") => &[RESOURCE, OTHER_RESOURCE, FRESH],
@@ -155,6 +165,8 @@ impl Values<'_> {
             Type::Fraction if numbers(word)[0] > 2 => inner(&Type::Whole).collect(),
             Type::Fraction => [0.5, 2.0, 3600.0].map(Value::from).into(),
             Type::Text => texts(word).into_iter().map(Value::from).collect(),
+            Type::Callback => vec![json!({"callback": null})],
+            Type::Class(name) if let Some(own) = own_object(name) => vec![json!({"own": own})],
             Type::File => vec!["/dev/null".into()],
             Type::Duration => [3600, 45].map(|seconds| json!({"seconds": seconds})).into(),
             Type::Time => [IN_AN_HOUR, "2026-01-05T11:00:00+00:00"]
@@ -208,6 +220,20 @@ impl Values<'_> {
                     .collect()
             }
         }
+    }
+
+    /// Each other parameter that an input may need beside it, with a value. New ones come first.
+    pub fn companions(&self, callable: &Entry, input: &Entry) -> Vec<Value> {
+        let optional = self.surface.parts_of(callable).filter(|part| {
+            part.name != input.name
+                && !part.is_required
+                && is_ours_to_fill(part)
+                && names_for(&part.word).is_empty()
+        });
+        let optional = optional.sorted_by_key(|part| known_inputs().contains(part.name.as_str()));
+        let with_a_value =
+            optional.filter_map(|part| Some(json!({&part.word: self.of(part).first()?})));
+        with_a_value.take(MAX_COMPANIONS).collect()
     }
 
     /// Ways to call a function or a command: with what it requires, the names that it takes, and the focus.
@@ -264,6 +290,15 @@ impl Values<'_> {
         calls
             .map(|pairs| pairs.into_iter().flatten().collect())
             .collect()
+    }
+}
+
+/// The word for an object of this class that the actor already has.
+pub fn own_object(class: &str) -> Option<&'static str> {
+    match class.trim_end_matches("Protocol") {
+        REPOSITORY => Some("repository"),
+        LIMITER => Some("limiter"),
+        _ => None,
     }
 }
 

@@ -18,7 +18,7 @@ use base::source::Mark;
 use base::text;
 use domain::build::Build;
 use domain::history::Part;
-use domain::surface::{Callers, Entry};
+use domain::surface::{Callers, Entry, EntryKind};
 use domain::table::{Level, Place};
 use judge::difference::{Change, ChangeKind, Topic};
 use judge::feature::{self, Footprint, GATE, Harm, Swap, View};
@@ -300,16 +300,17 @@ impl Features {
 impl Feature {
     /// The most that the forms of each input came to. One that no step can pass goes with the others.
     fn best(&self) -> Vec<(&String, Option<&(super::Form, Found)>)> {
-        // What only the library can call is reached through the calls that users make.
+        // A keyword that the repository passes to a method of its own is reached through the calls that users make.
         let has_worked = |input: &Entry| {
             self.forms
                 .iter()
                 .any(|(form, found)| form.input == input.name && found.rank() > 0)
         };
-        let inputs = self
-            .inputs
-            .iter()
-            .filter(|input| input.callers == Callers::Users || has_worked(input));
+        let inputs = self.inputs.iter().filter(|input| {
+            input.callers == Callers::Users
+                || input.kind != EntryKind::Parameter
+                || has_worked(input)
+        });
         let best = inputs.map(|input| {
             let forms = self
                 .forms
@@ -318,7 +319,7 @@ impl Feature {
                 .filter(|(form, _)| form.input == input.name);
             (&input.name, forms.max_by_key(|(_, found)| found.rank()))
         });
-        let is_taken_care_of = self.has_an_example && self.forms[0].1.rank() > 0;
+        let is_taken_care_of = self.example.is_some() && self.forms[0].1.rank() > 0;
         best.filter(|(_, best)| match best {
             None => self.forms.is_empty(),
             Some((_, found)) => found.rank() > 0 || !is_taken_care_of,
@@ -350,7 +351,7 @@ impl Feature {
         let failed_example = self
             .forms
             .first()
-            .filter(|_| self.has_an_example)
+            .filter(|_| self.example.is_some())
             .map(|first| (&first.0.input, Some(first)));
         let gaps = failed_example.into_iter().chain(self.best()).filter_map(|(input, best)| {
             let (why, steps) = match best {

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::path::Path;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -97,15 +97,10 @@ impl<'a> Engine<'a> {
     }
 
     /// Looks for a use of each new input, which the cases of the features then need.
-    pub fn find_uses(
-        &mut self,
-        wanted: &dyn Fn(&str) -> bool,
-        file: Option<&Path>,
-        jobs: usize,
-    ) -> Result<()> {
+    pub fn find_uses(&mut self, wanted: &dyn Fn(&str) -> bool, jobs: usize) -> Result<()> {
         let features = self.features.as_mut();
         features.map_or(Ok(()), |features| {
-            features.search(&self.simulator, wanted, file, jobs)
+            features.search(&self.simulator, wanted, jobs)
         })
     }
 

@@ -53,9 +53,10 @@ impl Lineup {
             against.to_vec()
         };
         let next = releases.next_after(&candidate);
-        let as_next_release = next.map(|next| candidate.playing_as(next));
+
         let mut lineup = Self::install(installer, Some(candidate), &against)?;
-        lineup.as_next_release = as_next_release.map(Arc::new);
+        let labelled = lineup.candidate.as_ref().zip(next);
+        lineup.as_next_release = labelled.map(|(build, next)| Arc::new(build.playing_as(next)));
         Ok(lineup)
     }
 
