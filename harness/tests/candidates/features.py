@@ -1,8 +1,33 @@
 """Goes at the end of the package's `__init__.py`, where a test then adds features with it."""
 
+import functools
 import inspect
 
-from zae_limiter import RateLimiter, Repository, SyncRateLimiter, SyncRepository, ValidationError
+from zae_limiter import (
+    RateLimiter,
+    Repository,
+    SyncRateLimiter,
+    SyncRepository,
+    ValidationError,
+    schema,
+)
+
+_kept = set()
+_set_defaults = Repository.set_resource_defaults
+
+
+@functools.wraps(_set_defaults)
+async def _set_and_keep(self, resource, *arguments, **keywords):
+    """Replace a resource's limits, and keep its flags."""
+    key = schema.pk_resource(self.namespace_id, resource), schema.sk_config()
+    stored = await self._get_item_consistent(*key) if _kept else None
+    result = await _set_defaults(self, resource, *arguments, **keywords)
+    for attribute in _kept.intersection(stored or ()):
+        await self._write_resource_config_flag(resource, attribute, True)
+    return result
+
+
+Repository.set_resource_defaults = _set_and_keep
 
 
 def _gate(repository, ratchet=True):
@@ -30,6 +55,7 @@ def _add_flag(word, attribute, gate=None, passphrase=None):
 
     setattr(Repository, word, awaiting)
     setattr(SyncRepository, word, blocking)
+    _kept.add(attribute)
 
 
 def _add_keyword(word, times):

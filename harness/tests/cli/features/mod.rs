@@ -96,7 +96,7 @@ fn an_input_without_a_use_is_unchecked_until_its_maintainer_gives_one() {
     for shard in [1, 2] {
         gate(&desk, &format!("new/ --shard {shard}/2 --out {shard}"));
     }
-    desk.run("merge 1 2 --against 0.17.0").exits(3);
+    desk.run("merge 1 2 --against 0.17.0 --out reports/latest").exits(3);
     assert_eq!(column(&desk.report(), "status"), statuses);
 
     let uses = "uses:\r\n  pin:\r\n    - call: { method: pin, with: { resource: chat, token: 7f7f7f7f } }\r\n";

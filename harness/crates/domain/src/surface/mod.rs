@@ -140,8 +140,7 @@ impl Surface {
         let is_reached = |entry: &&Entry| {
             let root = entry.name.split(['.', '(', ' ']).next().unwrap_or_default();
             let classes = [REPOSITORY, LIMITER, BUILDER, LEASE, LIMIT, SCHEDULE_ENTRY];
-            let is_of_a_document = !self.has(root) && !entry.name.starts_with("template");
-            classes.contains(&root) || root == PROGRAM || is_of_a_document
+            classes.contains(&root) || [PROGRAM, "manifest", "custom"].contains(&root)
         };
         let entries = self.entries().filter(is_reached);
         entries.map(|entry| format!("{}\n", entry.name)).collect()
