@@ -216,12 +216,9 @@ impl Checking {
             (_, true) => Strictness::Unlisted,
             _ => Strictness::New,
         };
-        let wanted = features
-            .as_ref()
-            .map(|all| all.wanted_by(&cases))
-            .unwrap_or_default();
+        let wanted = features.as_ref().and_then(|all| all.wanted_by(&cases));
         engine.features = features;
-        if !wanted.is_empty() {
+        if let Some(wanted) = wanted {
             tell(&format!(
                 "Looking for uses of {}",
                 text::count(wanted.len(), "new feature")

@@ -73,3 +73,22 @@ def _add_keyword(word, times):
         )
         acquire.__signature__ = plain.replace(parameters=[*plain.parameters.values(), added])
         limiter.acquire = acquire
+
+
+def _add_tally():
+    """Add a counter on a bucket's first shard, which is read as the sum over all of them."""
+
+    async def tally(self, entity_id: str, resource: str) -> None:
+        bucket = schema.pk_bucket(self.namespace_id, entity_id, resource, 0)
+        await (await self._get_client()).update_item(
+            TableName=self.table_name,
+            Key={"PK": {"S": bucket}, "SK": {"S": schema.sk_state()}},
+            UpdateExpression="ADD tally :one",
+            ExpressionAttributeValues={":one": {"N": "1"}},
+        )
+
+    async def get_tally(self, entity_id: str, resource: str) -> int:
+        shards = await self._entity_bucket_items(entity_id, resource)
+        return sum(int(shard["tally"]["N"]) for shard in shards if "tally" in shard)
+
+    Repository.tally, Repository.get_tally = tally, get_tally

@@ -27,12 +27,21 @@ fn downloaded(release: &str) -> PathBuf {
 
 /// The release with the features that `lines` add, by the functions of `features.py`.
 pub fn with_features(path: &Path, lines: &str) {
-    write(
-        path,
+    with_features_in_both(path, lines, "");
+}
+
+/// The same, with lines for the aggregator too.
+pub fn with_features_in_both(path: &Path, lines: &str, of_the_aggregator: &str) {
+    let modules = [
         "zae_limiter/__init__.py",
-        &format!("{FEATURES}\n{lines}"),
-        None,
-    );
+        "zae_limiter_aggregator/processor.py",
+    ];
+    edit_each(path, &modules, None, |module, content| {
+        match module == modules[0] {
+            true => append(content, &format!("{FEATURES}\n{lines}")),
+            false => content.extend(format!("\n{of_the_aggregator}\n").bytes()),
+        }
+    });
 }
 
 /// Writes the release to `path`, with `lines` added to the end of `module`, and under `version` if one is given.

@@ -81,6 +81,46 @@ Repository._deserialize_composite_limits = lambda self, item: _read(
 }
 
 #[test]
+fn what_an_older_aggregator_copies_to_a_new_shard_is_miscounted() {
+    let strips = "_propagate = propagate_shard_count
+def propagate_shard_count(table, record, *more, **given):
+    record.get('dynamodb', {}).get('NewImage', {}).pop('tally', None)
+    return _propagate(table, record, *more, **given)";
+    let desk = Desk::new();
+    wheels::with_features_in_both(&desk.path("candidate.whl"), "_add_tally()", strips);
+    gate(&desk, "new/tally/").exits(1).says(
+        "A 0.17.0 aggregator changes what the candidate sees: `get_tally` has value 2, not 1",
+    );
+}
+
+#[test]
+fn what_is_stored_unasked_fails_until_older_readers_pass_over_it() {
+    let reads = "_read = Repository._deserialize_usage_snapshot
+Repository._deserialize_usage_snapshot = lambda self, item: _read(
+    self, {name: value for name, value in item.items() if name != 'seen'}
+)";
+    let writes = |value| {
+        format!("_update = update_snapshot
+def update_snapshot(table, delta, window, *more, **given):
+    _update(table, delta, window, *more, **given)
+    usage = sk_usage(delta.resource, get_window_key(delta.timestamp_ms, window))
+    key = {{'PK': pk_entity(delta.namespace_id, delta.entity_id), 'SK': usage}}
+    table.update_item(Key=key, UpdateExpression='SET seen = :at', ExpressionAttributeValues={{':at': {value}}})")
+    };
+    let desk = Desk::new();
+    wheels::with_features_in_both(&desk.path("candidate.whl"), reads, &writes("7"));
+    let failed = gate(&desk, "new/").exits(1).says("ADR-142");
+    failed.says("What the candidate stores unasked: A 0.17.0 admin who reads misreads it");
+    wheels::with_features_in_both(&desk.path("candidate.whl"), reads, &writes("'7'"));
+    gate(&desk, "new/").exits(0);
+    assert!(
+        rows(&desk.report())[0]["stores"]
+            .to_string()
+            .contains("`seen`")
+    );
+}
+
+#[test]
 fn an_input_without_a_use_is_unchecked_until_its_maintainer_gives_one() {
     let half = "lambda repository: _gate(repository, ratchet=False)";
     let desk = with_features(&format!(
@@ -96,7 +136,8 @@ fn an_input_without_a_use_is_unchecked_until_its_maintainer_gives_one() {
     for shard in [1, 2] {
         gate(&desk, &format!("new/ --shard {shard}/2 --out {shard}"));
     }
-    desk.run("merge 1 2 --against 0.17.0 --out reports/latest").exits(3);
+    desk.run("merge 1 2 --against 0.17.0 --out reports/latest")
+        .exits(3);
     assert_eq!(column(&desk.report(), "status"), statuses);
 
     let uses = "uses:\r\n  pin:\r\n    - call: { method: pin, with: { resource: chat, token: 7f7f7f7f } }\r\n";

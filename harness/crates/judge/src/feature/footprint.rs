@@ -11,6 +11,8 @@ pub struct Footprint {
     written: BTreeMap<(Key, String), Option<Attribute>>,
     /// The attributes that no item of their kind has without the use.
     novel: BTreeSet<(Key, String)>,
+    /// Whether the candidate stores it in calls that its baseline has too.
+    pub is_unasked: bool,
 }
 
 pub(super) fn value<'a>(table: &'a Table, (key, name): &(Key, String)) -> Option<&'a Attribute> {
@@ -57,6 +59,14 @@ impl Footprint {
         footprint
     }
 
+    /// What is new in a table that the candidate wrote, beside the baseline's of the same steps.
+    pub fn unasked(baseline: &Table, candidate: &Table) -> Self {
+        let mut all = Self::between(baseline, candidate);
+        all.written.retain(|place, _| all.novel.contains(place));
+        all.is_unasked = true;
+        all
+    }
+
     /// Itself, unless it is empty.
     pub fn or(self, other: Self) -> Self {
         if self.is_empty() { other } else { self }
@@ -76,8 +86,9 @@ impl Footprint {
     }
 
     /// What an older build must leave as the candidate does. What is new comes first.
+    /// What nobody asked for may go, unless a caller can tell.
     pub fn marks(&self) -> Vec<&(Key, String)> {
-        let written = self.written.keys();
+        let written = self.written.keys().filter(|_| !self.is_unasked);
         let mut marks =
             Vec::from_iter(written.filter(|at| is_a_setting(&at.0) || self.novel.contains(at)));
         marks.sort_by_key(|at| (!self.novel.contains(at), is_a_key(&at.1), at.0.is_bucket()));

@@ -15,7 +15,7 @@ use base::error::{Error, Result};
 use domain::history::Part;
 use domain::table::{Attribute, Key};
 pub use footprint::Footprint;
-use moment::Moment;
+use moment::{Moment, Shards};
 pub use view::{Seen, Trouble, View, trouble_of};
 
 pub const GATE: &str =
@@ -85,8 +85,12 @@ impl HarmKind {
     }
 
     /// The record whose remedy fits, and that remedy.
-    pub fn remedy(self, part: Part) -> (&'static str, &'static str) {
+    pub fn remedy(self, part: Part, footprint: &Footprint) -> (&'static str, &'static str) {
         match self {
+            Self::Misreads if footprint.is_unasked => (
+                "ADR-142",
+                "Store it under names that older readers pass over.",
+            ),
             _ if !self.is_accepted_if_gated(part) => (
                 "ADR-142",
                 "Store it under names that older readers pass over. A gate does not stop a client that is running.",
@@ -103,6 +107,17 @@ impl<T> Swap<T> {
             candidate: convert(&self.candidate),
             older: convert(&self.older),
         }
+    }
+}
+
+impl Swap<&View> {
+    /// Whether the two builds admit otherwise once a bucket is split.
+    fn split_otherwise(&self) -> bool {
+        let pairs = self.candidate.0.iter().zip(&self.older.0);
+        let mut after = pairs.skip(self.older.first_split().unwrap_or(usize::MAX));
+        after.any(|(candidate, older)| {
+            !candidate.limits.is_empty() && candidate.answer != older.answer
+        })
     }
 }
 
@@ -123,14 +138,20 @@ pub fn harm(
     without: Option<Swap<&View>>,
     footprint: &Footprint,
 ) -> Option<Harm> {
-    let (mut found, mut is_barred, mut is_split) = (Vec::new(), false, false);
+    let (mut found, mut is_barred) = (Vec::new(), false);
+    let split = with.older.first_split();
+    let is_left_to_chance = without.is_some_and(|without| without.split_otherwise());
     for step in 0..with.candidate.0.len().min(with.older.0.len()) {
         let at = Moment {
             step,
             with: with.map(|view| &view.0[step]),
             without: without.map(|views| views.map(|view| &view.0[step])),
         };
-        is_split |= at.with.older.answer["shards"].as_u64() > Some(1);
+        let shards = match (split.is_some_and(|split| step > split), is_left_to_chance) {
+            (false, _) => Shards::One,
+            (true, false) => Shards::Alike,
+            (true, true) => Shards::Unlike,
+        };
         match at
             .with
             .map(|seen| seen.trouble.as_ref().map(|(trouble, _)| *trouble))
@@ -147,7 +168,7 @@ pub fn harm(
                 is_barred = true;
             }
             _ if is_barred => {}
-            _ => found.extend(at.worst(footprint, is_split)),
+            _ => found.extend(at.worst(footprint, shards)),
         }
     }
     (found.into_iter()).min_by_key(|harm| harm.kind.min(HarmKind::Ignores))

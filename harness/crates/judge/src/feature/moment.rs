@@ -14,14 +14,24 @@ pub struct Moment<'a> {
     pub without: Option<Swap<&'a Seen>>,
 }
 
+/// How the buckets are split by now. A use moves the draws of shards.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shards {
+    One,
+    /// By two builds that, without the use, answer alike on the same draws.
+    Alike,
+    /// By two that do not, so other draws alone give other answers.
+    Unlike,
+}
+
 impl Moment<'_> {
-    /// On a bucket that `is_split`, chance has a part in what is admitted.
-    pub fn worst(&self, footprint: &Footprint, is_split: bool) -> Option<Harm> {
+    pub fn worst(&self, footprint: &Footprint, shards: Shards) -> Option<Harm> {
         let all = [
             self.crash(),
             self.stored(footprint),
             self.left_over(),
-            self.answer(footprint, is_split),
+            self.answer(footprint, shards == Shards::Alike)
+                .filter(|_| shards != Shards::Unlike),
         ];
         all.into_iter().flatten().min_by_key(|harm| harm.kind)
     }
@@ -142,8 +152,10 @@ impl Moment<'_> {
         // An older reader cannot return what it has never heard of. It must not return something else.
         let is_a_reading = |path: &[String]| self.is_the_older_roles() && path[0] == "value";
         let counts = |path: &[String], with: Swap<&Value>, without: Option<Swap<&Value>>| {
+            // The runs without what is unasked are the baseline's, which also lacks the candidate's fixes.
+            let may_stay = is_a_reading(path) || footprint.is_unasked;
             with.is_the_features_doing(&without)
-                && !(is_a_reading(path) && without.is_some_and(|usual| usual.older == with.older))
+                && !(may_stay && without.is_some_and(|usual| usual.older == with.older))
         };
         let (path, with) = difference(
             self.with.map(|seen| &seen.answer),
@@ -198,7 +210,14 @@ fn difference<'a>(
             Ok(index) if whole.is_array() => &whole[index],
             _ => &whole[&key],
         };
-        let (with, without) = (with.map(part), without.as_ref().map(|swap| swap.map(part)));
+        let with = with.map(part);
+        // The use may add to a list or take from it, so an entry is known by its names.
+        let twin = |whole: &&'a Value| {
+            let mut entries = whole.as_array().into_iter().flatten();
+            let named = entries.find(|entry| has_the_names_of(with.candidate, entry));
+            named.unwrap_or_else(|| part(whole))
+        };
+        let without = without.as_ref().map(|swap| swap.map(twin));
         difference(with, without, [&path[..], &[key]].concat(), counts)
     };
     match (with.candidate, with.older) {
@@ -211,6 +230,13 @@ fn difference<'a>(
             .find_map(inside),
         _ => counts(&path, with, without).then_some((path, with)),
     }
+}
+
+fn has_the_names_of(one: &Value, other: &Value) -> bool {
+    let fields = one.as_object().into_iter().flatten();
+    let names =
+        Vec::from_iter(fields.filter(|(key, value)| value.is_string() && !other[key].is_null()));
+    !names.is_empty() && names.iter().all(|(key, name)| other[key] == **name)
 }
 
 fn brief(value: &Value) -> String {

@@ -40,10 +40,13 @@ fn leaving(attributes: &[&str]) -> Seen {
 
 /// One step, without the use and then with it, each by the candidate and then by the older build.
 fn judged(steps: [Seen; 4]) -> Option<HarmKind> {
+    judged_by(&Footprint::between(&config(&[]), &config(&["flag"])), steps)
+}
+
+fn judged_by(footprint: &Footprint, steps: [Seen; 4]) -> Option<HarmKind> {
     let [a, b, c, d] = steps.map(|seen| View(vec![seen]));
     let swap = |candidate, older| Swap { candidate, older };
-    let footprint = Footprint::between(&config(&[]), &config(&["flag"]));
-    harm(swap(&c, &d), Some(swap(&a, &b)), &footprint).map(|harm| harm.kind)
+    harm(swap(&c, &d), Some(swap(&a, &b)), footprint).map(|harm| harm.kind)
 }
 
 #[test]
@@ -55,6 +58,50 @@ fn a_difference_counts_unless_the_builds_have_it_without_the_use() {
     assert_eq!(of([6, 5, 3, 2]), None);
     assert_eq!(of([6, 5, 2, 5]), Some(HarmKind::Ignores));
     assert_eq!(of([6, 6, 6, 9]), Some(HarmKind::LosesLimits));
+}
+
+#[test]
+fn an_entry_of_a_list_is_compared_with_the_one_of_its_name() {
+    let listing = |events: &[(&str, u64)]| {
+        let entries = events
+            .iter()
+            .map(|(entity, count)| json!({"entity": entity, "events": count}));
+        Seen {
+            table: None,
+            answer: json!({"value": Value::from_iter(entries)}),
+            ..drain(0)
+        }
+    };
+    let usual = |count| listing(&[("alice", 1), ("bob", count)]);
+    let of = |older| {
+        judged([
+            usual(6),
+            usual(older),
+            listing(&[("bob", 6)]),
+            listing(&[("bob", 8)]),
+        ])
+    };
+    assert_eq!(of(8), None);
+    assert_eq!(of(6), Some(HarmKind::Miscounts));
+}
+
+#[test]
+fn on_shards_an_answer_counts_only_if_the_builds_agree_without_the_use() {
+    let of = |counts: [[u64; 2]; 4]| {
+        let split = Seen {
+            answer: json!({"shards": 2}),
+            ..drain(0)
+        };
+        let [a, b, c, d] =
+            counts.map(|[first, second]| View(vec![split.clone(), drain(first), drain(second)]));
+        let swap = |candidate, older| Swap { candidate, older };
+        harm(swap(&c, &d), Some(swap(&a, &b)), &Footprint::default()).map(|harm| harm.kind)
+    };
+    assert_eq!(
+        of([[6, 6], [6, 6], [6, 6], [5, 6]]),
+        Some(HarmKind::Ignores)
+    );
+    assert_eq!(of([[6, 6], [6, 4], [6, 6], [5, 6]]), None);
 }
 
 #[test]
@@ -78,6 +125,15 @@ fn what_the_use_stored_must_be_left_as_the_candidate_leaves_it() {
     assert_eq!(of(&["flag"], &["flag", "other"]), None);
     assert_eq!(of(&["flag"], &[]), Some(HarmKind::Erases));
     assert_eq!(of(&[], &["flag"]), Some(HarmKind::Strands));
+}
+
+#[test]
+fn what_is_stored_unasked_harms_only_if_it_moves_the_older_build() {
+    let footprint = Footprint::unasked(&config(&[]), &config(&["flag"]));
+    let of = |steps| judged_by(&footprint, steps);
+    assert_eq!(of([6, 6, 5, 6].map(drain)), None, "the candidate has a fix");
+    assert_eq!(of([6, 6, 6, 5].map(drain)), Some(HarmKind::Ignores));
+    assert_eq!(of([&[], &[], &["flag"][..], &[]].map(leaving)), None);
 }
 
 #[test]

@@ -124,6 +124,10 @@ impl View {
         Self(seen.collect())
     }
 
+    pub(super) fn first_split(&self) -> Option<usize> {
+        (self.0.iter()).position(|seen| seen.answer["shards"].as_u64() > Some(1))
+    }
+
     /// Whether a client is admitted otherwise in one than in the other.
     pub fn admits_otherwise_than(&self, other: &Self) -> bool {
         let mut pairs = self.0.iter().zip(&other.0);

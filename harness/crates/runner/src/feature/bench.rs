@@ -33,6 +33,7 @@ pub struct Memory {
 pub struct Bench<'a> {
     pub simulator: &'a Simulator,
     pub candidate: &'a Arc<Build>,
+    pub baseline: &'a Arc<Build>,
     pub seed: u64,
     pub memory: &'a Memory,
 }
@@ -153,6 +154,14 @@ impl Bench<'_> {
         }
     }
 
+    /// With the baseline in the candidate's place.
+    pub fn before(&self) -> Self {
+        Self {
+            candidate: self.baseline,
+            ..*self
+        }
+    }
+
     /// With the swapped role on `build`, and with the use or its control.
     pub fn view(&self, of: Experiment, build: &Arc<Build>, is_used: bool) -> Result<Arc<View>> {
         let used = if is_used {
@@ -162,7 +171,10 @@ impl Bench<'_> {
         };
         let is_sync = of.attempt.is_sync && !used.is_empty();
         let (steps, first) = of.probe.around(used);
-        let key = format!("{steps:?} {is_sync} {}", build.sha256);
+        let key = format!(
+            "{steps:?} {is_sync} {is_used} {} {}",
+            build.sha256, self.candidate.sha256
+        );
         let make = || {
             let Run { history, notes } = self.run(steps.clone(), build, is_sync)?;
             let is_marked = |key: &Key| {
@@ -178,9 +190,14 @@ impl Bench<'_> {
     }
 
     pub fn views(&self, of: Experiment, is_used: bool) -> Result<Swap<Arc<View>>> {
+        let bench = if of.footprint.is_unasked && !is_used {
+            self.before()
+        } else {
+            *self
+        };
         Ok(Swap {
-            candidate: self.view(of, self.candidate, is_used)?,
-            older: self.view(of, of.older, is_used)?,
+            candidate: bench.view(of, bench.candidate, is_used)?,
+            older: bench.view(of, of.older, is_used)?,
         })
     }
 

@@ -44,7 +44,8 @@ impl Attempt {
             step.get("with")
                 .is_some_and(|with| !with["limits"].is_null())
         };
-        (self.steps.iter()).all(|step| step.is(Verb::Acquire) && overrides(step))
+        !self.steps.is_empty()
+            && (self.steps.iter()).all(|step| step.is(Verb::Acquire) && overrides(step))
     }
 }
 
@@ -340,10 +341,14 @@ impl Values<'_> {
         let values = twin
             .filter(|_| is_a_property)
             .map_or(values, |twin| self.of(twin));
-        let document = |(value, limit): (Value, &str)| {
+        let document = |(is_alone, value, limit): (bool, Value, &str)| {
             let mut document = manifest(0);
             let mut part = &mut document;
             for (place, key) in plain.iter().enumerate() {
+                // It may stand in for the keys beside it.
+                if is_alone && place > 0 && place + 1 == plain.len() {
+                    *part = json!({});
+                }
                 part = &mut part[match (&**key, place.checked_sub(1).map(|before| &*plain[before]))
                 {
                     ("*", Some("entities")) => OWN,
@@ -355,7 +360,7 @@ impl Values<'_> {
             *part = value;
             (document, Some(manifest(0)))
         };
-        let pairs = iproduct!(values, [RATE, QUOTA])
+        let pairs = iproduct!([false, true], values, [RATE, QUOTA])
             .map(document)
             .unique()
             .collect_vec();

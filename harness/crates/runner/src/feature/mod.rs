@@ -47,6 +47,7 @@ pub use verdict::{Examined, Reach};
 pub const PREFIX: &str = "new/";
 /// No feature has a hyphen in its name.
 const SURFACE: &str = "public-surface";
+const UNASKED: &str = "unasked-writes";
 /// How many other features' uses an input is tried after.
 const MAX_EARLIER: usize = 4;
 /// How many sets of arguments a new getter is read with.
@@ -58,6 +59,8 @@ pub struct Features {
     baseline: Arc<Build>,
     seed: u64,
     all: BTreeMap<String, Feature>,
+    /// What the candidate stores with no new input.
+    unasked: Feature,
     examples: Examples,
     memory: Memory,
     /// The calls of the new methods that only read.
@@ -118,6 +121,7 @@ impl Features {
         }
         Ok(Some(Self {
             all,
+            unasked: Feature::default(),
             candidate: candidate.clone(),
             baseline,
             seed,
@@ -163,7 +167,11 @@ impl Features {
         )];
         let titled =
             |word: &String| scenario(word, &format!("Older builds are safe with `{word}`"));
-        let scenarios: Vec<_> = self.all.keys().map(titled).try_collect()?;
+        let unasked = scenario(
+            UNASKED,
+            "Older builds are safe with what the candidate stores unasked",
+        );
+        let scenarios: Vec<_> = self.all.keys().map(titled).chain([unasked]).try_collect()?;
         // Cases that follow each other run side by side, and should not wait for the same search.
         for (build, scenario) in older.into_iter().rev().cartesian_product(scenarios) {
             cases.push(Case::with_cast(
@@ -185,13 +193,12 @@ impl Features {
         older.map(|(case, _)| case.id.clone()).collect()
     }
 
-    /// The words of the features that these cases are for.
-    pub fn wanted_by(&self, cases: &[Case]) -> BTreeSet<String> {
+    /// The words of the features that these cases are for. None if they need no search, not even for the new getters.
+    pub fn wanted_by(&self, cases: &[Case]) -> Option<BTreeSet<String>> {
         let words = cases.iter().filter_map(|case| self.word_of(case));
-        words
-            .filter(|word| *word != SURFACE)
-            .map(str::to_owned)
-            .collect()
+        let words = BTreeSet::from_iter(words.filter(|word| *word != SURFACE));
+        let features = self.all.keys().filter(|word| words.contains(word.as_str()));
+        (!words.is_empty() && !self.all.is_empty()).then(|| features.cloned().collect())
     }
 
     pub(crate) fn word_of<'c>(&self, case: &'c Case) -> Option<&'c str> {
@@ -202,6 +209,7 @@ impl Features {
         Bench {
             simulator,
             candidate: &self.candidate,
+            baseline: &self.baseline,
             seed: self.seed,
             memory: &self.memory,
         }

@@ -128,15 +128,15 @@ pub fn running_client(readings: &[Step]) -> Probe {
 fn clients(readings: &[Step]) -> Vec<Probe> {
     let block = json!({"on_unavailable": "block"});
     let started = tour(&block, &block, readings);
-    let doubling = [heat(Some(0)), requests(SWAPPED, json!({})), shards()].concat();
+    let doubling = |how| [heat(Some(0)), requests(SWAPPED, how), shards()].concat();
     let split = [
-        doubling.clone(),
+        doubling(json!({})),
         cool(),
         split_drains(SWAPPED),
         pause(STALE),
         split_drains(PEER),
         pause(STALE),
-        doubling,
+        doubling(json!({"consume": {RATE: 1}})),
     ];
     vec![
         probe(Part::Client, "client", "client", opening(None), &[started]),
@@ -327,10 +327,41 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
     ]
 }
 
+/// An aggregator splits only a bucket that was refilled a moment ago, as the slow path does it.
+fn doubling_by(aggregator: Option<&str>) -> Vec<Step> {
+    let request = |path| requests(PEER, json!({"consume": {RATE: 1}, "path": path}));
+    [
+        request("slow"),
+        aggregate(aggregator),
+        heat(None),
+        request("fast"),
+        aggregate(aggregator),
+        shards(),
+    ]
+    .concat()
+}
+
+/// Makes each kind of item, with each part of zae-limiter.
+pub fn everyday() -> Vec<Step> {
+    let disabling = Step::by(PEER, Verb::Disable, json!({"entity": OWN}));
+    [
+        opening(Some(PEER)),
+        doubling_by(None),
+        cool(),
+        activity(None),
+        vec![
+            provision(USER, manifest(1)),
+            set_limits(PEER, &Level::System, 0),
+            disabling,
+        ],
+    ]
+    .concat()
+}
+
 fn aggregator(readings: &[Step]) -> Probe {
     let drain = |limit| drains(PEER, limit, &BUCKETS, json!({}));
     let take = || aggregate(Some(SWAPPED));
-    let doubling = [heat(None), requests(PEER, json!({})), take(), shards()].concat();
+    let doubling = doubling_by(Some(SWAPPED));
     let steps = [
         activity(Some(SWAPPED)),
         drain(RATE),
@@ -340,6 +371,7 @@ fn aggregator(readings: &[Step]) -> Probe {
         drain(RATE),
         pause(14 * HOUR),
         take(),
+        usage(PEER),
         doubling.clone(),
         cool(),
         split_drains(PEER),

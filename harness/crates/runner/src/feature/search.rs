@@ -35,6 +35,16 @@ pub struct Use {
     minimum: Option<Version>,
 }
 
+impl Use {
+    /// To begin a sentence with.
+    pub fn name(&self) -> String {
+        match self.footprint.is_unasked {
+            true => "What the candidate stores unasked".to_owned(),
+            false => format!("`{}`", self.input),
+        }
+    }
+}
+
 /// How a use is kept from one older release.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Gate {
@@ -152,6 +162,25 @@ impl Bench<'_> {
         best.unwrap_or(Found::Nothing(String::new()))
     }
 
+    /// What the candidate stores in calls that its baseline has too, if any of that is new. It is a use of no steps.
+    pub fn unasked(&self) -> Result<Vec<Played>> {
+        let table = |bench: Bench| {
+            let run = bench.run(probes::everyday(), bench.candidate, false);
+            run.map(|run| run.history.table)
+        };
+        let footprint = Footprint::unasked(&table(self.before())?, &table(*self)?);
+        let used = Use {
+            input: "calls that are not new".to_owned(),
+            attempt: Attempt::default(),
+            footprint,
+            minimum: None,
+        };
+        let inputs = BTreeSet::from([used.input.clone()]);
+        Ok(Vec::from_iter(
+            (!used.footprint.is_empty()).then_some((used, inputs)),
+        ))
+    }
+
     /// An input may undo another, or need it.
     pub fn search_after(&self, form: &Form, earlier: &[&Use]) -> Option<Found> {
         let pairs = earlier
@@ -228,14 +257,14 @@ impl Bench<'_> {
     }
 
     /// One use for each thing that these forms store, and each way that it is gated.
-    pub fn distinct(&self, found: &[(&Form, &Use)], baseline: &Arc<Build>) -> Result<Vec<Played>> {
+    pub fn distinct(&self, found: &[(&Form, &Use)]) -> Result<Vec<Played>> {
         let mut kinds: Vec<(_, &Form, &Use, BTreeSet<String>)> = Vec::new();
         for (form, used) in found {
             let kind = (
                 used.footprint.shape(),
                 used.attempt.is_declarative(),
                 used.attempt.has("consume"),
-                self.gate(used, baseline)?,
+                self.gate(used, self.baseline)?,
             );
             let place = kinds
                 .iter()

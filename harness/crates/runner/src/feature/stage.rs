@@ -25,6 +25,8 @@ pub const OTHER_PARENT: &str = "firm";
 pub const RESOURCE: &str = "chat";
 /// Has the system's limits.
 pub const OTHER_RESOURCE: &str = "embed";
+/// Only a manifest has it, for a key that names another resource.
+pub const SIBLING: &str = "batch";
 pub const RATE: &str = "rpm";
 pub const QUOTA: &str = "daily";
 /// Of an entity's own limits. Each wider level has more, so that a fall to it shows.
@@ -75,7 +77,9 @@ fn written_limits(level: &Level, more: u64) -> Value {
 pub fn manifest(more: u64) -> Value {
     let [resource, own, system] =
         levels().map(|level| json!({"limits": written_limits(&level, more)}));
-    json!({"system": system, "resources": {RESOURCE: resource}, "entities": {OWN: {"resources": {RESOURCE: own}}}})
+    let sibling = json!({"limits": {RATE: {"capacity": 2}, "tpm": {"capacity": 100}}});
+    let resources = json!({RESOURCE: resource, SIBLING: sibling});
+    json!({"system": system, "resources": resources, "entities": {OWN: {"resources": {RESOURCE: own}}}})
 }
 
 pub fn set_limits(by: &str, level: &Level, more: u64) -> Step {

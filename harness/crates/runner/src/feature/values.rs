@@ -63,7 +63,7 @@ fn names_for(word: &str) -> &'static [&'static str] {
         _ if word.split(['_', '-']).any(|part| PATHS.contains(&part)) => &["/dev/null"],
         _ if mentions(word, "parent") => &[OTHER_PARENT, PARENT],
         _ if mentions(word, "entit child") => &[OWN, CHILD, STRANGER, PARENT],
-        _ if mentions(word, "resource") => &[RESOURCE, OTHER_RESOURCE, FRESH],
+        _ if mentions(word, "resource") => &[RESOURCE, OTHER_RESOURCE, FRESH, SIBLING],
         _ if mentions(word, "namespace") => &[DEFAULT_NAMESPACE, FRESH],
         "--limit" | "--limits" => &["rpm:4", RATE],
         _ if mentions(word, "limit") => &[RATE, QUOTA],
@@ -85,6 +85,7 @@ fn texts(word: &str) -> Vec<&'static str> {
             CHILD,
             RESOURCE,
             OTHER_RESOURCE,
+            SIBLING,
             "rpm:2",
             "2",
             "1h",
@@ -131,12 +132,25 @@ fn combinations<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
 }
 
 impl Values<'_> {
+    /// The `name` or `id` that `delete_entity` takes is an entity's.
+    fn meaning_of<'e>(&'e self, parameter: &'e Entry) -> &'e str {
+        let is_vague = ["name", "id", "value"].contains(&&*parameter.word);
+        let callable = self
+            .surface
+            .owner_of(parameter)
+            .filter(|owner| is_vague && !names_for(&owner.word).is_empty());
+        &callable.unwrap_or(parameter).word
+    }
+
     /// A value that is its default would show nothing.
     pub fn of(&self, entry: &Entry) -> Vec<Value> {
         let word = &entry.word;
         let shown = self.examples.values.get(word).into_iter().flatten();
         let shown = shown.filter(|value| names_for(word).is_empty() && fits(&entry.holds, value));
-        let (shown, made) = (shown.cloned(), self.of_type(&entry.holds, word, 0));
+        let (shown, made) = (
+            shown.cloned(),
+            self.of_type(&entry.holds, self.meaning_of(entry), 0),
+        );
         // A number of an example suits that example's limits, and ours suit the stage's.
         let (numbers, others): (Vec<_>, Vec<_>) = shown.partition(Value::is_number);
         let (first, rest) = made.split_at(made.len().min(2));
@@ -185,7 +199,8 @@ impl Values<'_> {
                     .collect()
             }
             Type::List(item) if word == "limits" && item.takes(LIMIT) => {
-                vec![limits(CAPACITY), limits(2)]
+                let alone = |name: &str| json!({name: limits(2)[name]});
+                vec![limits(CAPACITY), limits(2), alone(RATE), alone(QUOTA)]
             }
             Type::List(item) => listed(item).collect(),
             Type::Tuple(item) => listed(item).map(|items| json!({"tuple": items})).collect(),

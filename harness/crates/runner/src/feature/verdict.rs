@@ -10,7 +10,7 @@ use super::bench::{Bench, Experiment};
 use super::forms::Attempt;
 use super::probes::{self, Probe};
 use super::search::{Found, Gate, Use};
-use super::{Feature, Features, PREFIX, SURFACE, stage};
+use super::{Feature, Features, PREFIX, SURFACE, UNASKED, stage};
 use crate::explore::step::Step;
 use crate::run::result::{CaseResult, Problem, Status};
 use base::error::Result;
@@ -21,7 +21,7 @@ use domain::history::Part;
 use domain::surface::{Callers, Entry, EntryKind};
 use domain::table::{Level, Place};
 use judge::difference::{Change, ChangeKind, Topic};
-use judge::feature::{self, Footprint, GATE, Harm, Swap, View};
+use judge::feature::{self, Footprint, GATE, Harm};
 use judge::triage::{Contrast, Finding, Triage};
 use judge::{Failure, surface};
 use scenario::{Case, uses};
@@ -84,16 +84,17 @@ impl Features {
         }
         let (bench, feature, older) = (
             self.bench(simulator),
-            &self.all[word],
+            self.all.get(word).unwrap_or(&self.unasked),
             &case.cast[1].1.build,
         );
         let found = feature
             .forms
             .iter()
             .filter_map(|(form, found)| Some((form, found.as_use()?)));
-        let uses = feature
-            .uses
-            .get_or_init(|| bench.distinct(&found.collect_vec(), &self.baseline));
+        let uses = feature.uses.get_or_init(|| match word {
+            UNASKED => bench.unasked(),
+            _ => bench.distinct(&found.collect_vec()),
+        });
         let mut hazards = Vec::new();
         for (used, inputs) in uses.as_ref().map_err(Clone::clone)? {
             hazards.extend(self.play(bench, used, inputs, case, &mut result)?);
@@ -105,7 +106,6 @@ impl Features {
             .map(|hazard| failure(case, hazard, older, &result.examined[hazard.row]));
         let failures = failures
             .chain(result.failures.clone())
-            .chain(self.misreading(bench, feature, case)?)
             .unique_by(|failure| failure.check.clone());
         result.failures = sort(failures.map(Finding::from).collect()).failures;
         let kept_name = result.kept_name();
@@ -127,7 +127,7 @@ impl Features {
                 footprint: &used.footprint,
                 older,
             };
-            let about = format!("`{}` is new in {}.", used.input, self.candidate.version);
+            let about = format!("{} is new in {}.", used.name(), self.candidate.version);
             result.examined[*row].scenario = Some(bench.scenario(of, harm, &lead.message, &about));
             let kept = format!("\nA scenario to keep: {kept_name}.yaml in the report's folder");
             lead.detail.get_or_insert_default().push_str(&kept);
@@ -205,9 +205,7 @@ impl Features {
             let is_kept_away =
                 row.is_gated || used.attempt.is_an_override() && probe.part != Part::Aggregator;
             if is_kept_away && harm.kind.is_accepted_if_gated(probe.part) || is_inherited()? {
-                result
-                    .accepted
-                    .push(format!("`{}`: {sentence}", used.input));
+                result.accepted.push(format!("{}: {sentence}", used.name()));
             } else {
                 hazards.push(Hazard {
                     used,
@@ -228,7 +226,8 @@ impl Features {
         let is_of_a_limit = [stage::RATE, stage::QUOTA]
             .iter()
             .any(|limit| of.footprint.is_of_the_limit(limit));
-        if of.probe.word != probes::CHANGE || of.attempt.is_declarative() || is_of_a_limit {
+        let is_owned = of.attempt.is_declarative() || is_of_a_limit || of.footprint.is_unasked;
+        if of.probe.word != probes::CHANGE || is_owned {
             return Ok(None);
         }
         let view = bench.view(of, &self.candidate, true)?;
@@ -241,59 +240,6 @@ impl Features {
                 "Any provisioner, the candidate's too, erases {what} when it applies a manifest that names the level."
             )
         }))
-    }
-
-    /// A new getter may read what the candidate always stores, and its baseline does not.
-    fn misreading(&self, bench: Bench, feature: &Feature, case: &Case) -> Result<Option<Failure>> {
-        let older = &case.cast[1].1.build;
-        let is_its_own = |step: &&Step| {
-            let mut readers = feature
-                .forms
-                .iter()
-                .filter(|(_, found)| matches!(found, Found::Reader(_)));
-            readers.any(|(form, _)| form.attempts[0].steps[0].get("method") == step.get("method"))
-        };
-        let own = Vec::from_iter(self.getters.iter().filter(is_its_own));
-        if own.is_empty() || older.sha256 != self.baseline.sha256 {
-            return Ok(None);
-        }
-        let (attempt, footprint) = (&Attempt::default(), &Footprint::default());
-        for probe in probes::all(&stage::levels(), &self.getters) {
-            let views = bench.views(
-                Experiment {
-                    probe: &probe,
-                    attempt,
-                    footprint,
-                    older,
-                },
-                false,
-            )?;
-            let (steps, first) = probe.around(&[]);
-            let part = |is_wanted: bool| {
-                views.map(|view| {
-                    let seen = view.0.iter().zip(&steps[first..]);
-                    View(
-                        seen.filter(|(_, step)| own.contains(step) == is_wanted)
-                            .map(|(seen, _)| seen.clone())
-                            .collect(),
-                    )
-                })
-            };
-            let harm_in =
-                |views: Swap<View>| feature::harm(views.map(|view| view), None, footprint);
-            if let (Some(harm), None) = (harm_in(part(true)), harm_in(part(false))) {
-                let detail = "No use comes first, so the candidate stores what this reads without being asked to.";
-                return Ok(Some(Failure {
-                    detail: Some(detail.to_owned()),
-                    ..bare_failure(
-                        case,
-                        format!("{}/{}", probe.word, harm.kind.word()),
-                        sentence(older, &probe, &harm),
-                    )
-                }));
-            }
-        }
-        Ok(None)
     }
 }
 
@@ -424,21 +370,22 @@ fn bare_failure(case: &Case, check: String, message: String) -> Failure {
 }
 
 fn failure(case: &Case, hazard: &Hazard, older: &Build, row: &Examined) -> Failure {
-    let (record, remedy) = hazard.harm.kind.remedy(hazard.probe.part);
+    let (record, remedy) = hazard
+        .harm
+        .kind
+        .remedy(hazard.probe.part, &hazard.used.footprint);
     let api = if hazard.used.attempt.is_sync {
         ", through the sync API"
     } else {
         ""
     };
-    let mut detail = vec![format!(
-        "The use{api}: {}",
-        text::shorten(&row.steps.join("; "), 400)
-    )];
+    let steps = text::shorten(&row.steps.join("; "), 400);
+    let mut detail = Vec::from_iter((!steps.is_empty()).then(|| format!("The use{api}: {steps}")));
     detail.extend((!row.stores.is_empty()).then(|| format!("It stores {}.", row.stores)));
     detail.push(format!("{record}: {remedy}"));
     let message = format!(
-        "`{}`: {}",
-        hazard.used.input,
+        "{}: {}",
+        hazard.used.name(),
         sentence(older, &hazard.probe, &hazard.harm)
     );
     Failure {
