@@ -25,7 +25,7 @@ const FEATURES: [[&str; 4]; 5] = [
     [
         "0.17.0",
         "0.16.0",
-        "bypass",
+        "bypass_entity",
         "A 0.14.0 fleet after a rollback",
     ],
     [

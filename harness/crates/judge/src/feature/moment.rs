@@ -152,10 +152,14 @@ impl Moment<'_> {
         // An older reader cannot return what it has never heard of. It must not return something else.
         let is_a_reading = |path: &[String]| self.is_the_older_roles() && path[0] == "value";
         let counts = |path: &[String], with: Swap<&Value>, without: Option<Swap<&Value>>| {
-            // The runs without what is unasked are the baseline's, which also lacks the candidate's fixes.
-            let may_stay = is_a_reading(path) || footprint.is_unasked;
+            let is_unmoved = without.is_some_and(|usual| usual.older == with.older);
+            // The runs without what is unasked are the baseline's. What the candidate changes by itself is for the behaviour diff.
+            let is_changed = without.is_some_and(|usual| {
+                !usual.candidate.is_null() && usual.candidate != with.candidate
+            });
             with.is_the_features_doing(&without)
-                && !(may_stay && without.is_some_and(|usual| usual.older == with.older))
+                && !(is_a_reading(path) && is_unmoved
+                    || footprint.is_unasked && (is_unmoved || is_changed))
         };
         let (path, with) = difference(
             self.with.map(|seen| &seen.answer),

@@ -132,6 +132,11 @@ fn what_is_stored_unasked_harms_only_if_it_moves_the_older_build() {
     let footprint = Footprint::unasked(&config(&[]), &config(&["flag"]));
     let of = |steps| judged_by(&footprint, steps);
     assert_eq!(of([6, 6, 5, 6].map(drain)), None, "the candidate has a fix");
+    assert_eq!(
+        of([6, 6, 2, 4].map(drain)),
+        None,
+        "a mixed fleet has half of it"
+    );
     assert_eq!(of([6, 6, 6, 5].map(drain)), Some(HarmKind::Ignores));
     assert_eq!(of([&[], &[], &["flag"][..], &[]].map(leaving)), None);
 }
