@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{bisect, cache, catalogue, check, explore, fixtures, inspect, merge, plan, write_up};
+use super::{
+    accept, bisect, cache, catalogue, check, explore, fixtures, inspect, merge, plan, write_up,
+};
 
 const AFTER_HELP: &str = "Examples:
   zae-compat gate
@@ -26,6 +28,8 @@ pub struct Arguments {
 pub enum Command {
     /// Check a candidate against older releases, with every built-in scenario
     Gate(check::Gate),
+    /// Record that the changes in a report are meant, and pin the defects that it shows as fixed
+    Accept(accept::Accept),
     /// Run scenario files
     Run(check::Run),
     /// Search generated histories for faults that no scenario covers

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod accept;
 mod arguments;
 mod bisect;
 mod builds;
@@ -14,6 +15,7 @@ mod options;
 mod plan;
 mod replay;
 mod reporting;
+mod settings;
 mod subject;
 mod write_up;
 
@@ -56,14 +58,27 @@ pub fn main() -> ExitCode {
 }
 
 fn parse_and_dispatch() -> Result<Exit> {
-    let words: Vec<OsString> = inspect::rejoin_fleet(std::env::args_os());
+    let mut words: Vec<OsString> = inspect::rejoin_fleet(std::env::args_os());
     let mut program = Arguments::command();
-    let parsed = program
-        .try_get_matches_from_mut(&words)
-        .and_then(|matches| {
-            let given = Given::of(&program, &matches);
-            Ok((Arguments::from_arg_matches(&matches)?.command, given))
-        });
+    let mut parse = |words: &[OsString]| {
+        let matches = program.try_get_matches_from_mut(words)?;
+        let given = Given::of(&program, &matches);
+        Ok::<_, clap::Error>((Arguments::from_arg_matches(&matches)?.command, given))
+    };
+    let parsed = match parse(&words).map(|(_, given)| settings::options(&given)) {
+        Ok(Ok(options)) => {
+            if !options.is_empty() {
+                tell(&format!("From {}: {}", settings::FILE, options.join(" ")));
+            }
+            words.splice(2..2, options.into_iter().map(OsString::from));
+            parse(&words)
+        }
+        Ok(Err(mistake)) => {
+            tell(&format!("error: {mistake}"));
+            return Ok(refuse(&program, &words, &mistake));
+        }
+        Err(mistake) => Err(mistake),
+    };
     match parsed {
         Ok((command, given)) => dispatch(command, &given),
         Err(help) if !help.use_stderr() => {
@@ -74,19 +89,23 @@ fn parse_and_dispatch() -> Result<Exit> {
             let _ = mistake.print();
             let text = mistake.to_string();
             let mistake = Error::bad_input(text.trim_start_matches("error: "));
-            if let Err(error) = reporting::refuse(&program, words.get(1..).unwrap_or(&[]), &mistake)
-            {
-                tell(&format!("error: {error}"));
-            }
-            Ok(Exit::BadInput)
+            Ok(refuse(&program, &words, &mistake))
         }
     }
+}
+
+fn refuse(program: &clap::Command, words: &[OsString], mistake: &Error) -> Exit {
+    if let Err(error) = reporting::refuse(program, words.get(1..).unwrap_or(&[]), mistake) {
+        tell(&format!("error: {error}"));
+    }
+    Exit::BadInput
 }
 
 fn dispatch(command: Command, given: &Given) -> Result<Exit> {
     output::set_verbose(given.has("verbose"));
     match command {
         Command::Gate(gate) => return check::gate(&gate, given),
+        Command::Accept(options) => return accept::accept(&options),
         Command::Run(run) => return check::run(&run, given),
         Command::Explore(search) => return explore::explore(&search, given),
         Command::Inspect(table) => return inspect::inspect(&table),

@@ -1,17 +1,22 @@
 //! One way in which a build differs from its baseline.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use base::source::Mark;
+use base::text;
 
 /// As a comparison finds it, before any waiver.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {
     pub kind: ChangeKind,
     pub name: String,
+    /// Each as `OLD → NEW`, unless its name has them.
+    pub values: BTreeSet<String>,
     /// Where it shows.
     pub example: String,
     /// The step that shows it, if one does, and where that is written.
@@ -29,6 +34,7 @@ impl Change {
             kind,
             name,
             example,
+            values: BTreeSet::new(),
             step: None,
             at: Mark::default(),
             mends: None,
@@ -45,6 +51,12 @@ pub struct Difference {
     pub kind: ChangeKind,
     /// Its name in a waiver, such as "removed the attribute tk of …".
     pub change: String,
+    /// Each as `OLD → NEW`, unless its name has them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub values: BTreeSet<String>,
+    /// Its version.
+    #[serde(default)]
+    pub baseline: Option<String>,
     /// The reason of the waiver that names it, or the check that it mends.
     pub waiver: Option<String>,
 }
@@ -59,14 +71,17 @@ pub enum Topic {
     Permission,
     Behaviour,
     Surface,
+    /// An expectation or a snapshot of a scenario that only records how calls behave.
+    Expectation,
 }
 
 impl Topic {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::Storage,
         Self::Permission,
         Self::Behaviour,
         Self::Surface,
+        Self::Expectation,
     ];
 
     /// The name of the check that fails on a difference.
@@ -80,6 +95,7 @@ impl Topic {
             Self::Permission => "Permission",
             Self::Behaviour => "Behaviour",
             Self::Surface => "Surface",
+            Self::Expectation => "Expectation",
         }
     }
 }
@@ -102,11 +118,41 @@ pub enum ChangeKind {
     Skipped,
 }
 
+impl ChangeKind {
+    pub fn needs_a_waiver(self) -> bool {
+        ![Self::Added, Self::Skipped].contains(&self)
+    }
+}
+
+impl Difference {
+    /// Whether it still fails its case.
+    pub fn is_open(&self) -> bool {
+        self.kind.needs_a_waiver() && self.waiver.is_none()
+    }
+}
+
+/// The name that a change has in every scenario.
+pub fn without_scenario<'a>(name: &'a str, scenario: &str) -> &'a str {
+    name.strip_prefix(&format!("in {scenario}, "))
+        .unwrap_or(name)
+}
+
+/// A long value is cut, and a hash stands for all of it.
+pub fn old_and_new(old: &str, new: &str) -> String {
+    const LONGEST: usize = 40;
+    let brief = |value: &str| match text::shorten(value, LONGEST) {
+        whole if whole == value => whole,
+        cut => format!("{cut}{}", &hex::encode(Sha256::digest(value))[..8]),
+    };
+    format!("{} → {}", brief(old), brief(new))
+}
+
 impl Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match &self.waiver {
-            Some(reason) => write!(out, "{} (waived: {reason})", self.change),
-            None => out.write_str(&self.change),
-        }
+        out.write_str(&self.change)?;
+        self.values
+            .first()
+            .map_or(Ok(()), |value| write!(out, ": {value}"))?;
+        (self.waiver.as_ref()).map_or(Ok(()), |reason| write!(out, " (waived: {reason})"))
     }
 }

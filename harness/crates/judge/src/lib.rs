@@ -61,6 +61,9 @@ pub struct Failure {
     /// Set for the breach of an invariant, and for whatever is undecided.
     #[serde(default)]
     pub standing: Option<Standing>,
+    /// It breaks nothing, and a waiver can accept it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_a_change: bool,
     /// `known_as`, and any others that account for a part of it.
     #[serde(skip)]
     pub excuses: Vec<String>,
@@ -124,6 +127,7 @@ impl Failure {
             signature: None,
             known_as: None,
             standing: None,
+            is_a_change: false,
             excuses: Vec::new(),
             breaches: Vec::new(),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::Scenario;
 use crate::claims::{self, Claim};
-use crate::defects::{self, Defect, Waiver};
+use crate::defects::{self, Defect, Pin, Waiver};
 use base::embedded;
 use base::error::{Context, Error, Result};
 use base::source::Source;
@@ -20,6 +20,7 @@ pub struct Suite {
     pub claims: Vec<Claim>,
     pub defects: Vec<Defect>,
     pub waivers: Vec<Waiver>,
+    pub pins: Vec<Pin>,
 }
 
 impl Suite {
@@ -32,6 +33,7 @@ impl Suite {
             claims: claims::parse(&file(claims::FILE))?,
             defects: known.defects,
             waivers: known.waivers,
+            pins: known.fixed,
         })
     }
 
@@ -107,6 +109,7 @@ impl Suite {
         (known.waivers.iter_mut()).for_each(|waiver| waiver.is_the_users = true);
         replace_or_add(&mut self.defects, known.defects, |defect| &defect.id);
         self.waivers.extend(known.waivers);
+        self.pins.extend(known.fixed);
         Ok(())
     }
 
@@ -125,8 +128,10 @@ impl Suite {
             (&scenario.id, &scenario.source.text, snapshot)
         });
         let (texts, claims) = (Vec::from_iter(texts), &self.claims);
-        let (defects, waivers) = (&self.defects, &self.waivers);
-        files::sha256(format!("{texts:?} {claims:?} {defects:?} {waivers:?}"))
+        let (defects, waivers, pins) = (&self.defects, &self.waivers, &self.pins);
+        files::sha256(format!(
+            "{texts:?} {claims:?} {defects:?} {waivers:?} {pins:?}"
+        ))
     }
 
     pub fn add(&mut self, scenario: Scenario) -> Result<()> {

@@ -168,19 +168,8 @@ SyncRepository.get_bucket = lambda self, resource, entity_id, limit_name, shard_
     let failed = failed
         .says("removed FanoutIncomplete")
         .says("changed the default of Limit.per_minute(burst=) from None to 7");
-    let failed = failed.says("moved SyncRepository.get_bucket(entity_id=) from place 1 to 2");
-    let entries = failed
-        .stdout
-        .lines()
-        .filter_map(|line| line.split_once("|   - "));
-    let entries = String::from_iter(entries.map(|(_, entry)| format!("  - {entry}\n")));
-    desk.write(
-        "waivers.yaml",
-        format!(
-            "waivers:\n{}",
-            entries.replace("reason: \"\"", "reason: meant")
-        ),
-    );
+    failed.says("moved SyncRepository.get_bucket(entity_id=) from place 1 to 2");
+    desk.run("accept reports/latest --reason Meant.").exits(0);
     gate(&desk, "new/ --waivers waivers.yaml").exits(0);
 }
 

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::difference::{Change, ChangeKind};
+use crate::difference::{Change, ChangeKind, old_and_new};
 use crate::names::Names;
 use crate::runs::Runs;
 use crate::{Failure, judge};
@@ -68,9 +68,15 @@ pub fn changes(runs: &Runs) -> Vec<Change> {
     }
     // Of several with one name, the first that is no fix stands for all.
     changes.sort_by_key(|change| change.mends.is_some());
-    let mut names = BTreeSet::new();
-    changes.retain(|change| names.insert(change.name.clone()));
-    changes
+    let mut distinct: Vec<Change> = Vec::new();
+    for change in changes {
+        match distinct.iter_mut().find(|first| first.name == change.name) {
+            Some(first) if change.mends.is_none() => first.values.extend(change.values),
+            Some(_) => {}
+            None => distinct.push(change),
+        }
+    }
+    distinct
 }
 
 /// A call that ends otherwise, or counts otherwise, answers and stores otherwise too. Where only a
@@ -125,7 +131,10 @@ fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<(Change, Aspect)> {
                 let arguments = text::shorten(&text::inline(arguments), 300);
                 example += &format!("\nThat step has {arguments}.");
             }
+            let old = comparer.drawn[0].generalise(&text::inline(&mismatch.expected));
+            let new = comparer.drawn[1].generalise(&text::inline(&mismatch.actual));
             let change = Change {
+                values: [old_and_new(&old, &new)].into(),
                 step: call.step,
                 at: step.map(|note| note.at).unwrap_or_default(),
                 ..Change::new(ChangeKind::Changed, name, example)

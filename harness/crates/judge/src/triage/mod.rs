@@ -11,6 +11,7 @@ use crate::{Failure, Standing};
 use base::text;
 use domain::build::Build;
 use domain::version::Version;
+use scenario::defects::Pin;
 use scenario::{Case, Suite};
 
 const HOW_TO_ACCEPT: &str =
@@ -76,9 +77,14 @@ impl Triage<'_> {
         let mut triaged = Triaged::default();
         for finding in findings {
             match (finding, self.builds) {
-                (Finding::Failure(mut failure), _) => {
+                (Finding::Failure(mut failure), builds) => {
                     self.settle(&mut failure, ask);
-                    triaged.failures.push(*failure);
+                    let weigh = |builds| {
+                        waivers::weigh_expectation(self, builds, &mut failure, &mut triaged)
+                    };
+                    if !builds.is_some_and(weigh) {
+                        triaged.failures.push(*failure);
+                    }
                 }
                 (Finding::Changes(topic, changes), Some(builds)) => {
                     waivers::weigh(self, builds, topic, &changes, &mut triaged);
@@ -97,6 +103,14 @@ impl Triage<'_> {
         triaged
     }
 
+    /// A release keeps the defects that it has.
+    fn pin_against(&self, excuse: &Excuse) -> Option<&Pin> {
+        self.builds
+            .filter(|builds| !builds.candidate.is_published)?;
+        let mut pins = self.suite.pins.iter();
+        pins.find(|pin| pin.scenario == self.case.scenario.id && excuse.ids.contains(&pin.defect))
+    }
+
     fn settle(&self, failure: &mut Failure, ask: AskBaseline) {
         let excuse = match listings::excuse(self, failure) {
             Ok(None) if failure.signature.is_none() => return,
@@ -108,6 +122,12 @@ impl Triage<'_> {
                 return;
             }
         };
+        if let Some(pin) = excuse.as_ref().and_then(|excuse| self.pin_against(excuse)) {
+            failure.message += &format!(" This undoes the fix of `{}`.", pin.defect);
+            failure.detail = Some(format!("It is pinned as fixed: {}", pin.reason));
+            failure.standing = Some(Standing::New);
+            return;
+        }
         match (excuse, self.builds) {
             (Some(excuse), _) if excuse.names_the_candidate => failure.set_known(excuse.ids),
             (_, None) => {}

@@ -3,10 +3,12 @@
 use serde_json::json;
 
 use super::{Builds, Triage, Triaged};
-use crate::difference::{Change, ChangeKind, Difference, Topic};
+use crate::difference::{Change, ChangeKind, Difference, Topic, old_and_new, without_scenario};
 use crate::{Failure, Standing};
 use base::text;
 use scenario::Case;
+
+const HOW_TO_ACCEPT: &str = "If that is meant: zae-compat accept REPORT_DIR --reason TEXT";
 
 pub fn weigh(
     triage: &Triage,
@@ -15,34 +17,85 @@ pub fn weigh(
     changes: &[Change],
     into: &mut Triaged,
 ) {
-    let (baseline, candidate) = (builds.baseline_name(), builds.distinct_label());
+    let baseline = builds.baseline_name();
     let mut unaccepted = Vec::new();
     for change in changes {
-        let mut waivers = triage.suite.waivers.iter();
-        let waiver = (builds.baseline)
-            .and_then(|version| waivers.find(|waiver| waiver.covers(&change.name, version)));
-        let fix = (change.mends.as_ref())
-            .map(|check| format!("it mends `{check}`, which the baseline fails"));
-        let waiver = waiver.map(|waiver| waiver.reason.clone()).or(fix);
-        if waiver.is_none() && ![ChangeKind::Added, ChangeKind::Skipped].contains(&change.kind) {
-            unaccepted.push(change);
-        }
-        into.differences.push(Difference {
-            topic,
-            builds: format!(
-                "from {baseline} to {}",
-                candidate.unwrap_or("the candidate")
-            ),
-            kind: change.kind,
-            change: change.name.clone(),
-            waiver,
-        });
+        let difference = into
+            .differences
+            .push_mut(difference(triage, builds, topic, change));
+        unaccepted.extend(difference.is_open().then_some(change));
     }
     // Later differences of behaviour mostly follow from the first.
     let is_one_failure = matches!(topic, Topic::Behaviour | Topic::Surface);
     let groups =
         unaccepted.chunk_by(|one, next| is_one_failure && one.diverged_at == next.diverged_at);
     (into.failures).extend(groups.map(|group| failure(triage.case, &baseline, topic, group)));
+}
+
+/// A scenario whose calls are compared only records what they do, so a deliberate change can outdate it.
+/// Returns whether a waiver accepts this failure.
+pub fn weigh_expectation(
+    triage: &Triage,
+    builds: Builds,
+    failure: &mut Failure,
+    into: &mut Triaged,
+) -> bool {
+    let scenario = &triage.case.scenario;
+    let is_a_record = failure.step.is_some() || failure.check == "snapshot";
+    if scenario.header.behaviour_diff.is_none()
+        || !is_a_record
+        || failure.standing.is_some()
+        || !failure.is_fatal()
+    {
+        return false;
+    }
+    let [old, new] = [&failure.expected, &failure.actual].map(text::inline);
+    let name = format!("`{}` of {} is not as recorded", failure.check, scenario.id);
+    let change = Change {
+        values: [old_and_new(&old, &new)].into(),
+        ..Change::new(ChangeKind::Changed, name, String::new())
+    };
+    failure.is_a_change = true;
+    !(into
+        .differences
+        .push_mut(difference(triage, builds, Topic::Expectation, &change)))
+    .is_open()
+}
+
+fn difference(triage: &Triage, builds: Builds, topic: Topic, change: &Change) -> Difference {
+    let names = [
+        &change.name,
+        without_scenario(&change.name, &triage.case.scenario.id),
+    ];
+    let covering = |value| {
+        let mut waivers = triage.suite.waivers.iter();
+        waivers.find(|waiver| {
+            builds
+                .baseline
+                .is_some_and(|version| waiver.covers(names, value, version))
+        })
+    };
+    let waivers: Option<Vec<_>> = change
+        .values
+        .iter()
+        .map(|value| covering(Some(value)))
+        .collect();
+    let waiver = waivers.and_then(|all| all.first().copied().or_else(|| covering(None)));
+    let fix = (change.mends.as_ref())
+        .map(|check| format!("it mends `{check}`, which the baseline fails"));
+    let (baseline, candidate) = (builds.baseline_name(), builds.distinct_label());
+    Difference {
+        topic,
+        builds: format!(
+            "from {baseline} to {}",
+            candidate.unwrap_or("the candidate")
+        ),
+        kind: change.kind,
+        change: change.name.clone(),
+        values: change.values.clone(),
+        baseline: Some(baseline),
+        waiver: waiver.map(|waiver| waiver.reason.clone()).or(fix),
+    }
 }
 
 fn failure(case: &Case, baseline: &str, topic: Topic, changes: &[&Change]) -> Failure {
@@ -61,9 +114,22 @@ fn failure(case: &Case, baseline: &str, topic: Topic, changes: &[&Change]) -> Fa
         format!("  - {{ change: {change}, baseline: {baseline}, reason: \"\" }}")
     };
     let entries = text::join(changes.iter().map(entry), "\n");
-    let advice = "If that is meant, say why in a file for --waivers:";
+    let advice = match first.kind {
+        ChangeKind::Unexamined => {
+            format!("If it cannot run here, say why in a file for --waivers:\nwaivers:\n{entries}")
+        }
+        _ => {
+            text::join(
+                changes[1..]
+                    .iter()
+                    .map(|other| format!("Also: {}.\n", other.name)),
+                "",
+            ) + HOW_TO_ACCEPT
+        }
+    };
     Failure {
-        detail: Some(format!("{}\n{advice}\nwaivers:\n{entries}", first.example)),
+        is_a_change: true,
+        detail: Some(format!("{}\n{advice}", first.example)),
         standing: first.diverged_at.map(|_| Standing::Undecided),
         ..Failure::at(&case.scenario, first.at, topic.check(), message)
     }

@@ -1,5 +1,6 @@
 //! The result model, and the reports that are written from it.
 
+pub mod acceptance;
 mod account;
 pub mod annotations;
 mod causes;

@@ -255,7 +255,7 @@ impl<'a> Engine<'a> {
         }
         let Triaged {
             mut failures,
-            differences,
+            mut differences,
         } = self.triage(case, plan, history, findings);
         let observed = snapshot::render(&plan.notes, history);
         let listed = known::listed_for(self.suite, case);
@@ -271,6 +271,7 @@ impl<'a> Engine<'a> {
             let mismatch = snapshot::compare(case, &observed, is_required).map(Finding::from);
             let triaged = self.triage(case, plan, history, Vec::from_iter(mismatch));
             failures.splice(..0, triaged.failures);
+            differences.extend(triaged.differences);
         }
         let result = CaseResult {
             trace_hash: history.trace_hash.clone(),

@@ -11,7 +11,7 @@ use super::timeline::Timeline;
 use crate::feature::Examined;
 use domain::history::{History, Part};
 use domain::reach::Reach;
-use judge::difference::{Difference, Topic};
+use judge::difference::{Difference, without_scenario};
 use judge::model::Tally;
 use judge::model::curve::Curve;
 use judge::{Failure, Standing};
@@ -158,10 +158,7 @@ impl CaseResult {
 
     /// Whether all that is new in it is a difference from the baseline.
     pub fn only_differs(&self) -> bool {
-        // A declared breach can share a topic's name, but it has an amount.
-        let differs = |failure: &Failure| {
-            failure.actual.is_null() && Topic::ALL.map(Topic::check).contains(&failure.check)
-        };
+        let differs = |failure: &Failure| failure.is_a_change;
         let mut failures = self.failures.iter();
         failures.clone().any(differs)
             && failures.all(|failure| differs(failure) || !failure.is_fatal())
@@ -192,14 +189,25 @@ impl CaseResult {
 /// The user's own known defects and waivers that excused nothing in these cases.
 pub fn unmatched(suite: &Suite, cases: &[CaseResult]) -> Vec<String> {
     let known = BTreeSet::from_iter(cases.iter().flat_map(|case| &case.known));
-    let differences = cases.iter().flat_map(|case| &case.differences);
-    let waived = differences.filter_map(|one| Some((&one.change, one.waiver.as_ref()?)));
-    let waived = BTreeSet::from_iter(waived);
+    let mut waived = BTreeSet::new();
+    for case in cases {
+        for (change, reason) in case
+            .differences
+            .iter()
+            .filter_map(|one| Some((&*one.change, one.waiver.as_ref()?)))
+        {
+            waived.extend(
+                [change, without_scenario(change, &case.scenario)].map(|name| (name, reason)),
+            );
+        }
+    }
     let defects = (suite.defects.iter())
         .filter(|defect| defect.is_the_users && !known.contains(&defect.id))
         .map(|defect| format!("the known defect `{}`", defect.id));
     let waivers = (suite.waivers.iter())
-        .filter(|waiver| waiver.is_the_users && !waived.contains(&(&waiver.change, &waiver.reason)))
+        .filter(|waiver| {
+            waiver.is_the_users && !waived.contains(&(&*waiver.change, &waiver.reason))
+        })
         .map(|waiver| format!("the waiver `{}`", waiver.change));
     defects.chain(waivers).collect()
 }

@@ -1,5 +1,7 @@
 //! Known defects: where releases fall short of their records, and by how much.
 
+mod editing;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -14,6 +16,7 @@ use base::error::Result;
 use base::source::Source;
 use base::yaml::Node;
 use domain::version::Version;
+pub use editing::{NewEntry, PINS, WAIVERS, empty_file, with_entries};
 
 pub const FILE: &str = "known-defects.yaml";
 
@@ -26,14 +29,27 @@ pub struct KnownDefects {
     pub defects: Vec<Defect>,
     #[serde(default)]
     pub waivers: Vec<Waiver>,
+    #[serde(default)]
+    pub fixed: Vec<Pin>,
 }
 
-/// Accepts one difference between what a build stores and what its baseline does.
+/// A known defect that has been fixed. It no longer excuses a candidate in this scenario.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Pin {
+    pub defect: String,
+    pub scenario: String,
+    pub reason: String,
+}
+
+/// Accepts one difference between a build and its baseline.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
-    /// The difference, word for word as the report names it.
+    /// The difference, word for word as the report names it. Without `in SCENARIO, ` it holds in any.
     pub change: String,
+    /// Each `OLD → NEW` that it holds for. Any by default.
+    values: Option<Vec<String>>,
     /// Why no table and no older build is harmed.
     pub reason: String,
     /// The baselines against which it holds. Any by default.
@@ -43,8 +59,10 @@ pub struct Waiver {
 }
 
 impl Waiver {
-    pub fn covers(&self, change: &str, baseline: &Version) -> bool {
-        self.change == change
+    /// `names` are those that the change goes by, and `value` is one of its own, if it has any.
+    pub fn covers(&self, names: [&str; 2], value: Option<&String>, baseline: &Version) -> bool {
+        names.contains(&&*self.change)
+            && (self.values.as_ref().zip(value)).is_none_or(|(all, value)| all.contains(value))
             && self
                 .baseline
                 .as_ref()
@@ -111,7 +129,8 @@ pub fn parse(source: &Arc<Source>) -> Result<KnownDefects> {
     let file = document.typed(source)?;
     if document
         .get("defects")
-        .or(document.get("waivers"))
+        .or(document.get(WAIVERS))
+        .or(document.get(PINS))
         .is_none()
     {
         return Err(source.error(document.at, "it has neither `defects` nor `waivers`"));
