@@ -166,6 +166,48 @@ Repository.get_entity = _look";
 }
 
 #[test]
+fn a_call_that_costs_more_fails_and_one_that_costs_less_is_shown() {
+    let reads =
+        "call: { by: app, method: get_entity, with: { entity_id: alice, consistent_read: true } }";
+    let twice = "_get = Repository.get_entity
+async def _look(self, entity_id, **options):
+    await _get(self, entity_id)
+    return await _get(self, entity_id, **options)
+Repository.get_entity = _look";
+    let (desk, ran) = gate(twice, &[reads]);
+    ran.exits(1).says("get_entity takes more round trips");
+    assert!(
+        desk.read("reports/latest/summary.md")
+            .contains("get_entity takes more read units: 1 → 1.5")
+    );
+
+    let unaudited = "Repository._log_audit_event = mock.AsyncMock()";
+    let (desk, _) = gate(unaudited, &[]);
+    assert!(
+        desk.read("reports/latest/summary.md")
+            .contains("create_entity takes fewer round trips: 2 → 1")
+    );
+}
+
+#[test]
+fn a_subclass_of_the_same_exception_passes_and_another_class_does_not() {
+    let again = "call: { by: app, method: create_entity, with: { entity_id: alice }, expect: { error: EntityExistsError } }";
+    let raising = |base| {
+        format!(
+            "from . import exceptions
+class EntityExistsError(exceptions.{base}):
+    __init__ = lambda self, entity_id: setattr(self, 'entity_id', entity_id)
+EntityExistsError.__name__ = 'DuplicateError'"
+        )
+    };
+    gate(&raising("EntityExistsError"), &[again]).1.exits(0);
+    gate(&raising("EntityError"), &[again])
+        .1
+        .exits(1)
+        .says("DuplicateError");
+}
+
+#[test]
 fn a_field_that_is_not_there_cannot_be_kept() {
     let keeps = "call: { by: app, method: get_entity, with: { entity_id: alice }, keep: { p: value.parnet_id } }";
     gate("", &[keeps])

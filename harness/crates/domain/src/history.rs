@@ -11,6 +11,7 @@ use serde_json::Value;
 pub use crate::action::Observed;
 use crate::action::{Acquire, Manifest, Open};
 use crate::build::Player;
+use crate::cost::Charge;
 use crate::guard::Guard;
 use crate::kept::Kept;
 use crate::message::Labels;
@@ -209,6 +210,8 @@ pub struct Exchange {
     pub shards: Vec<Key>,
     /// Only in a script that is compared.
     pub guards: Vec<(Key, Guard)>,
+    /// Likewise. Only a request that reads or writes items has any.
+    pub charges: Vec<Charge>,
     pub injected: Option<Injection>,
     pub changes: Vec<Change>,
 }

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod build;
+pub mod cost;
 pub mod emulate;
 pub mod guard;
 pub mod hazard;

@@ -142,6 +142,18 @@ impl Raised {
             "RateLimiterUnavailable",
             "ClientError",
             "ValueError",
+            "RateLimitExceeded",
+            "ResourceDisabled",
+            "LeaseExpiredError",
+            "EntityNotFoundError",
+            "EntityExistsError",
+            "NamespaceNotFoundError",
+            "NamespaceStateError",
+            "InfrastructureNotFoundError",
+            "StackOperationError",
+            "StackAlreadyExistsError",
+            "IncompatibleSchemaError",
+            "FanoutIncomplete",
         ];
         caught
             .into_iter()

@@ -1,7 +1,6 @@
 //! One way in which a build differs from its baseline.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -114,13 +113,15 @@ pub enum ChangeKind {
     /// A new input of which no use was found.
     Unexamined,
     Added,
+    /// A call costs less.
+    Saved,
     /// No baseline could be compared with.
     Skipped,
 }
 
 impl ChangeKind {
     pub fn needs_a_waiver(self) -> bool {
-        ![Self::Added, Self::Skipped].contains(&self)
+        ![Self::Added, Self::Saved, Self::Skipped].contains(&self)
     }
 }
 
@@ -145,14 +146,4 @@ pub fn old_and_new(old: &str, new: &str) -> String {
         cut => format!("{cut}{}", &hex::encode(Sha256::digest(value))[..8]),
     };
     format!("{} → {}", brief(old), brief(new))
-}
-
-impl Display for Difference {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.change)?;
-        self.values
-            .first()
-            .map_or(Ok(()), |value| write!(out, ": {value}"))?;
-        (self.waiver.as_ref()).map_or(Ok(()), |reason| write!(out, " (waived: {reason})"))
-    }
 }

@@ -1,5 +1,6 @@
 //! Compares what two builds answered and stored, call by call, in one script.
 
+mod cost;
 mod edits;
 mod guards;
 #[cfg(test)]
@@ -37,9 +38,11 @@ enum Aspect {
     Answer(String),
     Stored(String),
     Guard,
+    /// With whether it is more or less.
+    Cost(ChangeKind),
 }
 
-/// In the order of the script, each name once.
+/// In the order of the script, with costs last, and each name once.
 pub fn changes(runs: &Runs) -> Vec<Change> {
     let found = by_step(runs.histories(), &runs.plan.notes);
     if found.is_empty() {
@@ -95,7 +98,7 @@ fn is_part_of_a_fix(aspect: &Aspect, mended: &Failure, ends_otherwise: bool) -> 
     match aspect {
         Aspect::Guard => false,
         _ if ends_otherwise || mended.signature.is_some() => true,
-        Aspect::Outcome => true,
+        Aspect::Outcome | Aspect::Cost(_) => true,
         Aspect::Answer(path) => fields.is_empty() || is_named(path),
         Aspect::Stored(path) => is_named(path),
     }
@@ -137,7 +140,15 @@ fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<(Change, Aspect)> {
                 values: [old_and_new(&old, &new)].into(),
                 step: call.step,
                 at: step.map(|note| note.at).unwrap_or_default(),
-                ..Change::new(ChangeKind::Changed, name, example)
+                ..Change::new(
+                    if let Aspect::Cost(kind) = aspect {
+                        kind
+                    } else {
+                        ChangeKind::Changed
+                    },
+                    name,
+                    example,
+                )
             };
             changes.push((change, aspect));
         };
@@ -167,8 +178,13 @@ fn by_step(histories: [&History; 2], notes: &[Note]) -> Vec<(Change, Aspect)> {
             for (what, mismatch) in guards::lapses([expected, actual], &comparer) {
                 note(what, Aspect::Guard, &mismatch);
             }
+            for (kind, what, mismatch) in cost::changes([expected, actual]) {
+                note(what, Aspect::Cost(kind), &mismatch);
+            }
         }
     }
+    // A cost often follows from another change, which then says more.
+    changes.sort_by_key(|(_, aspect)| matches!(aspect, Aspect::Cost(_)));
     changes
 }
 

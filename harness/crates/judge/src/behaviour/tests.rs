@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::by_step;
 use crate::model::tests::story::{self, Story, admitted, returned};
+use domain::cost::Charge;
 use domain::guard::Guard;
 use domain::history::{Entry, Intent, Outcome};
 use domain::message::{Ending, Label, Raised};
@@ -43,6 +44,34 @@ fn looking(value: &Value) -> Story {
 fn names(baseline: Story, candidate: Story) -> Vec<String> {
     let found = by_step([&baseline.history, &candidate.history], &[]);
     found.into_iter().map(|(change, _)| change.name).collect()
+}
+
+#[test]
+fn an_item_may_grow_by_a_tenth_before_its_units_count() {
+    let writing = |bytes| {
+        let mut story = acquire(start(), Vec::new(), admitted());
+        let charge = Charge {
+            is_a_write: true,
+            bytes,
+            rate: 1.0,
+        };
+        let last = story
+            .history
+            .log
+            .iter_mut()
+            .rev()
+            .find_map(|entry| match entry {
+                Entry::Exchange(exchange) => Some(exchange),
+                _ => None,
+            });
+        last.unwrap().charges = vec![charge];
+        story
+    };
+    let of = |old, new| names(writing(old), writing(new)).concat();
+    assert_eq!(of(1000, 1099), "");
+    assert_eq!(of(900, 1024), "");
+    assert_eq!(of(930, 1025), "acquire takes more write units");
+    assert_eq!(of(1200, 1000), "acquire takes fewer write units");
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn readings(history: &History) -> Vec<(&Operation, Value)> {
     let answer =
         |operation: &Operation| match (operation.outcome.value(), operation.outcome.raised()) {
             (Some(value), _) => without_ids(value, &drawn),
-            (_, Some(raised)) => raised.classes.first().cloned().into(),
+            (_, Some(raised)) => raised.class().into(),
             _ => operation.outcome.word().into(),
         };
     let calls = history.operations.iter();

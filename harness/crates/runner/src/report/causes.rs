@@ -159,7 +159,9 @@ fn title_of(failure: &Failure) -> String {
             "snapshot" => "A snapshot does not match".to_owned(),
             "storage" => "What is stored has changed".to_owned(),
             "surface" => "The public surface breaks its callers".to_owned(),
-            "behaviour" => "A call answers or stores otherwise than on the baseline".to_owned(),
+            "behaviour" => {
+                "A call answers, stores or costs otherwise than on the baseline".to_owned()
+            }
             _ => format!("`{check}` is not as declared"),
         },
     }

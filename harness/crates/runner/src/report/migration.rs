@@ -16,6 +16,7 @@ pub fn to_current(mut report: Value) -> Value {
     }
     // A breach was only noted in a scenario of format 1.
     for case in items_under(&mut report, "cases") {
+        items_under(case, "failures").for_each(mark_a_change);
         let notes = items_under(case, "notes").filter_map(|note| note.as_str());
         let noted = |note| json!(format!("Let pass by zae-compat 0.1.0: {note}"));
         let notes = Vec::from_iter(notes.map(noted));
@@ -24,6 +25,17 @@ pub fn to_current(mut report: Value) -> Value {
         }
     }
     report
+}
+
+/// A difference was known by its check. A declared breach can share that name, but it has an amount.
+fn mark_a_change(failure: &mut Value) {
+    if ["storage", "behaviour"]
+        .iter()
+        .any(|check| failure["check"] == *check)
+        && failure["actual"].is_null()
+    {
+        failure["is_a_change"] = true.into();
+    }
 }
 
 /// The first reports had no scope. Their reasons count their cases, and their builds tell their sets

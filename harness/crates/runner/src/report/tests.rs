@@ -74,7 +74,7 @@ fn the_verdict_blames_the_limits_only_if_more_than_a_comparison_failed() {
         report.reason
     };
     let differs = json!({
-        "check": "behaviour",
+        "check": "behaviour", "is_a_change": true,
         "file": "a.yaml", "line": 1, "expected": null, "actual": null, "message": "Other.",
     });
     let (new, inherited) = (breach("rate", "new"), breach("rate", "inherited"));

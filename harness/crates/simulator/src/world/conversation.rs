@@ -246,8 +246,13 @@ impl StepRun<'_> {
         let has_too_many_shards = changes.iter().any(Change::passes_the_shard_limit);
         let shards = request.keys.iter().filter(|key| key.is_bucket());
         let (name, traits) = (request.operation.clone(), request.traits.clone());
+        let charges = self
+            .state()
+            .database
+            .charges(request, reply.as_ref(), &changes);
         let exchange = Exchange {
             operation,
+            charges,
             at_ms: self.now_ms(),
             name,
             traits,

@@ -11,7 +11,9 @@ use super::stream::{Author, Stream};
 use crate::store::{Answer, Store};
 use base::error::{Context, Result};
 use domain::build::TABLE;
+use domain::cost::{self, Charge, Index};
 use domain::history::Change;
+use domain::message::Reply;
 use domain::request::Request;
 use domain::script::Rules;
 use domain::table::item::TTL;
@@ -30,6 +32,7 @@ pub struct Database {
     /// Each item as it was before an actor's latest write, and when that was.
     superseded: BTreeMap<Key, (i64, Option<Arc<Item>>)>,
     definition: Option<Value>,
+    indexes: Vec<Index>,
 }
 
 impl Database {
@@ -42,6 +45,7 @@ impl Database {
             stream: Stream::default(),
             superseded: BTreeMap::new(),
             definition: None,
+            indexes: Vec::new(),
         }
     }
 
@@ -131,10 +135,34 @@ impl Database {
         expired.map(|(key, _)| key.clone()).collect()
     }
 
-    /// Follows the TTL and the stream of a table as a template or `CreateTable` gives it.
+    /// Follows the TTL, the stream and the indexes of a table as a template or `CreateTable` gives it.
     pub fn adopt_settings(&mut self, table: &Value) {
         self.note_settings("UpdateTimeToLive", table);
         self.adopt_stream(&table["StreamSpecification"]);
+        self.indexes =
+            Deserialize::deserialize(&table["GlobalSecondaryIndexes"]).unwrap_or_default();
+    }
+
+    /// For a request that has just been served.
+    pub fn charges(
+        &self,
+        request: &Request,
+        reply: Option<&Reply>,
+        changes: &[Change],
+    ) -> Vec<Charge> {
+        if !self.rules.is_compared || !request.is("read") && !request.is("write") {
+            return Vec::new();
+        }
+        let page = reply
+            .filter(|_| request.is_paged())
+            .and_then(|reply| reply.body.parse().ok());
+        cost::charges(
+            request,
+            &page.unwrap_or_default(),
+            changes,
+            &self.table,
+            &self.indexes,
+        )
     }
 
     fn note_settings(&mut self, operation: &str, body: &Value) {

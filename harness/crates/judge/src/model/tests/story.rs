@@ -198,6 +198,7 @@ impl Story {
             name: "UpdateItem".to_owned(),
             traits: vec!["bucket"],
             injected,
+            charges: Vec::new(),
             changes,
         }));
     }
