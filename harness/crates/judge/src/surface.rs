@@ -33,8 +33,9 @@ fn fate<'a>(old: &'a Entry, candidate: &Surface) -> Option<Found<'a>> {
     let changed = |before, after| Some((ChangeKind::Changed, before, old.name.as_str(), after));
     let Some(new) = candidate.get(&old.name) else {
         let owner = old.owner.as_ref().map(|owner| candidate.get(owner));
-        let is_covered =
-            owner.is_some_and(|owner| owner.is_none_or(|owner| still_takes(owner, old)));
+        // A variable may be read in a way that its source does not show.
+        let is_covered = old.kind == EntryKind::Variable
+            || owner.is_some_and(|owner| owner.is_none_or(|owner| still_takes(owner, old)));
         return (!is_covered).then(|| (ChangeKind::Removed, "removed", &*old.name, String::new()));
     };
     let spelt = |default: &Option<String>| default.clone().unwrap_or_default();

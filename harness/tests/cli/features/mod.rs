@@ -156,6 +156,21 @@ fn an_input_without_a_use_is_unchecked_until_its_maintainer_gives_one() {
 }
 
 #[test]
+fn a_gate_at_the_baselines_version_fails_and_a_new_variable_is_unexamined() {
+    let desk = with_features(
+        "_add_flag('pin', 'pinned', lambda repository: repository._require_non_enforcing_readers())
+import os
+_IS_EAGER = os.environ.get('ZAEL_EAGER')",
+    );
+    gate(&desk, "new/pin/ --verbose")
+        .exits(1)
+        .says("behind a minimum that still admits 0.17.0");
+    gate(&desk, "new/zael_eager/")
+        .exits(3)
+        .says("found no use of $ZAEL_EAGER");
+}
+
+#[test]
 fn a_break_of_callers_fails_until_it_is_waived() {
     let desk = with_features(
         "__all__.remove('FanoutIncomplete')

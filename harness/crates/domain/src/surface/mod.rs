@@ -86,6 +86,8 @@ pub enum EntryKind {
     Property,
     TemplateParameter,
     TemplateOutput,
+    /// Of the environment.
+    Variable,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]

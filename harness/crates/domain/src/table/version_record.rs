@@ -4,7 +4,7 @@ use super::{Attribute, Item, Key};
 
 const SCHEMA: &str = "schema_version";
 const STAMP: &str = "lambda_version";
-const MINIMUM: &str = "client_min_version";
+pub const MINIMUM: &str = "client_min_version";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VersionRecord {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base::text;
+use domain::table::version_record::MINIMUM;
 use domain::table::{Attribute, Key, Place, Table};
 
 #[derive(Debug, Clone, Default)]
@@ -78,6 +79,11 @@ impl Footprint {
 
     pub fn is_empty(&self) -> bool {
         self.without_the_gate().next().is_none()
+    }
+
+    pub fn moves_the_minimum(&self) -> bool {
+        self.written
+            .contains_key(&(Key::version_record(), MINIMUM.to_owned()))
     }
 
     /// Whether it has only attributes that the table has without it.

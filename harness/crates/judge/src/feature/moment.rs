@@ -149,16 +149,19 @@ impl Moment<'_> {
 
     fn answer(&self, footprint: &Footprint, is_split: bool) -> Option<Harm> {
         let without = self.without.map(|seen| seen.map(|seen| &seen.answer));
-        // An older reader cannot return what it has never heard of. It must not return something else.
+        // An older reader cannot return what it has never heard of. It must not return something else, or another figure.
         let is_a_reading = |path: &[String]| self.is_the_older_roles() && path[0] == "value";
         let counts = |path: &[String], with: Swap<&Value>, without: Option<Swap<&Value>>| {
             let is_unmoved = without.is_some_and(|usual| usual.older == with.older);
+            let has_both = [with.candidate, with.older]
+                .iter()
+                .all(|value| value.is_number());
             // The runs without what is unasked are the baseline's. What the candidate changes by itself is for the behaviour diff.
             let is_changed = without.is_some_and(|usual| {
                 !usual.candidate.is_null() && usual.candidate != with.candidate
             });
             with.is_the_features_doing(&without)
-                && !(is_a_reading(path) && is_unmoved
+                && !(is_a_reading(path) && is_unmoved && !has_both
                     || footprint.is_unasked && (is_unmoved || is_changed))
         };
         let (path, with) = difference(

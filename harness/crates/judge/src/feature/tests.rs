@@ -105,6 +105,20 @@ fn on_shards_an_answer_counts_only_if_the_builds_agree_without_the_use() {
 }
 
 #[test]
+fn an_older_reader_may_lack_a_field_but_not_give_another_figure() {
+    let reading = |value: Value| Seen {
+        answer: json!({"value": value}),
+        ..drain(0)
+    };
+    let of = |usual: Value, new| judged([usual.clone(), usual.clone(), new, usual].map(reading));
+    assert_eq!(of(json!({"used": 3}), json!({"used": 3, "new": 1})), None);
+    assert_eq!(
+        of(json!({"used": 3}), json!({"used": 5})),
+        Some(HarmKind::Misreads)
+    );
+}
+
+#[test]
 fn a_refusal_to_start_is_the_gate_at_work_and_any_other_failure_is_a_crash() {
     let of = |trouble| judged([drain(6), drain(6), drain(2), troubled(trouble)]);
     assert_eq!(of(Trouble::Barred), None);

@@ -62,6 +62,8 @@ impl Values<'_> {
         use EntryKind::*;
         let owner = self.surface.owner_of(input);
         let forms = match (input.kind, owner) {
+            // No step sets one, so it stays unexamined.
+            (Variable, _) => Vec::new(),
             (Choice, Some(parameter)) => self.passing(parameter, self.of(input)),
             (Function | Coroutine | Command, _) => {
                 let optional = self.surface.parts_of(input).filter(|part| {

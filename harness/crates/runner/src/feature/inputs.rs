@@ -69,7 +69,7 @@ fn is_an_input(entry: &Entry, surface: &Surface) -> bool {
                 !keys.any(|key| key.word == entry.word.to_snake_case())
             }
         }
-        Argument | Option | Switch | ManifestKey => true,
+        Argument | Option | Switch | ManifestKey | Variable => true,
         Class | Base | Attribute | Alias | TemplateParameter | TemplateOutput => false,
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::stage::*;
+use super::values::FRESH;
 use crate::explore::step::Step;
 use domain::action::Verb;
 use domain::history::Part;
@@ -254,6 +255,25 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
             json!({"namespace_id": {"kept": "id"}}),
         ),
     ]);
+    let mut recover = admin(
+        "recover",
+        "admin who deletes a namespace and recovers it",
+        &[],
+    );
+    let tenant = json!({"method": "register_namespace", "with": {"namespace": TENANT}, "keep": {"id": "value"}});
+    recover.before.push(step(Verb::Call, tenant));
+    // The use may have given it the other name.
+    recover.after = Vec::from(
+        [TENANT, FRESH].map(|name| call(SWAPPED, "delete_namespace", json!({"namespace": name}))),
+    );
+    recover.after.extend([
+        call(
+            SWAPPED,
+            "recover_namespace",
+            json!({"namespace_id": {"kept": "id"}}),
+        ),
+        call(PEER, "list_namespaces", json!({})),
+    ]);
     let mut read = admin("read", "admin who reads", &[]);
     read.after = [
         activity(None),
@@ -324,6 +344,7 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
             ],
         ),
         purge,
+        recover,
     ]
 }
 

@@ -49,8 +49,8 @@ impl Use {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Gate {
     Absent,
-    /// ADR-141 asks for both halves. The words are followed by the release.
-    Half(&'static str),
+    /// It has only a part of what ADR-141 asks for. The words are followed by the release.
+    Flawed(&'static str),
     Whole,
 }
 
@@ -263,6 +263,8 @@ impl Bench<'_> {
             let kind = (
                 used.footprint.shape(),
                 used.attempt.is_declarative(),
+                // Only a key in the manifest itself can be handed to an older provisioner.
+                used.attempt.has("manifest") && used.attempt.has("arguments"),
                 used.attempt.has("consume"),
                 self.gate(used, self.baseline)?,
             );
@@ -333,12 +335,19 @@ impl Bench<'_> {
         Ok(
             match (raises_the_minimum, refused.map(|call| &call.intent)) {
                 (true, _) if is_held_back => Gate::Whole,
-                (true, _) => Gate::Half("raises the minimum, but is stored while the Lambdas are"),
+                (true, _) => {
+                    Gate::Flawed("raises the minimum, but is stored while the Lambdas are")
+                }
                 // ADR-141 has only a write of config raise the minimum.
                 (false, Some(Intent::Acquire(_))) => Gate::Whole,
-                (false, Some(Intent::Call(..))) => Gate::Half(
+                (false, Some(Intent::Call(..))) => Gate::Flawed(
                     "does not raise the minimum, though it is refused while the Lambdas are",
                 ),
+                (false, _)
+                    if used.footprint.moves_the_minimum() && !used.footprint.is_familiar() =>
+                {
+                    Gate::Flawed("stores something new behind a minimum that still admits")
+                }
                 (false, _) => Gate::Absent,
             },
         )

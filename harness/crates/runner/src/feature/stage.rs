@@ -27,6 +27,8 @@ pub const RESOURCE: &str = "chat";
 pub const OTHER_RESOURCE: &str = "embed";
 /// Only a manifest has it, for a key that names another resource.
 pub const SIBLING: &str = "batch";
+/// A namespace besides the default one, with nothing in it.
+pub const TENANT: &str = "tenant";
 pub const RATE: &str = "rpm";
 pub const QUOTA: &str = "daily";
 /// Of an entity's own limits. Each wider level has more, so that a fall to it shows.
@@ -107,7 +109,7 @@ pub fn create(by: &str, entity: &str) -> Step {
     Step::by(by, Verb::CreateEntity, keys)
 }
 
-/// A stack, entities, and config at each level. `first` makes the first requests, if anyone does.
+/// A stack, entities, and config at each level. `first` makes the first requests and usage, if anyone does.
 pub fn opening(first: Option<&str>) -> Vec<Step> {
     let mut steps = vec![Step::by(USER, Verb::Deploy, json!({}))];
     for parent in [PARENT, OTHER_PARENT] {
@@ -117,6 +119,11 @@ pub fn opening(first: Option<&str>) -> Vec<Step> {
             json!({"entity": parent}),
         ));
     }
+    steps.push(call(
+        USER,
+        "register_namespace",
+        json!({"namespace": TENANT}),
+    ));
     steps.extend([OWN, CHILD].map(|entity| create(USER, entity)));
     steps.extend(levels().map(|level| set_limits(USER, &level, 0)));
     steps.push(set_limits(
@@ -124,7 +131,16 @@ pub fn opening(first: Option<&str>) -> Vec<Step> {
         &Level::new(Some(PARENT), None),
         10 * CAPACITY,
     ));
-    steps.extend(first.into_iter().flat_map(|by| requests(by, json!({}))));
+    if let Some(by) = first {
+        // Only a second request is counted as usage.
+        steps.extend(requests(by, json!({})));
+        steps.push(Step::by(
+            by,
+            Verb::Acquire,
+            json!({"entity": OWN, "resource": RESOURCE, "consume": {RATE: 1}}),
+        ));
+        steps.push(Step::Plain(Verb::Aggregate, json!({})));
+    }
     steps
 }
 

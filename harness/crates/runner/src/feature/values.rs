@@ -25,8 +25,12 @@ const PATHS: [&str; 9] = [
     "folder",
     "dest",
 ];
+const VAGUE: [&str; 9] = [
+    "", "name", "id", "old", "new", "source", "target", "from", "to",
+];
 const MAX_COMPANIONS: usize = 8;
-const FRESH: &str = "fresh";
+pub const FRESH: &str = "fresh";
+const NOW: &str = "2026-01-05T12:00:00Z";
 const IN_AN_HOUR: &str = "2026-01-05T13:00:00+00:00";
 /// The harness sets these, or they only say who called.
 const NOT_OURS_TO_FILL: [&str; 7] = [
@@ -64,7 +68,7 @@ fn names_for(word: &str) -> &'static [&'static str] {
         _ if mentions(word, "parent") => &[OTHER_PARENT, PARENT],
         _ if mentions(word, "entit child") => &[OWN, CHILD, STRANGER, PARENT],
         _ if mentions(word, "resource") => &[RESOURCE, OTHER_RESOURCE, FRESH, SIBLING],
-        _ if mentions(word, "namespace") => &[DEFAULT_NAMESPACE, FRESH],
+        _ if mentions(word, "namespace") => &[DEFAULT_NAMESPACE, TENANT, FRESH],
         "--limit" | "--limits" => &["rpm:4", RATE],
         _ if mentions(word, "limit") => &[RATE, QUOTA],
         "name" => &[RATE, FRESH, RESOURCE],
@@ -77,6 +81,7 @@ fn texts(word: &str) -> Vec<&'static str> {
     match names_for(word) {
         [] if mentions(word, "tz zone") => vec!["Asia/Tokyo"],
         [] if mentions(word, "until expir _at") => vec![IN_AN_HOUR, "1h"],
+        [] if mentions(word, "start since time date") => vec![NOW, IN_AN_HOUR],
 
         [] => vec![
             FRESH,
@@ -132,14 +137,21 @@ fn combinations<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
 }
 
 impl Values<'_> {
-    /// The `name` or `id` that `delete_entity` takes is an entity's.
+    /// The `name` that `delete_entity` takes is an entity's, and so is the `OLD` of `entity rename`.
     fn meaning_of<'e>(&'e self, parameter: &'e Entry) -> &'e str {
-        let is_vague = ["name", "id", "value"].contains(&&*parameter.word);
-        let callable = self
-            .surface
-            .owner_of(parameter)
-            .filter(|owner| is_vague && !names_for(&owner.word).is_empty());
-        &callable.unwrap_or(parameter).word
+        let parts = parameter.word.split(['_', '-']);
+        let is_vague = parts
+            .into_iter()
+            .all(|part| VAGUE.contains(&&*part.to_lowercase()));
+        let callable = self.surface.owner_of(parameter).filter(|_| is_vague);
+        let named = callable.and_then(|callable| {
+            callable
+                .name
+                .split(['.', ' '])
+                .skip(1)
+                .find(|word| !names_for(word).is_empty())
+        });
+        named.unwrap_or(&parameter.word)
     }
 
     /// A value that is its default would show nothing.
@@ -154,7 +166,7 @@ impl Values<'_> {
         // A number of an example suits that example's limits, and ours suit the stage's.
         let (numbers, others): (Vec<_>, Vec<_>) = shown.partition(Value::is_number);
         let (first, rest) = made.split_at(made.len().min(2));
-        let all = others.iter().chain(first).chain(&numbers).chain(rest);
+        let all = others.iter().interleave(first).chain(&numbers).chain(rest);
         let is_default = |value: &&Value| {
             let spelt = value.to_string().replace('"', "'");
             entry

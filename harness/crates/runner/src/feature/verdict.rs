@@ -156,11 +156,11 @@ impl Features {
     ) -> Result<Vec<Hazard<'u>>> {
         let older = &case.cast[1].1.build;
         let gate = bench.gate(used, older)?;
-        if let Gate::Half(how) = gate {
+        if let Gate::Flawed(how) = gate {
             let message = format!("`{}` {how} {}.", used.input, older.label);
             result.failures.push(Failure {
                 detail: Some(format!("ADR-141: {GATE}")),
-                ..bare_failure(case, "gate/half".to_owned(), message)
+                ..bare_failure(case, "gate/flawed".to_owned(), message)
             });
         }
         let mut row = Examined {
