@@ -115,6 +115,6 @@ def _plumbing(package: Any) -> dict[str, str]:
 def _called_in(module: str, receiver: str) -> set[str]:
     path = getattr(sys.modules.get(module), "__file__", None)
     text = Path(path).read_text(encoding="utf-8") if path else ""
-    # What a docstring shows is for users.
+    # What a docstring shows is for users. A method that is only named is called back later.
     code = "".join(text.split('"""')[::2])
-    return set(re.findall(rf"{receiver}\.(\w+)\(", code))
+    return set(re.findall(rf"{receiver}\.(\w+)", code))

@@ -140,7 +140,14 @@ pub fn harm(
 ) -> Option<Harm> {
     let (mut found, mut is_barred) = (Vec::new(), false);
     let split = with.older.first_split();
-    let is_left_to_chance = without.is_some_and(|without| without.split_otherwise());
+    let is_left_to_chance = without.is_some_and(|without| {
+        // Without what is unasked, the candidate's part is taken by the baseline.
+        let both = Swap {
+            older: without.candidate,
+            ..with
+        };
+        without.split_otherwise() || footprint.is_unasked && both.split_otherwise()
+    });
     for step in 0..with.candidate.0.len().min(with.older.0.len()) {
         let at = Moment {
             step,

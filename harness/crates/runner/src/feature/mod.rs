@@ -47,7 +47,7 @@ pub use verdict::{Examined, Reach};
 pub const PREFIX: &str = "new/";
 /// No feature has a hyphen in its name.
 const SURFACE: &str = "public-surface";
-const UNASKED: &str = "unasked-writes";
+pub(crate) const UNASKED: &str = "unasked-writes";
 /// How many other features' uses an input is tried after.
 const MAX_EARLIER: usize = 4;
 /// How many sets of arguments a new getter is read with.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::Report;
-use crate::feature::PREFIX;
+use crate::feature::{PREFIX, UNASKED};
 use crate::run::result::{CaseResult, Status};
 use base::text;
 use judge::{Failure, Standing};
@@ -125,11 +125,11 @@ fn cause_of(case: &CaseResult) -> (Urgency, String) {
         Some(lead)
             if case.status == Status::Fail && lead.is_fatal() && !case.examined.is_empty() =>
         {
-            let feature = case.scenario.trim_start_matches(PREFIX);
-            (
-                Urgency::Breach,
-                format!("The new `{feature}` harms a mixed fleet"),
-            )
+            let what = match case.scenario.trim_start_matches(PREFIX) {
+                UNASKED => "What is stored unasked".to_owned(),
+                feature => format!("The new `{feature}`"),
+            };
+            (Urgency::Breach, format!("{what} harms a mixed fleet"))
         }
         Some(lead) if case.status == Status::Fail => (urgency_of(lead), title_of(lead)),
         _ => (
