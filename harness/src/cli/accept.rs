@@ -59,6 +59,12 @@ pub fn accept(options: &Accept) -> Result<Exit> {
     };
     let (text, added) = defects::with_entries(&source, &entries)?;
     if !added.is_empty() {
+        let has_crlf = std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'));
+        let text = if has_crlf {
+            text.replace('\n', "\r\n")
+        } else {
+            text
+        };
         // A link stays a link.
         files::write_whole(&path.canonicalize().unwrap_or(path.clone()), text)?;
     }

@@ -32,12 +32,17 @@ fn one_entry_accepts_a_change_in_every_scenario_and_no_further_change() {
         .says("From pyproject.toml: --scenarios=team --against=0.17.0")
         .says("The build differs from its baseline");
 
+    desk.write("meant.yaml", "# Ours\r\nwaivers: []\r\n");
     desk.run(&format!("{ACCEPT} --only answers"))
         .exits(0)
         .says("Added 1 entry to meant.yaml");
     assert!(
         desk.read("meant.yaml")
             .contains(r#"values: ["alice → other"]"#)
+    );
+    assert!(
+        desk.read("meant.yaml")
+            .starts_with("# Ours\r\nwaivers:\r\n")
     );
     desk.run(GATE).exits(1);
     desk.run(ACCEPT).exits(0);
@@ -94,9 +99,9 @@ Repository.create_entity = _checked";
 fn a_mistake_in_the_settings_is_named_with_its_place() {
     let desk = Desk::new();
     desk.write("pyproject.toml", SETTINGS.replace("releases", "relases"));
-    desk.run(GATE)
+    desk.run("gate")
         .exits(2)
         .says("pyproject.toml:6:1: unknown field `relases`");
-    assert_eq!(desk.write("reports/latest/.keep", "").run(GATE).exit, 2);
+    assert_eq!(desk.write("reports/latest/.keep", "").run("gate").exit, 2);
     assert_eq!(desk.report()["verdict"], "error");
 }

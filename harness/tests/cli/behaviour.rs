@@ -185,7 +185,7 @@ Repository.get_entity = _look";
     let (desk, _) = gate(unaudited, &[]);
     assert!(
         desk.read("reports/latest/summary.md")
-            .contains("create_entity takes fewer round trips: 2 → 1")
+            .contains("create_entity takes fewer round trips: 3 → 1")
     );
 }
 

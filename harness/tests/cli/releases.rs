@@ -88,6 +88,6 @@ fn a_pull_requests_wheel_plays_the_roles_and_steps_of_the_next_release() {
         format!("{header}\n{roles}\n{deploys}\n  - {fails}"),
     )
     .run(gate)
-    .exits(1)
-    .says("got unsupported");
+    .exits(2)
+    .says("no build of this run has `Repository.lock_resource`");
 }

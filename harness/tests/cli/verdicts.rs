@@ -146,7 +146,7 @@ fn a_case_that_checks_nothing_is_no_pass() {
     desk.run("run small.yaml").exits(3);
     desk.write(
         "small.yaml",
-        format!("{SMALL}  - call: {{ by: app, method: missing, expect: {{ error: null }} }}\n"),
+        format!("{SMALL}  - call: {{ by: app, method: _missing, expect: {{ error: null }} }}\n"),
     );
     desk.run("run small.yaml").exits(1).says("got unsupported");
 }

@@ -26,7 +26,7 @@ const FEATURES: [[&str; 4]; 5] = [
         "0.17.0",
         "0.16.0",
         "bypass_entity",
-        "A 0.14.0 fleet after a rollback",
+        "A 0.16.0 admin who sets other limits on a level leaves `disabled`",
     ],
     [
         "0.17.0",

@@ -64,11 +64,6 @@ fn listed(document: &Node, entry: &NewEntry) -> bool {
 
 /// It goes right under the list's key, where no other entry's comment or text can be cut.
 fn with_entry(source: &Arc<Source>, entry: &NewEntry) -> Result<String> {
-    let ending = if source.text.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
     let mut lines = Vec::from_iter(source.text.lines().map(str::to_owned));
     let document = parse_document(source)?;
     let place = match document.get(entry.list) {
@@ -96,7 +91,7 @@ fn with_entry(source: &Arc<Source>, entry: &NewEntry) -> Result<String> {
         )
     });
     lines.splice(place..place, written);
-    Ok(lines.join(ending) + ending)
+    Ok(lines.join("\n") + "\n")
 }
 
 #[cfg(test)]
@@ -118,10 +113,10 @@ mod tests {
 
     #[test]
     fn an_entry_is_added_once_and_the_rest_stays() {
-        let entry = "- change: \"a: \\\"b\\\" #c\"\r\n  reason: \"Meant.\"\r\n";
+        let entry = "- change: \"a: \\\"b\\\" #c\"\n  reason: \"Meant.\"\n";
         let (head, tail) = (
-            "# Ours\r\nwaivers: # all\r\n",
-            "# Old\r\n- { change: x, reason: y }\r\n",
+            "# Ours\nwaivers: # all\n",
+            "# Old\n- { change: x, reason: y }\n",
         );
         let once = added_to(&format!("{head}{tail}")).unwrap();
         assert_eq!(once, format!("{head}{entry}{tail}"));
