@@ -199,7 +199,7 @@ impl Key {
     }
 
     pub fn is_audit_event(&self) -> bool {
-        self.pk.contains("/AUDIT#")
+        self.pk.contains("/AUDIT#") && self.sk.starts_with("#AUDIT#")
     }
 
     pub fn entity(namespace: &str, entity: &str) -> Self {

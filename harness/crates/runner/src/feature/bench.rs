@@ -68,7 +68,10 @@ impl Probe {
         let mut steps = [&self.before, used].concat();
         let first = steps.len();
         if self.reapplies {
-            let manifest = used.iter().find_map(|step| step.get("manifest").cloned());
+            let manifest = used
+                .iter()
+                .rev()
+                .find_map(|step| step.get("manifest").cloned());
             steps.push(provision(
                 SWAPPED,
                 manifest.unwrap_or_else(|| stage::manifest(0)),

@@ -118,7 +118,14 @@ impl Values<'_> {
 
     fn passing(&self, input: &Entry, values: Vec<Value>) -> Forms {
         let Some(callable) = self.surface.owner_of(input) else {
-            return vec![self.in_a_document(input, values)];
+            // A provisioner has one path for a level that is new to it, and another for one that it has.
+            let first = self.in_a_document(input, values);
+            let again = first.iter().map(|attempt| Attempt {
+                steps: [&attempt.control[..], &attempt.steps].concat(),
+                control: [&attempt.control[..], &attempt.control].concat(),
+                is_sync: false,
+            });
+            return vec![first.clone(), again.collect()];
         };
         let pair = |with: Value| {
             let mut without = with.clone();

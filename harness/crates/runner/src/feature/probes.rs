@@ -14,6 +14,8 @@ pub const CHANGE: &str = "change";
 const HOUR: u64 = 3600;
 /// Longer than the TTL of any bucket of the stage.
 const LONG: u64 = 60 * DAY_MS.unsigned_abs() / 1000;
+/// Longer than audit events and usage are kept.
+const PAST_RETENTION: u64 = 7 * LONG;
 /// Longer than a client keeps config.
 const STALE: u64 = 61;
 
@@ -274,6 +276,19 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
         ),
         call(PEER, "list_namespaces", json!({})),
     ]);
+    let mut replace = admin(
+        "set-limits",
+        "admin who sets other limits on a level",
+        &[set(SWAPPED, 2)],
+    );
+    // A use may have created it.
+    replace
+        .after
+        .push(set_limits(SWAPPED, &Level::new(Some(STRANGER), None), 2));
+    replace.after.extend(pause(PAST_RETENTION));
+    replace.after.extend(
+        [OWN, STRANGER].map(|entity| call(PEER, "get_audit_events", json!({"entity_id": entity}))),
+    );
     let mut read = admin("read", "admin who reads", &[]);
     read.after = [
         activity(None),
@@ -289,11 +304,7 @@ fn admins(levels: &[Level], readings: &[Step]) -> Vec<Probe> {
             "admin who reads a level's limits and writes them back",
             &[write_back],
         ),
-        admin(
-            "set-limits",
-            "admin who sets other limits on a level",
-            &[set(SWAPPED, 2)],
-        ),
+        replace,
         admin(
             "disable",
             "admin who disables and enables again",

@@ -18,6 +18,8 @@ pub const SWAPPED: &str = "old";
 pub const OWN: &str = "alice";
 /// Has the resource's limits, and debits its parent.
 pub const CHILD: &str = "bob";
+/// Makes `OWN` a parent as well as a child, and sends no requests.
+const GRANDCHILD: &str = "erin";
 /// Has no record.
 pub const STRANGER: &str = "carol";
 pub const PARENT: &str = "org";
@@ -125,6 +127,11 @@ pub fn opening(first: Option<&str>) -> Vec<Step> {
         json!({"namespace": TENANT}),
     ));
     steps.extend([OWN, CHILD].map(|entity| create(USER, entity)));
+    steps.push(Step::by(
+        USER,
+        Verb::CreateEntity,
+        json!({"entity": GRANDCHILD, "parent": OWN}),
+    ));
     steps.extend(levels().map(|level| set_limits(USER, &level, 0)));
     steps.push(set_limits(
         USER,
@@ -184,7 +191,7 @@ pub fn stage_readings(by: &str) -> Vec<Step> {
         )
     };
     let mut steps = Vec::from(levels().map(of_a_level));
-    steps.extend([OWN, CHILD].map(of_an_entity));
+    steps.extend([OWN, CHILD, GRANDCHILD].map(of_an_entity));
     steps.extend([PARENT, OTHER_PARENT].map(available));
     steps
 }

@@ -79,6 +79,7 @@ fn names_for(word: &str) -> &'static [&'static str] {
 
 fn texts(word: &str) -> Vec<&'static str> {
     match names_for(word) {
+        [] if word.ends_with("_id") => vec![CHILD, OWN, FRESH, RESOURCE],
         [] if mentions(word, "tz zone") => vec!["Asia/Tokyo"],
         [] if mentions(word, "until expir _at") => vec![IN_AN_HOUR, "1h"],
         [] if mentions(word, "start since time date") => vec![NOW, IN_AN_HOUR],
@@ -313,9 +314,19 @@ impl Values<'_> {
                     .collect(),
             );
         }
-        let calls = combinations(&lists).into_iter();
+        let calls = combinations(&lists)
+            .into_iter()
+            .map(|pairs| Vec::from_iter(pairs.into_iter().flatten()));
+        // A call that names one thing twice seldom does anything.
+        let repeats_a_name = |call: &Vec<(&String, Value)>| {
+            !call
+                .iter()
+                .filter_map(|(_, value)| value.as_str())
+                .all_unique()
+        };
         calls
-            .map(|pairs| pairs.into_iter().flatten().collect())
+            .sorted_by_key(repeats_a_name)
+            .map(Value::from_iter)
             .collect()
     }
 }
