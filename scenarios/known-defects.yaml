@@ -720,7 +720,7 @@ defects:
     cases:
       - scenario: history/refusal-splits-nothing
         builds: { app: "<0.14" }
-        observed: { bucket.shards: 2, spent.admitted: 1 }
+        observed: { bucket.shards: 2, spent.admitted: 1, rate/unexplained: 1 }
 
   - id: shared-write-capacity
     title: In 0.13, the aggregator divides each shard's write capacity by the shard count
@@ -891,6 +891,8 @@ defects:
     example: >-
       One conflict lets a request through with no debit.
     remedy: Upgrade the clients to 0.17.
+    explains:
+      - { invariant: error, cause: conflict-as-outage, builds: "<0.17", at_most: 1 }
     cases:
       - scenario: history/contention
         builds: { app: "<0.15" }
@@ -911,6 +913,8 @@ defects:
     example: >-
       A client that may not write buckets is never limited.
     remedy: Upgrade the clients to 0.17.
+    explains:
+      - { invariant: error, cause: denial-as-outage, builds: "<0.17", at_most: 1 }
     cases:
       - scenario: history/denied
         builds: { app: "<0.15" }
@@ -920,12 +924,15 @@ defects:
         observed: { denied.degraded: 1, denied.unavailable: 0 }
 
   - id: untrimmed-shard
-    title: In 0.16, a shard that a credit has lifted too high can be passed over
+    title: Before 0.17, a shard that awaits a slow pass can be passed over
     reason: >-
-      It needs a slow pass, and a request that draws an empty shard first takes it for empty too (zae-limiter #741).
+      A large credit or a change of limits marks it for one, and a request that draws an empty shard first takes it for empty too
+      (zae-limiter #741).
     example: >-
       5 are admitted of the 6 that it holds.
     remedy: Upgrade the clients to 0.17.
+    explains:
+      - { invariant: too-few, cause: untrimmed-shard, builds: "<0.17", at_most: { capacities: 0.5 } }
     cases:
       - scenario: history/credited-shard
         builds: { app: "<0.17" }

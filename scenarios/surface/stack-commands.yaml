@@ -13,7 +13,7 @@ steps:
   - deploy: { by: owner, flags: [--no-provisioner] }
   - call: { by: owner, method: register_namespace, with: { namespace: blue } }
   - set_limits: { by: owner, namespace: blue, limits: { rpm: { capacity: 5 } } }
-  - cli: { by: tool, arguments: [status], expect: { writes: 0, output: { contains: [CREATE_COMPLETE, ACTIVE, "Aggregator:    Enabled", "Provisioner:   Disabled", $owner] } } }
+  - cli: { by: tool, arguments: [status], expect: { writes: 0, output: { contains: [CREATE_COMPLETE, ACTIVE, "Aggregator: Enabled", "Provisioner: Disabled", $owner] } } }
   - cli: { by: tool, arguments: [list], expect: { output: { contains: [zae-compat, CREATE_COMPLETE, $owner, "2026-01-05"] } } }
   - cli: { by: tool, arguments: [version], expect: { writes: 0, output: { contains: [$tool, $owner, COMPATIBLE], lacks: INCOMPATIBLE } } }
   - cli: { by: tool, arguments: [check], expect: { writes: 0, output: { contains: [$tool, $owner, COMPATIBLE], lacks: INCOMPATIBLE } } }

@@ -63,7 +63,9 @@ fn main() {
     for round in ROUNDS {
         let first = round.start + 1;
         println!("From case {first} of those that reach each mutant:");
-        let alive = trials.iter_mut().filter(|one| one.fate == Fate::Survived);
+        let alive = trials
+            .iter_mut()
+            .filter(|trial| trial.fate == Fate::Survived);
         alive.par_bridge().for_each(|trial| trial.play(&round));
     }
     conclude(&trials);

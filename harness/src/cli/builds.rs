@@ -46,7 +46,7 @@ impl Builds {
         let usual = lineup
             .candidate
             .iter()
-            .flat_map(|one| releases.to_meet(one));
+            .flat_map(|build| releases.to_meet(build));
         let usual = Vec::from_iter(usual.map(|version| version.to_string()));
         let against = match &*self.against {
             [] => usual.iter().cloned().collect(),

@@ -71,7 +71,7 @@ fn rows(suite: &Suite) -> [Vec<Row<'_>>; 3] {
     let scenarios = suite
         .scenarios
         .iter()
-        .map(|one| (&*one.id, &*one.header.title, Some(&**one)));
+        .map(|scenario| (&*scenario.id, &*scenario.header.title, Some(&**scenario)));
     [claims.collect(), defects.collect(), scenarios.collect()]
 }
 
@@ -94,7 +94,9 @@ pub fn list(list: &List) -> Result<()> {
             return Err(Error::bad_input(message).hint(hint));
         }
     }
-    rows.retain(|row| list.filters.is_empty() || list.filters.iter().any(|one| fits(one, row)));
+    rows.retain(|row| {
+        list.filters.is_empty() || list.filters.iter().any(|filter| fits(filter, row))
+    });
     let widths = rows.iter().map(|(id, ..)| id.chars().count());
     let width = widths.max().unwrap_or(0);
     for (id, words, _) in rows {
@@ -107,7 +109,9 @@ pub fn list(list: &List) -> Result<()> {
 pub fn explain(id: &str, folders: &[PathBuf]) -> Result<()> {
     let suite = suite(true, folders)?;
     let labelled = |label: &str, value: &Option<String>| {
-        let line = value.iter().map(|one| format!("\n{label}: {}", one.trim()));
+        let line = value
+            .iter()
+            .map(|text| format!("\n{label}: {}", text.trim()));
         text::join(line, "")
     };
     let account = if let Some(claim) = suite.claims.iter().find(|claim| claim.id == id) {
@@ -130,7 +134,10 @@ pub fn explain(id: &str, folders: &[PathBuf]) -> Result<()> {
         let message = format!("no claim, known defect or scenario has the id `{id}`");
         return Err(Error::bad_input(message).hint(text::suggest(id, ids)));
     };
-    let shown = suite.scenarios.iter().filter(|one| suite.concerns(one, id));
+    let shown = suite
+        .scenarios
+        .iter()
+        .filter(|scenario| suite.concerns(scenario, id));
     let shown = shown
         .map(|scenario| format!("  {}  {}", scenario.id, scenario.header.title))
         .join("\n");

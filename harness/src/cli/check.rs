@@ -47,7 +47,7 @@ pub struct Gate {
     /// Also run the version combinations and matrix cells that scenarios leave for nights and releases
     #[arg(long)]
     thorough: bool,
-    /// Play every case afresh, and keep none for the next gate
+    /// Run every case afresh, and keep none for the next gate
     #[arg(long, env = "ZAE_COMPAT_NO_REUSE", value_parser = FalseyValueParser::new())]
     no_reuse: bool,
     /// Your own uses of the candidate's new inputs [default: zae-compat-uses.yaml in its source]
@@ -199,7 +199,7 @@ impl Checking {
         let left = selection.leave_out(&suite, &mut cases, left);
         if !left.is_empty() {
             let more = text::count(left.len(), "more case");
-            tell(&format!("note: --thorough would play {more}"));
+            tell(&format!("note: --thorough would run {more}"));
         }
         scenarios.retain(|scenario| cases.iter().any(|case| case.scenario.id == scenario.id));
         let of_all = BTreeSet::from_iter(cases.iter().map(|case| case.scenario.id.clone())).len();
@@ -228,7 +228,7 @@ impl Checking {
         tracing
             .transpose()?
             .into_iter()
-            .for_each(|one| engine.trace(one));
+            .for_each(|tracing| engine.trace(tracing));
         engine.defers_evidence = true;
         engine.debug(debugging);
         engine.snapshots = job.snapshots;
@@ -277,7 +277,7 @@ impl Checking {
                 coverage::note_by_case(tracing, &results)?;
                 report.coverage = Some(CodeCoverage::measure(tracing));
             } else if is_whole
-                && !(self.fail_fast && results.iter().any(|one| one.status >= Status::Error))
+                && !(self.fail_fast && results.iter().any(|result| result.status >= Status::Error))
             {
                 report.changed_code = Some(CodeCoverage::measure(tracing).of_the_changes());
             }

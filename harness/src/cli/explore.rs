@@ -82,7 +82,12 @@ impl Explore {
             "\n{} is one run that could not be checked",
             example.display()
         );
-        errors.extend(search.problems.into_iter().map(|one| one + &example));
+        errors.extend(
+            search
+                .problems
+                .into_iter()
+                .map(|problem| problem + &example),
+        );
         let is_idle = exploration.precision.decisions == 0 && !exploration.has_unlisted_finding();
         if exploration.runs > 0 && is_idle {
             errors.push("no acquire was admitted or limited, so the search shows nothing".into());

@@ -78,11 +78,14 @@ pub fn write_up(asked: &WriteUp, given: &Given) -> Result<()> {
     let (file, command) = asked.reproduction(&suite, &lineup, shortest.case, given);
     let alike = results
         .iter()
-        .filter(|one| one.scenario == sign.result.scenario);
+        .filter(|case| case.scenario == sign.result.scenario);
     let known_as = sign.failure.known_as.as_ref();
     let page = write_up::WriteUp {
         sign: shortest,
-        defect: suite.defects.iter().find(|one| Some(&one.id) == known_as),
+        defect: suite
+            .defects
+            .iter()
+            .find(|defect| Some(&defect.id) == known_as),
         combinations: alike.map(|other| (other, sign.recurs_in(other))).collect(),
         file,
         command,
@@ -104,12 +107,12 @@ impl WriteUp {
                 case,
             });
         }
-        let mut built_in = scenarios.filter(|one| one.path.is_none());
-        let (scenario, case) = match built_in.find(|one| name.starts_with(&format!("{}/", one.id)))
-        {
-            Some(scenario) => (scenario.clone(), case.or(Some(name))),
-            None => (subject::find(suite, name)?, case),
-        };
+        let mut built_in = scenarios.filter(|scenario| scenario.path.is_none());
+        let (scenario, case) =
+            match built_in.find(|scenario| name.starts_with(&format!("{}/", scenario.id))) {
+                Some(scenario) => (scenario.clone(), case.or(Some(name))),
+                None => (subject::find(suite, name)?, case),
+            };
         Ok(Subject {
             scenarios: vec![scenario],
             defect: None,
@@ -126,7 +129,8 @@ impl WriteUp {
         given: &Given,
     ) -> (Option<String>, String) {
         let mut scenarios = suite.scenarios.iter();
-        let is_built_in = scenarios.any(|one| one.id == case.scenario.id && one.path.is_none());
+        let is_built_in =
+            scenarios.any(|scenario| scenario.id == case.scenario.id && scenario.path.is_none());
         let is_in_the_gate = is_built_in && has_the_candidate(lineup, case);
         let file = (!is_in_the_gate).then(|| format!("{}.yaml", case.scenario.id));
         let mut words = match &file {

@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 
 use crate::support::{Desk, ROOT, cases, wheels};
 
-/// Each test is named after a scenario of `history/`. It has the release or the faulty candidate with that scenario's
-/// bug, and an invariant that the bug breaks.
+/// Each test is named after a scenario of `history/`. It has the release or the faulty candidate with each of that
+/// scenario's bugs, and an invariant that the bug breaks.
 macro_rules! flagged {
-    ($($(#[$attribute:meta])? $scenario:ident: $bug:literal, $invariant:literal;)*) => {
+    ($($(#[$attribute:meta])? $scenario:ident: $($bug:literal, $invariant:literal),+;)*) => {
         const FLAGGED: &[&str] = &[$(stringify!($scenario)),*];
         $(
             #[test]
             $(#[$attribute])?
             fn $scenario() {
-                flags(&stringify!($scenario).replace('_', "-"), $bug, $invariant);
+                $(flags(&stringify!($scenario).replace('_', "-"), $bug, $invariant);)+
             }
         )*
     };
@@ -31,10 +31,13 @@ flagged! {
     #[ignore] changed_limit: "294-setter-leaves-buckets", "rate";
     #[ignore] changed_manifest: "0.13.0", "rate";
     changed_shards: "468-change-reaches-first-shard", "rate";
-    #[ignore] contention: "0.14.0", "error";
+    #[ignore] contended_split: "0.16.0", "error";
+    #[ignore] contention: "0.14.0", "error", "0.16.0", "error";
     #[ignore] credit_above_capacity: "0.15.1", "rate";
     #[ignore] credit_and_aggregator: "0.15.1", "quota";
+    credited_shard: "0.16.0", "too-few";
     #[ignore] cut_in_flight: "0.15.1", "rate";
+    #[ignore] denied: "0.16.0", "error";
     failed_adjustment: "0.15.1", "rate";
     #[ignore] grandparent: "0.15.1", "cascade";
     #[ignore] lease_scope: "309-debit-on-exit", "rate";
@@ -43,12 +46,17 @@ flagged! {
     lost_race_setter: "0.16.0", "quota";
     #[ignore] lost_race_wait: "248-last-writer-wins", "rate";
     #[ignore] override_keeps_others: "0.16.0", "too-few";
+    #[ignore] partial_answers:
+        "332-conflict-not-retried", "error",
+        "366-outage-forgets-the-mode", "error",
+        "444-partial-batch-taken-for-whole", "rate";
     #[ignore] punctuated_names: "0.14.0", "error";
     #[ignore] quota_wait: "556-scaled-quota-drips", "retry-after";
     #[ignore] refill_and_usage: "428-slow-pass-finds-no-bucket", "too-few";
     #[ignore] refund_after_expiry: "0.16.0", "too-few";
     #[ignore] refund_after_reset: "0.16.0", "quota";
     #[ignore] refund_under_reset: "0.16.0", "quota";
+    #[ignore] refusal_splits_nothing: "0.13.0", "rate";
     #[ignore] scheduled_lifetime: "532-quota-ttl-divides-by-zero", "error";
     #[ignore] short_day: "540-short-day-stepped-over", "rate";
     split_quota: "0.14.0", "too-few";
@@ -59,6 +67,8 @@ flagged! {
 /// Their bugs change only what is stored, reported or deployed, or they have none.
 const NOT_ABOUT_ADMISSIONS: &[&str] = &[
     "bad-numbers",
+    // With its bug, as many are admitted as an ideal bucket would admit.
+    "cut-before-refill",
     "dropped-limit",
     "failed-sync",
     "hot-parent",
@@ -77,25 +87,11 @@ const NOT_ABOUT_ADMISSIONS: &[&str] = &[
     "write-capacity",
 ];
 
-/// Their bugs stay within an allowance, so only `expect` catches them.
-const WITHIN_AN_ALLOWANCE: &[&str] = &[
-    // `fault`: a call that meets one may fail.
-    "contended-split",
-    "denied",
-    "partial-answers",
-    // `shard-draw`: one request may draw an empty shard.
-    "credited-shard",
-    // `new-rate`: the cut finds refill that was not yet credited.
-    "cut-before-refill",
-    // `new-shards`: the bucket is hot, so it may be split.
-    "refusal-splits-nothing",
-];
-
 #[test]
 fn every_scenario_is_listed() {
     let files = fs::read_dir(format!("{ROOT}/scenarios/history")).unwrap();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-    let listed = [FLAGGED, NOT_ABOUT_ADMISSIONS, WITHIN_AN_ALLOWANCE].concat();
+    let listed = [FLAGGED, NOT_ABOUT_ADMISSIONS].concat();
     let listed = listed.iter().map(|name| name.replace('_', "-") + ".yaml");
     assert_eq!(BTreeSet::from_iter(names), BTreeSet::from_iter(listed));
 }
@@ -123,7 +119,7 @@ fn flags(name: &str, bug: &str, invariant: &str) {
     let broken = Vec::from_iter(failures.map(|failure| text(&failure["check"])));
     let prefix = format!("{invariant}/");
     let is_flagged = broken.iter().any(|check| check.starts_with(&prefix));
-    assert!(is_flagged, "{name}: {broken:?}");
+    assert!(is_flagged, "{name} with {bug}: {broken:?}");
 }
 
 fn expecting_nothing(scenario: &str) -> Value {

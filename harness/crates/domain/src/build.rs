@@ -150,6 +150,14 @@ pub struct Player {
 }
 
 impl Player {
+    pub fn new(build: &Arc<Build>, is_sync: bool) -> Self {
+        Self {
+            build: build.clone(),
+            calls_itself: None,
+            is_sync,
+        }
+    }
+
     /// The version that it stamps and compares with the version record.
     pub fn own_version(&self) -> String {
         self.calls_itself

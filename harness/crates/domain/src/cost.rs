@@ -206,7 +206,7 @@ mod tests {
     fn units(operation: &str, body: Value, answer: Value, [before, after]: [Value; 2]) -> f64 {
         let index = json!({"IndexName": "by", "KeySchema": [{"AttributeName": "g"}], "Projection": {"ProjectionType": "KEYS_ONLY"}});
         let [before, after] =
-            [before, after].map(|one| Option::<Arc<Item>>::deserialize(one).unwrap());
+            [before, after].map(|item| Option::<Arc<Item>>::deserialize(item).unwrap());
         let (key, mut table) = (Key::in_json(&item(9, "a")).unwrap(), Table::default());
         table.set(key.clone(), after.clone());
         let changes = Vec::from_iter((before != after).then_some(Change { key, before, after }));

@@ -277,6 +277,19 @@ impl History {
         first.copied().unwrap_or(crate::time::START_MS)
     }
 
+    /// Fails with what stopped it before its end.
+    pub fn require_whole(&self) -> Result<(), Error> {
+        (self.stopped.as_ref()).map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
+    /// A runaway is a breach like any other. Whatever else stopped a run leaves nothing to judge.
+    pub fn require_judgeable(&self) -> Result<(), Error> {
+        match self.has_run_away() {
+            true => Ok(()),
+            false => self.require_whole(),
+        }
+    }
+
     pub fn exchanges(&self, operation: usize) -> impl Iterator<Item = &Exchange> {
         self.log[self.operations[operation].span.clone()]
             .iter()

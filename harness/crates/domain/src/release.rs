@@ -39,6 +39,10 @@ pub enum Capability {
     CappedDoubling,
     /// Its template's acquire-only policy allows an acquire (ADR-152).
     AcquirePolicy,
+    /// Takes neither a conflict nor a denial for an outage.
+    TrueOutages,
+    /// Takes the slow path on a shard that awaits a trim, rather than pass it over.
+    TrimmedShards,
 }
 
 struct Entry {
@@ -96,6 +100,8 @@ const RELEASES: &[Entry] = {
                 SoftLimits,
                 CappedDoubling,
                 AcquirePolicy,
+                TrueOutages,
+                TrimmedShards,
             ],
         },
     ]

@@ -52,7 +52,10 @@ pub fn check(scenario: &Scenario, notes: &[Note], history: &History) -> Vec<Fail
 pub fn covers(breach: &Breach, notes: &[Note], history: &History) -> bool {
     let is_expected = |step: usize| {
         let error = history.observed.get(&step)?.by_name().remove("error")?;
-        let expected = notes[step].expect.iter().find(|one| one.key == "error")?;
+        let expected = notes[step]
+            .expect
+            .iter()
+            .find(|expected| expected.key == "error")?;
         Some(error.is_string() && expected.matcher == error)
     };
     (breach.signature.invariant, breach.signature.cause) == (Invariant::Error, Cause::Unexplained)

@@ -60,7 +60,7 @@ pub struct Failure {
     /// The accepted risk or known defect that accounts for it.
     #[serde(default)]
     pub known_as: Option<String>,
-    /// Set for the breach of an invariant, and for whatever is undecided.
+    /// Set for the breach of an invariant, a flaw of the release, and whatever is undecided.
     #[serde(default)]
     pub standing: Option<Standing>,
     /// It breaks nothing, and a waiver can accept it.
@@ -116,6 +116,15 @@ impl Failure {
             .iter()
             .flat_map(|breach| breach.shown.keys().copied());
         shown.chain(self.step.map(|number| Some(number - 1)))
+    }
+
+    /// Something that should not be so, and that no one step shows.
+    pub fn of_the_case(scenario: &Scenario, check: String, message: String) -> Self {
+        Self {
+            expected: false.into(),
+            actual: true.into(),
+            ..Self::at(scenario, Mark::default(), check, message)
+        }
     }
 
     pub fn at(scenario: &Scenario, mark: Mark, check: String, message: String) -> Self {

@@ -15,6 +15,8 @@ use domain::table::registry::{self, Listing};
 pub struct Names {
     stand_ins: HashMap<String, String>,
     lengths: BTreeSet<usize>,
+    /// The parameters that were given a map, such as `metadata`.
+    maps: BTreeSet<String>,
 }
 
 impl Names {
@@ -54,6 +56,9 @@ impl Names {
     }
 
     fn add_arguments(&mut self, with: &Value) {
+        let arguments = with.as_object().into_iter().flatten();
+        let maps = arguments.filter(|(_, value)| value.is_object() && value["make"].is_null());
+        self.maps.extend(maps.map(|(name, _)| name.clone()));
         self.add("entity", with["entity_id"].as_str());
         let resource = with["resource"].as_str();
         self.add("resource", resource.filter(|name| !name.starts_with('_')));
@@ -69,8 +74,14 @@ impl Names {
     }
 
     /// Whether it is one of its words, or the limit that every bucket has.
-    pub fn has(&self, word: &str) -> bool {
+    fn has(&self, word: &str) -> bool {
         word == WRITE_CAPACITY || self.stand_ins.contains_key(word)
+    }
+
+    /// Whether a key at this path is one more entry of a map, and not a new field.
+    pub fn is_an_entry(&self, path: &str, key: &str) -> bool {
+        let parent = path.rsplit('.').next().unwrap_or(path);
+        self.has(key) || self.maps.contains(parent)
     }
 
     pub fn of_key(&self, key: &Key) -> String {

@@ -24,7 +24,7 @@ pub fn changes(baseline: &Surface, candidate: &Surface) -> Vec<Change> {
         Change::new(*kind, format!("{before} {name}{after}"), example)
     };
     all.iter()
-        .filter(|one| !is_an_echo(one))
+        .filter(|change| !is_an_echo(change))
         .map(change)
         .collect()
 }
@@ -135,8 +135,8 @@ mod tests {
         let found = changes(&before, &after).into_iter();
         Vec::from_iter(
             found
-                .filter(|one| one.kind != ChangeKind::Added)
-                .map(|one| one.name),
+                .filter(|change| change.kind != ChangeKind::Added)
+                .map(|change| change.name),
         )
     }
 

@@ -1,11 +1,13 @@
 //! Whether a stage is to blame for a harm, or the table as it is, or no order at all.
 
 use crate::harm::{Harm, HarmKind};
+use judge::Standing;
+use judge::triage::{Contrast, Cover};
 use scenario::invariants::{Cause, Invariant};
 
 /// Defects that come with a release, with any mix of two, or with any change of a default. No
 /// order avoids them, and each is bounded in known-defects.yaml or claims.yaml.
-const BEYOND_ANY_ORDER: [Cause; 11] = [
+const BEYOND_ANY_ORDER: [Cause; 12] = [
     Cause::UnrecordedGrant,
     Cause::UnrecordedReset,
     Cause::SplitLoss,
@@ -13,6 +15,7 @@ const BEYOND_ANY_ORDER: [Cause; 11] = [
     Cause::SkippedRefill,
     Cause::StrandedRefill,
     Cause::BlamedChild,
+    Cause::UntrimmedShard,
     Cause::ScheduledWait,
     Cause::PendingDefault,
     Cause::StaleTerms,
@@ -52,36 +55,69 @@ impl Harm {
     }
 }
 
-/// Those of `harms` that the table does not have without any stage.
+/// The harms that a stage is to blame for.
+#[derive(Default)]
+pub struct Blamed {
+    /// They make it unsafe.
+    pub hazards: Vec<Harm>,
+    /// Known defects that come with it.
+    pub risks: Vec<Harm>,
+}
+
+/// Triage, with the table as it is `today` for a baseline. What is no worse than that is left out.
+pub fn triage(harms: &[Harm], today: &[Harm], is_a_risk: impl Fn(&Harm) -> bool) -> Blamed {
+    let mut blamed = Blamed::default();
+    for harm in harms {
+        let contrast = contrast(harm, harms, today);
+        // A known defect harms an operator like any other, unless no order avoids it.
+        let cover = match matches!(contrast, Contrast::Worse(_)) && is_a_risk(harm) {
+            true => Cover::Outright,
+            false => Cover::Nothing,
+        };
+        match Standing::of(cover, &contrast) {
+            Standing::New | Standing::Undecided => blamed.hazards.push(harm.clone()),
+            Standing::Known => blamed.risks.push(harm.clone()),
+            Standing::Inherited => {}
+        }
+    }
+    blamed
+}
+
+/// How one of a rehearsal's `harms` compares with what the table has without any stage.
 ///
 /// A shape is excused a harm that it has today: a breach up to today's amount, or any amount of the
 /// same known defect, and a failure only from the same build or in the same words.
-pub fn new_among(harms: &[Harm], today: &[Harm]) -> Vec<Harm> {
-    let total = |all: &[Harm], like: &Harm| -> i64 {
-        let alike = all.iter().filter(|other| other.is_like(like));
+fn contrast(harm: &Harm, harms: &[Harm], today: &[Harm]) -> Contrast {
+    let total = |all: &[Harm]| -> i64 {
+        let alike = all.iter().filter(|other| other.is_like(harm));
         alike.map(|other| other.amount).sum()
     };
-    let is_old = |harm: &Harm| {
-        let mut alike = today.iter().filter(|old| old.is_like(harm));
-        match &harm.kind {
-            HarmKind::Command(_) | HarmKind::Lambdas | HarmKind::Unstored => false,
-            HarmKind::Start(_) | HarmKind::Request(_) => alike.any(|old| old.build == harm.build),
-            HarmKind::Aggregator => alike.any(|old| old.example == harm.example),
-            HarmKind::Inspect(_) => alike.next().is_some(),
-            HarmKind::Breach { signature, .. } => {
-                let is_a_call = COUNTED_IN_CALLS.contains(&signature.invariant);
-                alike.any(|old| harm.is_listed_with(old) || is_a_call && old.build == harm.build)
-                    || total(harms, harm) <= total(today, harm)
-            }
+    let mut alike = today.iter().filter(|old| old.is_like(harm));
+    let is_old = match &harm.kind {
+        HarmKind::Command(_) | HarmKind::Lambdas | HarmKind::Unstored => false,
+        HarmKind::Start(_) | HarmKind::Request(_) => alike.any(|old| old.build == harm.build),
+        HarmKind::Aggregator => alike.any(|old| old.example == harm.example),
+        HarmKind::Inspect(_) => alike.next().is_some(),
+        HarmKind::Breach { signature, .. } => {
+            let is_a_call = COUNTED_IN_CALLS.contains(&signature.invariant);
+            alike.any(|old| harm.is_listed_with(old) || is_a_call && old.build == harm.build)
+                || total(harms) <= total(today)
         }
     };
-    harms.iter().filter(|harm| !is_old(harm)).cloned().collect()
+    match is_old {
+        true => Contrast::NoWorse,
+        false => Contrast::Worse(harm.example.clone()),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use scenario::invariants::Signature;
+
+    fn new_among(harms: &[Harm], today: &[Harm]) -> Vec<Harm> {
+        triage(harms, today, |_| false).hazards
+    }
 
     fn breach(invariant: Invariant, cause: Cause, shape: usize, amount: i64) -> Harm {
         Harm {

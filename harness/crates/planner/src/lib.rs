@@ -31,7 +31,7 @@ mod treatment;
 mod wording;
 mod yaml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::thread;
 
@@ -123,15 +123,14 @@ fn with_the_grants_needed(
             route: &route,
             ..request.clone()
         };
-        let mut today =
+        let treatments =
             Rehearser::new(&request, engine, change, sample).treatments(&order, false)?;
-        let mut denied = today.pop().expect("there is a new build").denied;
+        let pairs = treatments.iter().map(|treatment| &treatment.denied);
+        let newly = pairs.flat_map(|[today, after]| after.difference(today));
+        let mut denied = BTreeSet::from_iter(newly);
         let policy = route.deployment.policy.as_mut().expect("it is its own");
-        denied.retain(|action| {
-            let is_new = !policy.granted.contains(action)
-                && today.iter().any(|one| !one.denied.contains(action));
-            is_new && action.starts_with("dynamodb:")
-        });
+        denied
+            .retain(|action| action.starts_with("dynamodb:") && !policy.granted.contains(*action));
         if denied.is_empty() {
             break;
         }

@@ -74,10 +74,9 @@ impl ClientPolicy {
                     continue;
                 };
                 let mut actions = one_or_many(listed).to_vec();
-                if actions
-                    .iter()
-                    .any(|one| is_like(&text::inline(one).to_lowercase(), "dynamodb:updateitem"))
-                {
+                if actions.iter().any(|action| {
+                    is_like(&text::inline(action).to_lowercase(), "dynamodb:updateitem")
+                }) {
                     actions.push(action.into());
                     *listed = actions.into();
                 }

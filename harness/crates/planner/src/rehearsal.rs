@@ -148,9 +148,7 @@ impl<'a> Rehearser<'a> {
         let (script, case) = self.prepare(trial, batch_number)?;
         let (batch, scenario) = (&self.sample.batches[batch_number], &case.scenario);
         let (plan, history) = self.engine.play(&case, self.request.seed)?;
-        if let Some((_, error)) = history.stopped.as_ref().filter(|_| !history.has_run_away()) {
-            return Err(error.clone());
-        }
+        history.require_judgeable()?;
         let played = Played {
             suite: self.engine.suite,
             plan: &plan,
@@ -194,12 +192,8 @@ pub fn of_one_actor(role: &str, build: &Arc<Build>, steps: &Value, seed: u64) ->
         "plan/step".to_owned(),
         Source::new("the plan", &text.to_string()),
     )?;
-    let player = Player {
-        build: build.clone(),
-        calls_itself: None,
-        is_sync: false,
-    };
-    Case::with_cast(Arc::new(scenario), vec![(role.to_owned(), player)]).plan(seed)
+    let cast = vec![(role.to_owned(), Player::new(build, false))];
+    Case::with_cast(Arc::new(scenario), cast).plan(seed)
 }
 
 impl Rehearsal {

@@ -3,7 +3,7 @@
 
 use std::iter::zip;
 
-use crate::blame;
+use crate::blame::{self, Blamed};
 use crate::harm::{Harm, HarmKind};
 use crate::rehearsal::{Rehearsal, Rehearser};
 use crate::route::{Leg, Move, Part};
@@ -237,7 +237,7 @@ impl Search {
     }
 
     fn fails_outright(&self, rehearsal: &Rehearsal) -> bool {
-        let new = blame::new_among(&rehearsal.harms, &self.today.harms);
+        let new = blame::triage(&rehearsal.harms, &self.today.harms, |_| false).hazards;
         (new.iter()).any(|harm| {
             matches!(
                 harm.kind,
@@ -256,8 +256,7 @@ impl Search {
             let has_its_cause = changes_config || !harm.comes_of_changed_config();
             !rehearser.request.is_strict && harm.is_beyond_any_order() && has_its_cause
         };
-        let new = blame::new_among(&rehearsal.harms, &self.today.harms);
-        let (risks, hazards): (_, Vec<_>) = new.into_iter().partition(is_risk);
+        let Blamed { hazards, risks } = blame::triage(&rehearsal.harms, &self.today.harms, is_risk);
         if hazards.is_empty() && rehearsal.is_cut_short {
             return Err(cut_short());
         }

@@ -1,8 +1,10 @@
 //! How callers are treated before the change and after it, under the same traffic.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 use std::sync::Arc;
 
+use crate::App;
 use crate::application::Call;
 use crate::rehearsal::Rehearser;
 use crate::result::{Cost, Effect, Outcome as Row};
@@ -14,6 +16,7 @@ use base::error::{Error, Result};
 use base::text;
 use domain::build::Build;
 use domain::history::{History, Outcome, OutcomeKind, Part};
+use runner::run::side::{Side, compare};
 
 /// What one probe came to.
 struct Answer {
@@ -26,12 +29,19 @@ struct Answer {
     units: [f64; 2],
 }
 
-/// What one build's clients met, at one point of the change.
+/// What the clients of one of today's builds meet, and what the new build's will.
+#[derive(Default)]
 pub struct Treatment {
     /// By batch.
-    answers: BTreeMap<(usize, Probe), Answer>,
-    /// The actions that their policy denied them.
-    pub denied: BTreeSet<String>,
+    answers: BTreeMap<(usize, Probe), [Answer; 2]>,
+    /// The actions that their policy denies them.
+    pub denied: [BTreeSet<String>; 2],
+}
+
+/// One batch's probes, as one build is to run them.
+struct Probes {
+    side: Side<'static>,
+    steps: BTreeMap<Probe, usize>,
 }
 
 #[derive(Default)]
@@ -42,73 +52,86 @@ pub struct Contrast {
 }
 
 impl Rehearser<'_> {
-    /// Of each of today's builds, and last of the new build after `order`.
+    /// Of each of today's builds, beside the new build after `order`.
     pub fn treatments(&self, order: &[Move], runs_the_app: bool) -> Result<Vec<Treatment>> {
         let app = self.request.app.as_ref().filter(|_| runs_the_app);
         let is_sync = app.map_or(self.route.deployment.is_sync, |app| app.is_sync);
         let trial = |order, build: &Arc<Build>| {
+            let (build, is_the_app) = (build.clone(), app.is_some());
             Trial::after(
                 order,
                 Traffic::Probes(Asker {
-                    build: build.clone(),
+                    build,
                     is_sync,
-                    is_the_app: app.is_some(),
+                    is_the_app,
                 }),
             )
         };
         let today = self.route.running.iter().map(|build| trial(&[], build));
         let trials = Vec::from_iter(today.chain([trial(order, &self.route.to)]));
-        let play = |trial: &Trial, batch: usize| {
-            let (written, case) = self.prepare(trial, batch)?;
-            let mut script = case.plan(self.request.seed)?.script;
-            // No back-off then moves the clock, and each request is billed.
-            script.rules.is_compared = true;
-            let roles = script
-                .cast
-                .keys()
-                .filter(|role| role.starts_with(APPLICATION));
-            script.applications = roles
-                .filter_map(|role| Some((role.clone(), app?.application.clone())))
-                .collect();
-            let history = self.engine.simulator.run(&script)?;
-            if let Some((_, error)) = &history.stopped {
-                return Err(error
-                    .clone()
-                    .during("cannot play the same traffic before and after"));
+        let run = |trial: &Trial, batch| Ok(vec![self.probes(trial, batch, app)?]);
+        let mut today = self.on_every_batch(&trials, run, |all, more| all.extend(more))?;
+        let after = today.pop().expect("there is a new build");
+        let treatment = |before: &Vec<Probes>| {
+            let mut treatment = Treatment::default();
+            for (batch, (before, after)) in zip(before, &after).enumerate() {
+                compare(
+                    &self.engine.simulator,
+                    [&before.side, &after.side],
+                    |[old, new]| {
+                        for (probe, step) in &before.steps {
+                            let answers =
+                                [Answer::of(old, *step), Answer::of(new, after.steps[probe])];
+                            treatment.answers.insert((batch, *probe), answers);
+                        }
+                        treatment.denied[0].extend(denied_in(old));
+                        treatment.denied[1].extend(denied_in(new));
+                    },
+                )?;
             }
-            let probes =
-                written
-                    .tags
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(step, tag)| match tag.purpose {
-                        Purpose::Probe(probe) => Some(((batch, probe), Answer::of(&history, step))),
-                        _ => None,
-                    });
-            Ok(Treatment {
-                answers: probes.collect(),
-                denied: denied_in(&history),
-            })
+            Ok(treatment)
         };
-        self.on_every_batch(&trials, play, |whole, part| {
-            whole.answers.extend(part.answers);
-            whole.denied.extend(part.denied);
+        today.iter().map(treatment).collect()
+    }
+
+    /// It is run here, so that the sides share the cores.
+    fn probes(&self, trial: &Trial, batch: usize, app: Option<&App>) -> Result<Probes> {
+        let (written, case) = self.prepare(trial, batch)?;
+        let mut script = case.plan(self.request.seed)?.script;
+        // No back-off then moves the clock, and each request is billed.
+        script.rules.is_compared = true;
+        let roles = script
+            .cast
+            .keys()
+            .filter(|role| role.starts_with(APPLICATION));
+        script.applications = roles
+            .filter_map(|role| Some((role.clone(), app?.application.clone())))
+            .collect();
+        let side = Side::of(script);
+        (side
+            .run(&self.engine.simulator)
+            .and_then(History::require_whole))
+        .map_err(|error| error.during("cannot run the same traffic before and after"))?;
+        let steps = zip(&written.tags, 0..).filter_map(|(tag, step)| match tag.purpose {
+            Purpose::Probe(probe) => Some((probe, step)),
+            _ => None,
+        });
+        Ok(Probes {
+            side,
+            steps: steps.collect(),
         })
     }
 
     pub fn contrast(&self, order: &[Move]) -> Result<Contrast> {
-        let mut today = self.treatments(order, true)?;
-        let (after, mut contrast) = (
-            today.pop().expect("there is a new build"),
-            Contrast::default(),
-        );
-        require_it_to_limit(&today)?;
-        let mut seen = BTreeSet::new();
-        for (key @ (batch, probe), before) in today.iter().rev().flat_map(|one| &one.answers) {
-            let (target, after) = (
-                &self.sample.batches[*batch].targets[probe.target],
-                &after.answers[key],
-            );
+        let treatments = self.treatments(order, true)?;
+        require_it_to_limit(&treatments)?;
+        let (mut contrast, mut seen) = (Contrast::default(), BTreeSet::new());
+        let answers = treatments
+            .iter()
+            .rev()
+            .flat_map(|treatment| &treatment.answers);
+        for ((batch, probe), [before, after]) in answers {
+            let target = &self.sample.batches[*batch].targets[probe.target];
             let who = if probe.is_of_a_new_key || target.entity == NEWCOMER {
                 "a new key"
             } else {
@@ -157,11 +180,13 @@ impl Rehearser<'_> {
 }
 
 /// Code that never gets to the limiter would do the same under any build.
-fn require_it_to_limit(today: &[Treatment]) -> Result<()> {
-    let answers = today.iter().flat_map(|one| &one.answers);
+fn require_it_to_limit(treatments: &[Treatment]) -> Result<()> {
+    let answers = treatments.iter().flat_map(|treatment| &treatment.answers);
     let mut firsts = answers.filter(|((_, probe), _)| probe.situation == Situation::First);
-    let example = firsts.clone().find_map(|(_, answer)| answer.call.as_ref());
-    match example.filter(|_| firsts.all(|(_, answer)| answer.units == [0.0; 2])) {
+    let example = firsts
+        .clone()
+        .find_map(|(_, [today, _])| today.call.as_ref());
+    match example.filter(|_| firsts.all(|(_, [today, _])| today.units == [0.0; 2])) {
         Some(call) => Err(Error::bad_input(format!(
             "your `request` never gets as far as the limiter: today it {}{}",
             call.in_words(),

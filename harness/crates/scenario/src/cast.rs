@@ -188,9 +188,12 @@ impl Role {
                 let releases = pinned.iter().filter(|build| build.spec.is_release());
                 builds.iter().chain(releases).collect()
             }
-            _ if let Some(spec) = &self.build => {
-                Vec::from_iter(builds.iter().chain(pinned).find(|one| one.spec == *spec))
-            }
+            _ if let Some(spec) = &self.build => Vec::from_iter(
+                builds
+                    .iter()
+                    .chain(pinned)
+                    .find(|build| build.spec == *spec),
+            ),
             _ => builds.iter().collect(),
         };
         if let Some(later) = of(&self.demands.older_than).or(of(&self.demands.just_before)) {
@@ -282,7 +285,7 @@ impl Condition<'_> {
             let is_empty = releases.is_empty() && !possible[..index].iter().any(Vec::is_empty);
             let doubt = is_empty.then(|| {
                 let hint = "its version is at odds with that of the role that it follows";
-                Mistake::new(format!("no build can ever play `{name}`"), hint)
+                Mistake::new(format!("no build can ever take the role `{name}`"), hint)
             });
             doubts.note("role", *at, doubt);
             let doubt = must_act.then(|| {

@@ -26,8 +26,8 @@ The risks that the records accept, such as the over-admission of zae-limiter's #
 
 ## By release
 
-A marked release plays in a case that shows the defect: ● if it can be to blame, and ○ if it only shares the table. A blank
-means that no scenario shows it there. 0.13.0 is played only where a scenario names it.";
+A marked release has a role in a case that shows the defect: ● if it can be to blame, and ○ if it only shares the table. A blank
+means that no scenario shows it there. 0.13.0 is run only where a scenario names it.";
 
 /// A defect, with the cases that are listed for it on the locked releases.
 struct Entry<'a> {
@@ -44,7 +44,7 @@ impl<'a> Entry<'a> {
         for listing in defect
             .cases
             .iter()
-            .filter(|one| !one.scenario.starts_with("new/"))
+            .filter(|listing| !listing.scenario.starts_with("new/"))
         {
             let mut scenarios = suite.scenarios.iter();
             let scenario = scenarios.find(|scenario| scenario.id == listing.scenario);
@@ -82,11 +82,11 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// `gate` plays only the cases in which its candidate has a role.
+    /// `gate` runs only the cases in which its candidate has a role.
     fn command(&self) -> String {
         let id = &self.defect.id;
         let newest = Release::all().rfind(|release| self.roles_of(*release).next().is_some());
-        match newest.unwrap_or_else(|| panic!("no locked release plays a case of {id}")) {
+        match newest.unwrap_or_else(|| panic!("no locked release runs a case of {id}")) {
             Release::NEWEST => format!("zae-compat gate --strict {id}"),
             older => format!("zae-compat gate --strict {id} --candidate {}", older.name()),
         }

@@ -153,6 +153,12 @@ pub enum Cause {
     RacedNewLimit,
     /// A client before 0.15 let the error of a slow pass's write reach its caller.
     RawError,
+    /// A client before 0.17 took a write that met a transaction for an outage.
+    ConflictAsOutage,
+    /// A client before 0.17 took a missing permission for an outage.
+    DenialAsOutage,
+    /// A client before 0.17 passed over a shard that had enough, and awaited a slow pass.
+    UntrimmedShard,
     /// The template's policy for the job does not grant the action, or not on that item.
     NotGranted,
     /// The async API slept, or waited for AWS, without letting other tasks run.

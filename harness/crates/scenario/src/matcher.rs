@@ -60,7 +60,7 @@ fn accepts_part(word: &str, wanted: &Value, actual: &Value) -> bool {
         "at_least" => numbers.is_some_and(|(actual, least)| actual >= least),
         "contains" => each_wanted
             .iter()
-            .all(|one| holds(actual, one) == Some(true)),
+            .all(|part| holds(actual, part) == Some(true)),
         // A map names some of an item's fields, so it would never equal a whole one.
         "lacks" => {
             each_wanted
@@ -88,9 +88,16 @@ fn accepts_part(word: &str, wanted: &Value, actual: &Value) -> bool {
 fn holds(whole: &Value, part: &Value) -> Option<bool> {
     match whole {
         Value::Array(items) => Some(items.contains(part)),
-        Value::String(text) => Some(text.contains(part.as_str()?)),
+        Value::String(text) => Some(unaligned(text).contains(&unaligned(part.as_str()?))),
         _ => None,
     }
+}
+
+/// How a command aligns its columns is its own affair.
+fn unaligned(text: &str) -> String {
+    let mut signs = Vec::from_iter(text.chars());
+    signs.dedup_by(|sign, earlier| [*sign, *earlier] == [' '; 2]);
+    String::from_iter(signs)
 }
 
 /// Each matcher takes the first item that it accepts and that is left, and none may remain.
@@ -114,6 +121,11 @@ mod tests {
         let cases = [
             (json!(3), json!(3.0), json!(4)),
             (json!(null), json!(null), json!(0)),
+            (
+                json!({"contains": "a:  b"}),
+                json!("a:    b"),
+                json!("a:\nb"),
+            ),
             (json!({"at_least": 2, "at_most": 3}), json!(3), json!(4)),
             (json!({"at_most": 3}), json!(0), json!(null)),
             (

@@ -92,7 +92,7 @@ fn misspelling(mention: Mention, surfaces: &[&Surface]) -> Option<(Mention, Stri
     let name = mention.name();
     let owner = mention.before.trim_end_matches(['.', '(', ' ']);
     let takes_anything = |surface: &&Surface| {
-        mention.before.ends_with('(') && surface.get(owner).is_some_and(|one| one.is_open_ended)
+        mention.before.ends_with('(') && surface.get(owner).is_some_and(|entry| entry.is_open_ended)
     };
     if mention.may_be_free
         || mention.word.starts_with('_')

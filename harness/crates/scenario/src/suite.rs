@@ -64,7 +64,7 @@ impl Suite {
             let name = misnamed.display();
             let message = format!("{name} holds a scenario, but its name is not that of one");
             return Err(Error::bad_input(message)
-                .hint("end its name in .yaml to play it, or start it with a dot to leave it out"));
+                .hint("end its name in .yaml to run it, or start it with a dot to leave it out"));
         }
         if found.is_empty() {
             let error = Error::bad_input(format!("{} holds no scenario", path.display()));

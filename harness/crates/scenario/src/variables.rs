@@ -258,7 +258,7 @@ impl Variables<'_> {
         each.typed::<Each>(self.source)?;
         let [axes, steps] = ["of", "steps"].map(|key| each.get(key).expect("it has both"));
         if axes.entries().is_empty() || steps.items().is_empty() {
-            let error = self.source.error(each.at, "this `each` plays nothing");
+            let error = self.source.error(each.at, "this `each` has no step");
             return Err(error.hint("give it an axis in `of`, and some `steps`"));
         }
         if let Some(twice) = (axes.entries().iter()).find(|axis| self.is_defined(&axis.key)) {

@@ -26,7 +26,8 @@ def request(limiter, entity, resource, consume):
         ))
         .exits(1);
     let plan = plan_in(&desk);
-    let messages = Vec::from_iter(each(&plan["effects"], "message").map(|one| one.to_string()));
+    let messages =
+        Vec::from_iter(each(&plan["effects"], "message").map(|message| message.to_string()));
     let expected = [
         ["contention", "raises IndexError", "shop/errors.py:3"],
         ["a denied permission", "raises PermissionDenied", "app.py:5"],

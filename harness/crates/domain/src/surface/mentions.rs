@@ -194,8 +194,8 @@ mod tests {
     fn unknown_in(step: Value) -> Vec<String> {
         let mentions = Action::deserialize(step).unwrap().mentions().into_iter();
         let names = mentions
-            .filter(|one| !one.may_be_free)
-            .map(|one| one.name());
+            .filter(|mention| !mention.may_be_free)
+            .map(|mention| mention.name());
         Vec::from_iter(names.filter(|name| !known_inputs().contains(name.as_str())))
     }
 

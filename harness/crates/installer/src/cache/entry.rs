@@ -93,7 +93,7 @@ impl Entry {
     fn marked(&self) -> Option<Retention> {
         let text = files::opening(&self.lock_file);
         let all = [Retention::Kept, Retention::Candidate];
-        all.into_iter().find(|one| text.starts_with(one.mark()))
+        all.into_iter().find(|kind| text.starts_with(kind.mark()))
     }
 
     pub fn retention(&self) -> Retention {

@@ -127,7 +127,10 @@ fn trim(root: &Path, limit: u64) -> io::Result<()> {
     let mut candidates = entries(root);
     candidates.retain(|entry| entry.retention() == Retention::Candidate);
     candidates.sort_by_cached_key(|entry| Reverse(entry.last_used()));
-    let mut sized: Vec<_> = candidates.iter().map(|one| (one, one.size())).collect();
+    let mut sized: Vec<_> = candidates
+        .iter()
+        .map(|entry| (entry, entry.size()))
+        .collect();
     let mut total: u64 = sized.iter().map(|(_, size)| size).sum();
     while total > limit
         && let Some((oldest, size)) = sized.pop()

@@ -55,6 +55,19 @@ fn a_field_that_an_answer_gains_is_listed_and_is_no_change() {
 }
 
 #[test]
+fn a_map_that_a_caller_gave_may_gain_no_key() {
+    let answering = |metadata: Value| {
+        let intent = Intent::Call("make".to_owned(), json!({"metadata": {"tier": "a"}}));
+        start().act(intent, Vec::new(), returned(json!({"metadata": metadata})))
+    };
+    let [old, new] = [json!({"tier": "a"}), json!({"tier": "a", "pk": "b"})].map(answering);
+    assert_eq!(
+        names(old, new),
+        ["make answers with another value.metadata.pk"]
+    );
+}
+
+#[test]
 fn an_item_may_grow_by_a_tenth_before_its_units_count() {
     let writing = |bytes| {
         let mut story = acquire(start(), Vec::new(), admitted());

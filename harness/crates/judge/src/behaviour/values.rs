@@ -30,11 +30,10 @@ impl Comparer<'_> {
         match (expected, actual) {
             _ if expected == actual => Vec::new(),
             (Value::Object(before), Value::Object(after)) => {
-                // A map by limit or by entity has not gained a field: it holds another entry.
                 let gained = after.keys().filter(|key| !before.contains_key(*key));
                 let keys = before
                     .keys()
-                    .chain(gained.filter(|key| self.chosen.has(key)));
+                    .chain(gained.filter(|key| self.chosen.is_an_entry(path, key)));
                 let dot = if path.is_empty() { "" } else { "." };
                 keys.flat_map(|key| {
                     self.at(&format!("{path}{dot}{key}"), &expected[key], &actual[key])
@@ -72,8 +71,10 @@ impl Comparer<'_> {
                     before.get(key),
                     format!("{path}{dot}{key}"),
                 ) {
-                    (Some(old), path) => self.gains(&path, old, new),
-                    (None, path) => Vec::from_iter((!self.chosen.has(key)).then_some(path)),
+                    (Some(old), inner) => self.gains(&inner, old, new),
+                    (None, inner) => {
+                        Vec::from_iter((!self.chosen.is_an_entry(path, key)).then_some(inner))
+                    }
                 };
                 after.iter().flat_map(of_field).collect()
             }

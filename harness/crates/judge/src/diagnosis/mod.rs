@@ -7,6 +7,7 @@ mod blamed_child;
 mod child_made_bucket;
 mod clamped_top_up;
 mod dropped_refund;
+mod false_outage;
 mod inherited_schedule;
 mod late_refund;
 mod leftover;
@@ -39,6 +40,7 @@ mod uneven_counts;
 mod unmade_shard;
 mod unreadable;
 mod unrecorded_grant;
+mod untrimmed_shard;
 
 /// What the mechanisms are written with.
 mod prelude {
@@ -74,6 +76,7 @@ pub const MECHANISMS: &[Mechanism] = &[
     InState(child_made_bucket::find),
     InWrite(clamped_top_up::find),
     InWrite(dropped_refund::find),
+    InState(false_outage::find),
     InState(inherited_schedule::find),
     InWrite(late_refund::find),
     InWrite(leftover::find),
@@ -104,6 +107,7 @@ pub const MECHANISMS: &[Mechanism] = &[
     InState(unmade_shard::find),
     InState(unreadable::find),
     InWrite(unrecorded_grant::find),
+    InState(untrimmed_shard::find),
 ];
 
 #[derive(Debug, Clone)]

@@ -134,7 +134,7 @@ impl Moment<'_> {
                         format!("leaves `{name}` behind on {item}"),
                     ),
                     (Some(due), Some(left)) if !key.is_bucket() => {
-                        let [due, left] = [due, left].map(|one| brief(&one.to_plain()));
+                        let [due, left] = [due, left].map(|value| brief(&value.to_plain()));
                         (
                             HarmKind::Erases,
                             format!("leaves `{name}` of {item} at {left}, not {due}"),

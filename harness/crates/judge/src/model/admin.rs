@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Model;
 use super::allowances::Allowance;
 use super::calls::{has_succeeded, release_of};
-use super::command::Command;
+use super::command::{Command, Credit, Query};
 use super::config::{Config, Entity, Settings};
 use super::ids::BucketId;
+use super::{Model, readers};
 use domain::history::{Exchange, Intent};
 use domain::release::{Capability, Release};
-use domain::table::{Key, Level, Place, Table};
+use domain::table::{Key, Level, Namespace, Place, Table};
 use scenario::invariants::Invariant;
 
 #[derive(Default)]
@@ -217,7 +217,8 @@ impl Model<'_> {
                 None => config.entities.remove(&name),
             };
         }
-        self.follow_config(&self.operation(id).role, &before, reaches_all_shards);
+        let (role, configs) = (&self.operation(id).role, [&*before, &self.configs.current]);
+        (self.buckets).follow_config(role, configs, reaches_all_shards, self.now());
     }
 
     pub(super) fn end_admin_call(&mut self, id: usize, table: &Table) {
@@ -232,9 +233,15 @@ impl Model<'_> {
             && call.is_gated();
         let has_succeeded = has_succeeded(operation) && !may_be_refused;
         match &call.command {
-            None => (call.buckets.iter())
-                .for_each(|bucket| self.load_bucket(id, bucket, table.default_namespace())),
-            Some(Command::Read(query)) if has_succeeded => self.judge_reading(id, query),
+            None => self.load(id, &call.buckets, table.default_namespace()),
+            Some(Command::Read(query)) if has_succeeded => {
+                let views = match query {
+                    Query::Resolved(_) => self.configs.resolve(self.history, id, self.now_ms).all,
+                    _ => self.configs.readable_by(self.history, id),
+                };
+                let what = readers::misreading(operation, query, &views);
+                self.report_any(id, what.map(|what| (Invariant::Config, what)));
+            }
             // Among other calls it can land at either end of its span.
             Some(Command::Credit(bucket, credit)) if self.is_overlapped(id) => {
                 self.credit(id, bucket, credit, call.doubt(true));
@@ -256,6 +263,25 @@ impl Model<'_> {
             (_, Intent::Provision(_) | Intent::Seed) if has_written => (BTreeSet::new(), true),
             _ => return,
         };
+    }
+
+    fn credit(&mut self, id: usize, bucket: &BucketId, credit: &Credit, doubt: Option<Allowance>) {
+        let (by, now) = (self.operation(id), self.now());
+        let bucket = self.buckets.opened(bucket, &self.configs.current, &now);
+        bucket.credit(by, credit, doubt, now);
+    }
+
+    /// What a call that the model does not know has left of these buckets.
+    fn load(&mut self, id: usize, written: &BTreeSet<BucketId>, namespace: Namespace) {
+        let (operation, now) = (self.operation(id), self.now());
+        let is_hand_edit =
+            operation.intent == Intent::Seed && self.history.changes(id).count() == 1;
+        for id in written {
+            let exists = namespace.shards(&id.entity, &id.resource).next().is_some();
+            let bucket = self.buckets.load(id, &self.configs.current, namespace, now);
+            bucket.is_hand_edited = (bucket.is_hand_edited || is_hand_edit) && exists;
+            bucket.note_credit(&operation.role, now.now_ms);
+        }
     }
 
     fn compare_with_table(&mut self, id: usize, asked: &Writes, table: &Table) {
@@ -289,7 +315,7 @@ impl Model<'_> {
             other => matches!(other, Some(Command::Apply(_))),
         };
         let (config, now) = (&self.configs.current, self.now());
-        for (id, bucket) in self.buckets.iter_mut().filter(|_| sets_limits) {
+        for (id, bucket) in self.buckets.all.iter_mut().filter(|_| sets_limits) {
             if let Some((level, _)) = config.resolve(Release::NEWEST, &id.entity, &id.resource)
                 && matches!(level, Level::Entity { .. })
                 && call.asked.levels.contains_key(level)

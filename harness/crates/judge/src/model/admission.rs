@@ -2,7 +2,7 @@
 
 use super::allowances::{Allowance, Doubts, fault};
 use super::request::{Debit, Enforcement, Request};
-use super::{Model, Violation};
+use super::{Model, Violation, errors, terms};
 use domain::action::{Acquire, Path};
 use domain::history::OutcomeKind;
 use scenario::invariants::Invariant;
@@ -40,14 +40,16 @@ impl Model<'_> {
         if is_admitted {
             self.judge_admission(&request);
         } else if request.operation.outcome.kind() != OutcomeKind::Limited {
-            self.judge_failed_acquire(&request);
+            self.report_any(id, errors::of_acquire(self, &request));
         } else if !here.is_empty() || elsewhere.is_empty() {
             self.judge_refusal(&request);
         }
         if !is_admitted && !request.whole().also.is_empty() {
             // It may have been debited, and given back.
             for debit in &request.debits {
-                self.bucket(&debit.account.bucket()).maybe_touch(&debit.at);
+                self.buckets
+                    .bucket(&debit.account.bucket())
+                    .maybe_touch(&debit.at);
             }
         }
         if request.disturbance == Some(Allowance::Fault) {
@@ -75,30 +77,41 @@ impl Model<'_> {
         }
         let mut open_by = request.disturbance.map(|why| Doubts::from([why]));
         for debit in &request.debits {
-            let account = self.account(&debit.account);
+            let account = self.buckets.account(&debit.account);
             let room = debit.refusable().map(|_| account.room(&debit.at));
             if let Some(doubts) = room.and_then(|room| debit.doubts(&room)) {
                 open_by.get_or_insert_default().extend(doubts);
             }
             self.apply(request.id, debit);
-            let debited = &mut self.bucket(&debit.account.bucket()).debited;
+            let debited = &mut self.buckets.bucket(&debit.account.bucket()).debited;
             debited.insert(request.operation.role.clone(), debit.at.now_ms);
         }
         self.count_decision(request, open_by);
     }
 
     fn apply(&mut self, id: usize, debit: &Debit) {
-        let (account, at) = (self.account(&debit.account), &debit.at);
+        let (is_probe, at) = (self.operation(id).step.is_none(), &debit.at);
+        let account = self.buckets.account(&debit.account);
         account.is_on_bucket |= debit.amount.is_some() && debit.is_sure();
+        let mut overdrafts = Vec::new();
         match (debit.amount, debit.enforcement) {
             (None, _) | (_, Enforcement::Bypassed) => account.maybe_touch(at),
-            (Some(amount), Enforcement::Hard) => self.admit(id, debit, amount),
+            (_, Enforcement::Hard) => overdrafts = self.ledger.admit(id, debit, account, is_probe),
             (Some(amount), Enforcement::Soft) => account.debit(amount, at, None),
             (Some(amount), Enforcement::Uncertain(why)) => account.debit(amount, at, Some(why)),
             (Some(amount), Enforcement::Hidden) => {
-                self.admit_unseen(id, debit, amount);
-                (self.account(&debit.account)).debit(amount, at, Some(Allowance::OldClient));
+                overdrafts.extend(self.ledger.admit_unseen(id, debit, account, is_probe));
+                account.debit(amount, at, Some(Allowance::OldClient));
             }
+        }
+        let invariant = match account.limit() {
+            Some(limit) if limit.is_quota() => Invariant::Quota,
+            _ => Invariant::Rate,
+        };
+        for overdraft in overdrafts {
+            let found = self.report_on(&debit.account, overdraft.call, invariant, "was admitted");
+            found.amount = terms::in_tokens(overdraft.amount);
+            (found.tally, found.is_within_ttl) = (Some(overdraft.line), overdraft.is_within_ttl);
         }
     }
 
@@ -106,7 +119,7 @@ impl Model<'_> {
         let (amount, at) = (debit.amount.unwrap_or(0), &debit.at);
         let taken = amount * fault::stray_debits(self.history, id);
         let refunded = amount * fault::repeats(self.history, id);
-        let account = self.account(&debit.account);
+        let account = self.buckets.account(&debit.account);
         account.debit(taken, at, Some(Allowance::Fault));
         account.adjust(at, |balance| balance.raise(refunded));
     }

@@ -288,12 +288,12 @@ impl Balance {
     }
 
     /// The shards were doubled. `at` has the count from before.
-    pub fn double(&mut self, at: &Moment) {
+    pub fn double(&mut self, is_by_a_refused_request: bool, at: &Moment) {
         self.credit_low(at);
         self.high = self.high.max(0);
         self.doubts.insert(Allowance::ShardDraw);
         if !self.is_quota() {
-            let burst = new_shards::burst(self.terms.most.capacity);
+            let burst = new_shards::burst(self.terms.most.capacity, is_by_a_refused_request);
             (self.burst, self.high) = (self.burst + burst, self.high + burst);
             self.fast_path.stored = self.terms.most.capacity;
             self.doubts.insert(Allowance::NewShards);

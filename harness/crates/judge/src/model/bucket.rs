@@ -2,20 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Model;
 use super::account::Account;
 use super::allowances::rejection_cache::Changes;
 use super::allowances::shard_draw::Grain;
 use super::allowances::{Allowance, changed_default, new_shards, window_opening};
+use super::command::Credit;
 use super::config::Config;
 use super::ids::{AccountId, BucketId};
 use super::moment::Moment;
 use super::states::States;
-use super::terms::{self, Deadline};
-use domain::history::{Exchange, Intent};
+use super::terms::{self, Deadline, Milli, TOKEN};
+use domain::history::{Intent, Operation};
+use domain::table::Namespace;
 use domain::table::bucket::MAX_SHARDS;
 use domain::table::config::Limit;
-use domain::table::{Namespace, Table};
+
+/// Whole tokens, by limit.
+pub type Amounts = BTreeMap<String, u32>;
+
+#[derive(Default)]
+pub struct Buckets {
+    pub all: BTreeMap<BucketId, Bucket>,
+}
 
 #[derive(Debug, Default)]
 pub struct Bucket {
@@ -31,6 +39,8 @@ pub struct Bucket {
     pub debited: Changes,
     /// The case wrote its item directly, so it may hold anything.
     pub is_hand_edited: bool,
+    /// The last acquire whose write failed on a shard that stored enough for it.
+    pub passed_over_by: Option<usize>,
 }
 
 impl Bucket {
@@ -56,7 +66,39 @@ impl Bucket {
         (self.accounts.values_mut()).for_each(|account| account.maybe_touch(at));
     }
 
-    fn note_shard_count(&mut self, count: Option<i64>, now: Moment) {
+    /// Its account is short of what an acquire asks, whatever that acquire can have read.
+    fn lacks(account: &Account, amount: Option<&u32>, at: &Moment) -> bool {
+        let is_short = |amount: &u32| account.room(at).high < Milli::from(*amount) * TOKEN;
+        account.has_one_definition()
+            && !account.is_broken
+            && !account.stamp.may_waive(at)
+            && amount.is_some_and(is_short)
+    }
+
+    /// Its items now have this count of shards, if there are any. `asked` is what a calm acquire that wrote them asks of its hard limits.
+    pub fn note_write(
+        &mut self,
+        writer: &Operation,
+        count: Option<i64>,
+        asked: &Amounts,
+        now: Moment,
+    ) {
+        let at = now.on(self.shards);
+        self.writes += 1;
+        match writer.intent {
+            Intent::Heat => self.is_heated = true,
+            Intent::Aggregate => (self.accounts.values_mut().flat_map(Account::each))
+                .filter(|states| !window_opening::needs_a_client(&states.limit))
+                .for_each(|states| states.maybe_touch(&at)),
+            Intent::Sweep => {
+                self.note_credit(&writer.role, at.now_ms);
+                self.accounts.retain(|_, account| {
+                    account.note_sweep(count.is_none(), &at);
+                    count.is_some() || account.limit().is_some()
+                });
+            }
+            _ => {}
+        }
         if self.shards == 1 && !new_shards::is_under_load(self.is_heated, self.writes) {
             return;
         }
@@ -64,8 +106,9 @@ impl Bucket {
         let mut doubled = known.unwrap_or(1);
         while doubled < count.unwrap_or(0).min(MAX_SHARDS) {
             let at = now.on(self.shards);
-            for account in self.accounts.values_mut() {
-                account.adjust(&at, |balance| balance.double(&at));
+            for (name, account) in &mut self.accounts {
+                let is_spent = Self::lacks(account, asked.get(name), &at.skewed(writer.skew_ms));
+                account.adjust(&at, |balance| balance.double(is_spent, &at));
             }
             doubled *= 2;
             self.shards = self.shards.max(doubled);
@@ -73,84 +116,84 @@ impl Bucket {
         self.shards = self.shards.max(count.unwrap_or(1));
         self.stored_shards = count;
     }
+
+    /// A reset or a top-up (ADR-149). With a doubt, it may not have landed.
+    pub fn credit(
+        &mut self,
+        by: &Operation,
+        credit: &Credit,
+        doubt: Option<Allowance>,
+        now: Moment,
+    ) {
+        let at = now.on(self.shards).skewed(by.skew_ms);
+        self.note_credit(&by.role, at.now_ms);
+        self.maybe_touch(&at);
+        for (name, account) in &mut self.accounts {
+            // It acts only on limits that config holds.
+            let doubt = doubt.or(account.limit().is_none().then_some(Allowance::Overlap));
+            match credit {
+                Credit::Reset(Some(names)) if !names.contains(name) => {}
+                Credit::Reset(_) => account.each().for_each(|states| states.reset(doubt, &at)),
+                Credit::TopUp(amounts) if !amounts.contains_key(name) => {}
+                Credit::TopUp(amounts) => {
+                    let amount = Milli::from(amounts[name]) * TOKEN;
+                    account.grain = Grain::ANY;
+                    for states in account.each() {
+                        states.write(&at, doubt, |balance| balance.top_up(amount, &at));
+                    }
+                }
+            }
+            account.adjust(&at, |balance| balance.lose_an_instant(&at));
+        }
+    }
 }
 
-impl Model<'_> {
-    pub(super) fn bucket(&mut self, id: &BucketId) -> &mut Bucket {
-        let bucket = self.buckets.entry(id.clone()).or_default();
+impl Buckets {
+    pub fn bucket(&mut self, id: &BucketId) -> &mut Bucket {
+        let bucket = self.all.entry(id.clone()).or_default();
         bucket.shards = bucket.shards.max(1);
         bucket
     }
 
-    /// By the true clock.
-    pub(super) fn now_on(&mut self, id: &BucketId) -> Moment {
-        self.now().on(self.bucket(id).shards)
+    /// With an account for each limit that config has for it.
+    pub fn opened(&mut self, id: &BucketId, config: &Config, now: &Moment) -> &mut Bucket {
+        let bucket = self.bucket(id);
+        bucket.open(&config.stored_limits(id), now);
+        bucket
     }
 
     /// None if it was never opened, or a sweep has taken it.
-    pub(super) fn kept(&mut self, id: &AccountId) -> Option<&mut Account> {
-        let bucket = self.buckets.get_mut(&id.bucket())?;
+    pub fn kept(&mut self, id: &AccountId) -> Option<&mut Account> {
+        let bucket = self.all.get_mut(&id.bucket())?;
         bucket.accounts.get_mut(&id.limit)
     }
 
     /// One of those of the request that is being judged.
-    pub(super) fn account(&mut self, id: &AccountId) -> &mut Account {
+    pub fn account(&mut self, id: &AccountId) -> &mut Account {
         self.kept(id).expect("a request opens its accounts")
     }
 
-    /// Gives a bucket an account for each limit that config has for it.
-    pub(super) fn open_accounts(&mut self, id: &BucketId) {
-        let (limits, now) = (self.configs.current.stored_limits(id), self.now());
-        self.bucket(id).open(&limits, &now);
+    pub fn drop_expired_terms(&mut self, now_ms: i64) {
+        let accounts = self
+            .all
+            .values_mut()
+            .flat_map(|bucket| bucket.accounts.values_mut());
+        accounts.for_each(|account| account.drop_expired_terms(now_ms, true));
     }
 
-    pub(super) fn note_bucket_writes(&mut self, exchange: &Exchange, table: &Table) {
-        let operation = self.operation(exchange.operation);
-        let namespace = table.default_namespace();
-        let changes = exchange.changes.iter();
-        let changes = changes.filter(|change| change.key.namespace() == Some(namespace.id));
-        let written = BTreeSet::from_iter(changes.filter_map(|change| change.bucket()));
-        for (entity, resource) in written {
-            let id = BucketId::new(entity, resource);
-            if let Some(call) = self.running.admin_calls.get_mut(&exchange.operation) {
-                call.buckets.insert(id.clone());
-            }
-            let (at, bucket) = (self.now_on(&id), self.bucket(&id));
-            let shards = namespace.shards(entity, resource);
-            let count = shards.map(|(_, shard)| shard.shard_count()).max();
-            bucket.writes += 1;
-            match operation.intent {
-                Intent::Heat => bucket.is_heated = true,
-                Intent::Aggregate => (bucket.accounts.values_mut().flat_map(Account::each))
-                    .filter(|states| !window_opening::needs_a_client(&states.limit))
-                    .for_each(|states| states.maybe_touch(&at)),
-                Intent::Sweep => {
-                    bucket.note_credit(&operation.role, at.now_ms);
-                    bucket.accounts.retain(|_, account| {
-                        account.note_sweep(count.is_none(), &at);
-                        count.is_some() || account.limit().is_some()
-                    });
-                }
-                _ => {}
-            }
-            bucket.note_shard_count(count, at);
-        }
-    }
-
-    pub(super) fn drop_expired_terms(&mut self) {
-        let buckets = self.buckets.values_mut();
-        let accounts = buckets.flat_map(|bucket| bucket.accounts.values_mut());
-        accounts.for_each(|account| account.drop_expired_terms(self.now_ms, true));
-    }
-
-    /// Gives every bucket the limits that config now has for it.
-    pub(super) fn follow_config(&mut self, role: &str, before: &Config, reaches_all_shards: bool) {
-        let (config, now) = (&self.configs.current, self.now());
-        for (id, bucket) in &mut self.buckets {
-            let (limits, until) = (config.stored_limits(id), bucket.deadline(now.now_ms));
+    /// Gives every bucket the limits that the second config has for it.
+    pub fn follow_config(
+        &mut self,
+        role: &str,
+        configs: [&Config; 2],
+        reaches_all_shards: bool,
+        now: Moment,
+    ) {
+        for (id, bucket) in &mut self.all {
+            let (limits, until) = (configs[1].stored_limits(id), bucket.deadline(now.now_ms));
             for (name, account) in &mut bucket.accounts {
                 if !reaches_all_shards {
-                    let is_waived = [before, config].map(|config| config.waives(id, name));
+                    let is_waived = configs.map(|config| config.waives(id, name));
                     account.stamp.note_change(is_waived, now.now_ms);
                 }
                 let (limit, at) = (terms::named(&limits, name), now.on(bucket.shards));
@@ -161,16 +204,17 @@ impl Model<'_> {
     }
 
     /// For a bucket that only its items can tell of.
-    pub(super) fn load_bucket(&mut self, writer: usize, id: &BucketId, namespace: Namespace) {
-        let operation = self.operation(writer);
-        let is_hand_edit =
-            operation.intent == Intent::Seed && self.history.changes(writer).count() == 1;
-        let (limits, now) = (self.configs.current.stored_limits(id), self.now());
+    pub fn load(
+        &mut self,
+        id: &BucketId,
+        config: &Config,
+        namespace: Namespace,
+        now: Moment,
+    ) -> &mut Bucket {
+        let (limits, bucket) = (config.stored_limits(id), self.bucket(id));
         let items = namespace.shards(&id.entity, &id.resource);
-        let (items, bucket) = (Vec::from_iter(items.map(|(_, item)| item)), self.bucket(id));
+        let items = Vec::from_iter(items.map(|(_, item)| item));
         bucket.shards = (bucket.shards).max(namespace.shard_count(&id.entity, &id.resource));
-        bucket.is_hand_edited = (bucket.is_hand_edited || is_hand_edit) && !items.is_empty();
-        bucket.note_credit(&operation.role, now.now_ms);
         let at = now.on(bucket.shards);
         let account = |name: &str| {
             let states = States::stored(name, terms::named(&limits, name), &items, at)?;
@@ -183,5 +227,6 @@ impl Model<'_> {
             account.grain = Grain::ANY;
             account.change(terms::named(&limits, name), until, Allowance::Loaded, &at);
         }
+        bucket
     }
 }

@@ -206,6 +206,11 @@ impl Config {
             || self.switch(&bucket.entity, &bucket.resource) == Switch::Bypassed
     }
 
+    /// Whether an outage lets requests through.
+    pub fn fails_open(&self) -> bool {
+        self.level(&Level::System).fails_open
+    }
+
     /// The entity that an acquire also debits.
     pub fn debited_parent(&self, entity: &str, resource: &str) -> Option<&str> {
         let record = self.entities.get(entity)?;

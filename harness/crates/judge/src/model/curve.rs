@@ -63,7 +63,7 @@ pub fn curves(history: &History, rank: impl Fn(&Violation) -> Option<usize>) -> 
     let mut samples: BTreeMap<AccountId, Vec<(usize, Point)>> = BTreeMap::new();
     let findings = follow_with(history, |model, entry, table| {
         if let Entry::Ended(id) = entry {
-            for (account, point) in model.points_after(*id, table) {
+            for (account, point) in points_after(model, *id, table) {
                 samples.entry(account).or_default().push((*id, point));
             }
         }
@@ -114,44 +114,41 @@ impl Curve {
     }
 }
 
-impl Model<'_> {
-    /// For each account of the buckets that a call named or wrote.
-    fn points_after(&self, id: usize, table: &Table) -> Vec<(AccountId, Point)> {
-        let operation = self.operation(id);
-        let mut points = Vec::new();
-        for (owner, bucket) in &self.buckets {
-            let name = (owner.entity.as_str(), owner.resource.as_str());
-            let is_named = operation.acquire().is_some_and(|acquire| {
-                let parent = (self.configs.current).debited_parent(&acquire.entity, name.1);
-                acquire.resource == name.1 && (acquire.entity == name.0 || parent == Some(name.0))
-            });
-            let mut written = self.history.changes(id).map(|change| change.bucket());
-            if !is_named && !written.any(|bucket| bucket == Some(name)) {
-                continue;
-            }
-            let shards = table.default_namespace().shards(name.0, name.1);
-            let shards: Vec<Shard> = shards.map(|(_, shard)| shard).collect();
-            let at = self.now().on(bucket.shards).skewed(operation.skew_ms);
-            for (limit, account) in &bucket.accounts {
-                let room = account.room_on_current_terms(&at);
-                let Some(terms) = account.limit().filter(|_| room.high < UNBOUNDED) else {
-                    continue;
-                };
-                let held =
-                    (shards.iter()).filter_map(|item| with_refill(*item, terms, at.clock_ms()));
-                let point = Point {
-                    step: operation.step.map(|step| step + 1),
-                    at: text::duration(self.now_ms - START_MS),
-                    // After a breach the model writes tokens off, which is no debt of the bucket's.
-                    low: in_tokens(room.low.max(-account.debt).min(room.high)),
-                    high: in_tokens(room.high),
-                    stored: held.reduce(|sum, held| sum + held).map(in_tokens),
-                };
-                points.push((owner.account(limit), point));
-            }
+/// For each account of the buckets that a call named or wrote.
+fn points_after(model: &Model, id: usize, table: &Table) -> Vec<(AccountId, Point)> {
+    let operation = model.operation(id);
+    let mut points = Vec::new();
+    for (owner, bucket) in &model.buckets.all {
+        let name = (owner.entity.as_str(), owner.resource.as_str());
+        let is_named = operation.acquire().is_some_and(|acquire| {
+            let parent = (model.configs.current).debited_parent(&acquire.entity, name.1);
+            acquire.resource == name.1 && (acquire.entity == name.0 || parent == Some(name.0))
+        });
+        let mut written = model.history.changes(id).map(|change| change.bucket());
+        if !is_named && !written.any(|bucket| bucket == Some(name)) {
+            continue;
         }
-        points
+        let shards = table.default_namespace().shards(name.0, name.1);
+        let shards: Vec<Shard> = shards.map(|(_, shard)| shard).collect();
+        let at = model.now().on(bucket.shards).skewed(operation.skew_ms);
+        for (limit, account) in &bucket.accounts {
+            let room = account.room_on_current_terms(&at);
+            let Some(terms) = account.limit().filter(|_| room.high < UNBOUNDED) else {
+                continue;
+            };
+            let held = (shards.iter()).filter_map(|item| with_refill(*item, terms, at.clock_ms()));
+            let point = Point {
+                step: operation.step.map(|step| step + 1),
+                at: text::duration(model.now_ms - START_MS),
+                // After a breach the model writes tokens off, which is no debt of the bucket's.
+                low: in_tokens(room.low.max(-account.debt).min(room.high)),
+                high: in_tokens(room.high),
+                stored: held.reduce(|sum, held| sum + held).map(in_tokens),
+            };
+            points.push((owner.account(limit), point));
+        }
     }
+    points
 }
 
 /// A shard is credited its refill only by the next slow pass, whereas the model counts it at once.

@@ -52,7 +52,7 @@ impl Model<'_> {
         for (debit, change) in changes {
             let bucket = debit.account.bucket();
             let at = self.now_on(&bucket).skewed(debit.at.skew_ms);
-            if let Some(account) = self.kept(&debit.account).filter(|_| change > 0) {
+            if let Some(account) = self.buckets.kept(&debit.account).filter(|_| change > 0) {
                 account.debt += change * times;
                 (account.each()).for_each(|states| states.maybe_lower(change * times, &at));
             }
@@ -63,8 +63,10 @@ impl Model<'_> {
                 false => calls::amounts(operation, &debit.account.limit).sum(),
             };
             let never_taken = debit.amount.filter(|_| !debit.is_sure()).unwrap_or(0);
-            self.bucket(&bucket).note_credit(&operation.role, at.now_ms);
-            let Some(account) = self.kept(&debit.account) else {
+            self.buckets
+                .bucket(&bucket)
+                .note_credit(&operation.role, at.now_ms);
+            let Some(account) = self.buckets.kept(&debit.account) else {
                 continue;
             };
             account.adjust(&at, |balance| {
@@ -101,7 +103,7 @@ impl Model<'_> {
             let is_alone =
                 debit.at.is_calm && self.overlap(id, debit.at.position).others.is_empty();
             let has_room = at.shards == 1 || is_alone && at.now_ms == debit.at.now_ms;
-            let Some(account) = self.kept(&debit.account).filter(|_| change != 0) else {
+            let Some(account) = self.buckets.kept(&debit.account).filter(|_| change != 0) else {
                 continue;
             };
             account.adjust(&at, |balance| match change {

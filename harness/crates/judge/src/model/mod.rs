@@ -1,7 +1,10 @@
 //! A reference limiter, fed by what callers asked for and what they saw. See docs/model.md.
 //!
 //! [`Model::step`] takes one entry of the history, and moves the [`balance`]s that it touches. Only the [`allowances`]
-//! widen a balance. The model finds violations. It knows no mechanism and no defect: those only explain what it found.
+//! widen a balance. What moves it is [`admin`] calls, the [`request`] of an acquire, its [`admission`] or [`refusal`], its
+//! [`parent`] and the end of its [`lease`]. The other files are state, or rules that only read.
+//!
+//! The model finds violations. It knows no mechanism and no defect: those only explain what it found.
 
 mod account;
 mod admin;
@@ -12,7 +15,6 @@ mod bucket;
 pub(crate) mod calls;
 mod command;
 mod config;
-mod credit;
 pub mod curve;
 mod errors;
 mod ids;
@@ -35,8 +37,10 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 
 use allowances::overlap::Overlap;
+use allowances::shard_draw::stores_enough;
+use bucket::Amounts;
 use domain::build::PROVISIONER;
-use domain::history::{Entry, History, Intent, Operation};
+use domain::history::{Change, Entry, Exchange, History, Intent, Operation};
 use domain::table::Table;
 use domain::table::config::Limit;
 pub use ids::AccountId;
@@ -80,7 +84,7 @@ struct Model<'a> {
     now_ms: i64,
     position: usize,
     configs: views::Configs,
-    buckets: BTreeMap<BucketId, bucket::Bucket>,
+    buckets: bucket::Buckets,
     running: Running,
     stack: admin::Stack,
     streak: allowances::shard_draw::Streak,
@@ -154,7 +158,7 @@ impl<'a> Model<'a> {
         self.note_version_record(id, table);
         self.configs.note_call(self.history, id);
         match operation.intent {
-            Intent::Sweep => self.drop_expired_terms(),
+            Intent::Sweep => self.buckets.drop_expired_terms(self.now_ms),
             Intent::Acquire(_) | Intent::Aggregate | Intent::Heat => {}
             _ => self.begin_admin_call(id),
         }
@@ -172,13 +176,62 @@ impl<'a> Model<'a> {
             self.begin_release(id);
             self.end_release(id);
         }
-        self.judge_failure(id);
+        self.report_any(id, errors::of_call(self, id));
         self.end_admin_call(id, table);
         self.running.active.remove(&id);
         self.running.out_of_step.remove(&id);
         if self.running.active.is_empty() && self.running.leases.is_empty() {
             self.configs.forget_replaced(self.now_ms);
         }
+    }
+
+    fn note_version_record(&mut self, id: usize, table: &Table) {
+        if !errors::is_in_step(self.operation(id), table) || self.stack.is_version_seeded {
+            self.running.out_of_step.insert(id);
+        }
+    }
+
+    fn note_bucket_writes(&mut self, exchange: &Exchange, table: &Table) {
+        let (id, now) = (exchange.operation, self.now());
+        let (operation, namespace) = (self.operation(id), table.default_namespace());
+        let changes = exchange.changes.iter();
+        let changes = changes.filter(|change| change.key.namespace() == Some(namespace.id));
+        for (entity, resource) in BTreeSet::from_iter(changes.filter_map(Change::bucket)) {
+            let bucket = BucketId::new(entity, resource);
+            let shards = namespace.shards(entity, resource);
+            let count = shards.map(|(_, shard)| shard.shard_count()).max();
+            let asked = match count > Some(self.buckets.bucket(&bucket).shards) {
+                true => self.asked_of(id, &bucket),
+                false => Amounts::new(),
+            };
+            (self.buckets.bucket(&bucket)).note_write(operation, count, &asked, now);
+            if let Some(call) = self.running.admin_calls.get_mut(&id) {
+                call.buckets.insert(bucket);
+            }
+        }
+        let has_failed = exchange.traits.contains(&"write") && exchange.changes.is_empty();
+        if let Some(acquire) = operation.acquire().filter(|_| has_failed) {
+            let mut shards = namespace.shards(&acquire.entity, &acquire.resource);
+            if shards
+                .any(|(key, shard)| exchange.shards.contains(key) && stores_enough(shard, acquire))
+            {
+                let bucket = BucketId::new(&acquire.entity, &acquire.resource);
+                self.buckets.bucket(&bucket).passed_over_by = Some(id);
+            }
+        }
+    }
+
+    /// What a calm acquire asks of a bucket's hard limits. Nothing, for any other call.
+    fn asked_of(&self, id: usize, bucket: &BucketId) -> Amounts {
+        let operation = self.operation(id);
+        let is_calm = !self.history.is_disturbed(id)
+            && self.overlap(id, operation.span.start).others.is_empty();
+        let acquire = operation.acquire().filter(|acquire| {
+            is_calm && acquire.limits.is_none() && acquire.resource == bucket.resource
+        });
+        let mut asked = acquire.map_or_else(Amounts::new, |acquire| acquire.consume.clone());
+        asked.retain(|limit, _| !self.configs.current.waives(bucket, limit));
+        asked
     }
 
     fn operation(&self, id: usize) -> &'a Operation {
@@ -208,6 +261,17 @@ impl<'a> Model<'a> {
         now
     }
 
+    /// By the true clock.
+    fn now_on(&mut self, id: &BucketId) -> Moment {
+        self.now().on(self.buckets.bucket(id).shards)
+    }
+
+    fn report_any(&mut self, id: usize, wrong: Option<errors::Wrong>) {
+        if let Some((invariant, what)) = wrong {
+            self.report(id, invariant, &what);
+        }
+    }
+
     /// `what` follows the name of the caller.
     fn report(&mut self, id: usize, invariant: Invariant, what: &str) -> &mut Violation {
         let message = format!("{} {what}.", self.operation(id).in_step());
@@ -234,7 +298,10 @@ impl<'a> Model<'a> {
         invariant: Invariant,
         what: &str,
     ) -> &mut Violation {
-        let limit = self.kept(account).and_then(|kept| kept.limit().cloned());
+        let limit = self
+            .buckets
+            .kept(account)
+            .and_then(|kept| kept.limit().cloned());
         let violation = self.report(id, invariant, what);
         (violation.account, violation.limit) = (Some(account.clone()), limit);
         violation

@@ -16,7 +16,9 @@ use scenario::invariants::Invariant;
 impl Model<'_> {
     pub(super) fn check_parent(&mut self, request: &mut Request, is_admitted: bool) {
         let (mut taken, acquire) = (self.taken_from_others(request), request.acquire);
-        let child = self.bucket(&BucketId::new(&acquire.entity, &acquire.resource));
+        let child = self
+            .buckets
+            .bucket(&BucketId::new(&acquire.entity, &acquire.resource));
         let obeys_a_seeded_stamp = child.is_hand_edited && acquire.path == Path::Fast;
         let is_excused = obeys_a_seeded_stamp || request.overlap.has_a_change();
         let is_judged = !is_excused && request.disturbance != Some(Allowance::Fault);
@@ -47,9 +49,9 @@ impl Model<'_> {
         }
         for (account, at, actual, _) in &wrong {
             // What was really taken is not held against later callers.
-            self.open_accounts(&account.bucket());
-            self.bucket(&account.bucket()).maybe_touch(at);
-            if let Some(account) = self.kept(account) {
+            let (config, now) = (&self.configs.current, self.now());
+            (self.buckets.opened(&account.bucket(), config, &now)).maybe_touch(at);
+            if let Some(account) = self.buckets.kept(account) {
                 account.debit(*actual.max(&0), at, Some(Allowance::OldClient));
             }
         }

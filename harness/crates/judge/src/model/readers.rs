@@ -1,44 +1,37 @@
 //! A reader returns what was set.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::calls::release_of;
 use super::command::Query;
 use super::config::{Config, Entity, Settings};
-use super::{Model, spelling};
+use super::spelling;
+use domain::history::Operation;
 use domain::release::Release;
 use domain::table::Level;
 use domain::table::config::Limit;
-use scenario::invariants::Invariant;
 
-impl Model<'_> {
-    pub(super) fn judge_reading(&mut self, id: usize, query: &Query) {
-        let operation = self.operation(id);
-        let (release, value) = (release_of(operation), operation.outcome.value());
-        let value = value.expect("it succeeded");
-        let views = match query {
-            Query::Resolved(_) => self.configs.resolve(self.history, id, self.now_ms).all,
-            Query::Level(_) | Query::Entity(_) => self.configs.readable_by(self.history, id),
-        };
-        let expected = |config: &Config| match query {
-            Query::Level(level) => Answer::Limits(config.level(level).limits_for(release)),
-            Query::Resolved(id) => Answer::Limits(config.limits(release, &id.entity, &id.resource)),
-            Query::Entity(name) => Answer::Entity(config.entities.get(name).cloned()),
-        };
-        let actual = Answer::given(query, value);
-        let allows =
-            |config| is_unreadable(config, query, release) || Some(expected(config)) == actual;
-        if !views.iter().any(|config| allows(config)) {
-            let [actual, expected] =
-                [actual, Some(expected(&views[0]))].map(|answer| match answer {
-                    Some(Answer::Limits(limits)) => Settings::of(limits).to_string(),
-                    Some(Answer::Entity(record)) => Entity::describe(&record),
-                    None => "something that is no valid answer".to_owned(),
-                });
-            let what = format!("read {actual}, where {expected} had been set");
-            self.report(id, Invariant::Config, &what);
-        }
+/// What is wrong with an answer, if no config that the call can have read gives it.
+pub fn misreading(call: &Operation, query: &Query, views: &[Rc<Config>]) -> Option<String> {
+    let release = release_of(call);
+    let expected = |config: &Config| match query {
+        Query::Level(level) => Answer::Limits(config.level(level).limits_for(release)),
+        Query::Resolved(id) => Answer::Limits(config.limits(release, &id.entity, &id.resource)),
+        Query::Entity(name) => Answer::Entity(config.entities.get(name).cloned()),
+    };
+    let actual = Answer::given(query, call.outcome.value()?);
+    let allows = |config| is_unreadable(config, query, release) || Some(expected(config)) == actual;
+    if views.iter().any(|config| allows(config)) {
+        return None;
     }
+    let [actual, expected] = [actual, Some(expected(&views[0]))].map(|answer| match answer {
+        Some(Answer::Limits(limits)) => Settings::of(limits).to_string(),
+        Some(Answer::Entity(record)) => Entity::describe(&record),
+        None => "something that is no valid answer".to_owned(),
+    });
+    Some(format!("read {actual}, where {expected} had been set"))
 }
 
 #[derive(PartialEq)]

@@ -31,7 +31,7 @@ enum Refusal<'c> {
     Excused,
     /// Every limit had room.
     Wrong,
-    /// Every shard was drawn, and one of them must have had room. This much was withheld.
+    /// It tried a shard that had room, or every shard was drawn and one must have had. This much was withheld.
     WrongOnSomeShard(&'c Check<'c>, Milli),
     /// A year after the last step, when every bucket is full however it is split.
     LockOut,
@@ -80,7 +80,7 @@ impl Model<'_> {
         }
         for debit in request.debits.iter().filter(|debit| !debit.at.is_telling()) {
             // Tokens may have been moved to a new shard before the request was refused.
-            self.account(&debit.account).maybe_touch(&debit.at);
+            self.buckets.account(&debit.account).maybe_touch(&debit.at);
         }
     }
 
@@ -89,7 +89,7 @@ impl Model<'_> {
         let (exceeded, _) = request.exceeded();
         let check = |debit: &'r Debit| {
             let (amount, AccountId { entity, limit, .. }) = (debit.refusable()?, &debit.account);
-            let account = self.account(&debit.account);
+            let account = self.buckets.account(&debit.account);
             let mut room = account.room_throughout(&debit.at);
             if is_contested {
                 let at_first = account.room(&debit.at.moved_to(request.overlap.first_ms()));
@@ -110,7 +110,7 @@ impl Model<'_> {
     /// Whether all that can stand in a request's way is tokens in flight.
     fn is_contest_bounded(&self, request: &Request) -> bool {
         let is_steady = |debit: &Debit| {
-            let bucket = &self.buckets[&debit.account.bucket()];
+            let bucket = &self.buckets.all[&debit.account.bucket()];
             let account = &bucket.accounts[&debit.account.limit];
             debit.enforcement == Enforcement::Hard
                 && debit.at.shards == 1
@@ -133,7 +133,7 @@ impl Model<'_> {
             .process(&request.operation.role)
             .rejection_cache_ttl;
         request.debits.iter().any(|debit| {
-            let changes = changes(&self.buckets[&debit.account.bucket()]);
+            let changes = changes(&self.buckets.all[&debit.account.bucket()]);
             rejection_cache::may_hide(changes, self.history, request.id, ttl)
         })
     }
@@ -156,10 +156,18 @@ impl Model<'_> {
                 .get(&bucket)
                 == Some(&shards)
             && all.iter().all(is_only_split);
-        let account = self.account(&split.debit.account);
+        let has_tried_one_with_room = self.buckets.all[&bucket].passed_over_by == Some(request.id)
+            && all.iter().all(|check| check.debit.account.bucket() == bucket)
+            && split.is_blamed
+            // The slow pass cuts a shard to its share.
+            && split.amount <= split.room.low.min(split.room.ceiling / Milli::from(shards));
+        let account = self.buckets.account(&split.debit.account);
         let enough = (account.grain).enough_for_some_shard(account.limit(), split.amount, shards);
         match split.room.low - enough {
             spare @ 0.. if has_drawn_all => Refusal::WrongOnSomeShard(split, spare + TOKEN),
+            _ if has_tried_one_with_room && request.disturbance.is_none() => {
+                Refusal::WrongOnSomeShard(split, split.amount.max(TOKEN))
+            }
             _ => Refusal::Justified,
         }
     }
@@ -181,7 +189,7 @@ impl Model<'_> {
 
     /// Reports tokens as withheld, and takes them off so that they are not counted again.
     fn write_off(&mut self, request: &Request, check: &Check, amount: Milli) {
-        let account = self.account(&check.debit.account);
+        let account = self.buckets.account(&check.debit.account);
         account.is_broken = true;
         (account.each()).for_each(|states| states.write_off(amount, &check.debit.at));
         self.report_withheld(request, check, check.room.low, amount);
@@ -196,7 +204,7 @@ impl Model<'_> {
     ) -> &mut Violation {
         let account = &check.debit.account;
         let asked = text::count(terms::in_tokens(check.amount) as usize, "token");
-        let which = match self.account(account).limit() {
+        let which = match self.buckets.account(account).limit() {
             Some(_) => format!("should have held {}", held / TOKEN),
             None => "config no longer holds".to_owned(),
         };
@@ -225,7 +233,7 @@ impl Model<'_> {
     /// Notes a refusal that only a default from before its change accounts for.
     fn note_pending_default(&mut self, request: &Request, unsure: &[&Check]) {
         let [check] = unsure else { return };
-        let (at, account) = (&check.debit.at, self.account(&check.debit.account));
+        let (at, account) = (&check.debit.at, self.buckets.account(&check.debit.account));
         let held = account.room_on_current_terms(at).low;
         let (spare, is_step) = (held - check.amount, request.operation.step.is_some());
         if account.awaits_expiry() && at.shards == 1 && spare >= 0 && is_step {
@@ -243,7 +251,7 @@ impl Model<'_> {
             .all(|check| check.debit.account.entity == blamed[0].debit.account.entity);
         let mut is_plain = !blamed.is_empty() && request.views.all.len() == 1;
         for check in &blamed {
-            let (at, account) = (&check.debit.at, self.account(&check.debit.account));
+            let (at, account) = (&check.debit.at, self.buckets.account(&check.debit.account));
             let is_telling = at.shards == 1
                 && check.debit.enforcement == Enforcement::Hard
                 && !account.is_broken;
@@ -265,7 +273,7 @@ impl Model<'_> {
         let (now_ms, took_ms) = (self.now_ms, blamed[0].debit.at.took_ms());
         let mut room_after = |check: &Check, ms: i64| {
             let then = check.debit.at.moved_to(now_ms + ms);
-            self.account(&check.debit.account).room(&then)
+            self.buckets.account(&check.debit.account).room(&then)
         };
         let too_soon = (blamed.iter()).find(|check| room_after(check, wait_ms).high < check.amount);
         let fits_halfway =

@@ -194,6 +194,10 @@ impl<'a: 'r, 'r> Model<'a> {
             overlap,
             debits: Vec::new(),
         };
+        if acquire.on_unavailable.is_none() {
+            let is_disturbed = self.history.is_disturbed(id);
+            (self.configs).note_mode(&operation.role, &request.views, is_disturbed);
+        }
         let owners = request.possible_owners().into_iter();
         request.debits = owners
             .flat_map(|owner| self.debits(&request, owner))
@@ -218,7 +222,7 @@ impl<'a: 'r, 'r> Model<'a> {
             is_slow_path: acquire.path == Path::Slow,
             ..self.now_on(&id).skewed(operation.skew_ms)
         };
-        let bucket = self.bucket(&id);
+        let bucket = self.buckets.bucket(&id);
         bucket.open(
             seen[0].iter().chain(&stored).chain(seen.iter().flatten()),
             &at,

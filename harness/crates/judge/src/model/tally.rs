@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Findings;
+use super::account::Account;
 use super::ids::AccountId;
 use super::request::Debit;
 use super::terms::{self, Milli, TOKEN};
-use super::{Findings, Model, Violation};
 use base::text;
 use domain::history::History;
 use domain::table::config::Limit;
@@ -59,6 +60,25 @@ impl Line {
     }
 }
 
+/// What one call was admitted beyond a limit.
+pub struct Overdraft {
+    pub call: usize,
+    pub amount: Milli,
+    pub line: usize,
+    pub is_within_ttl: bool,
+}
+
+impl Overdraft {
+    fn of(call: usize, amount: Milli, line: usize, is_within_ttl: bool) -> Option<Self> {
+        (amount > 0).then_some(Self {
+            call,
+            amount,
+            line,
+            is_within_ttl,
+        })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Ledger {
     lines: Vec<Line>,
@@ -82,6 +102,68 @@ impl Ledger {
         self.latest.insert(debit.account.clone(), index);
         self.lines[index].position = debit.at.position;
         index
+    }
+
+    /// Debits a hard limit, and returns what it did not have. A probe after the last step has a line of its own.
+    pub fn admit(
+        &mut self,
+        id: usize,
+        debit: &Debit,
+        account: &mut Account,
+        is_probe: bool,
+    ) -> Vec<Overdraft> {
+        let (Some(limit), Some(amount)) = (account.limit().cloned(), debit.amount) else {
+            return Vec::new();
+        };
+        let excess = account.admit(amount, &debit.at);
+        let (began, spare) = (account.period_began(), account.room(&debit.at).high.max(0));
+        let is_within_ttl = excess.on_any_terms == 0 && account.awaits_expiry();
+        account.is_broken |= excess.on_any_terms > 0;
+        let has_ended = |line: &Line| {
+            let has_turned = line.position < began && line.admitted > line.unseen;
+            is_probe || limit.is_quota() && has_turned || has_outlived(line, &limit, debit)
+        };
+        let index = self.line(id, debit, has_ended);
+        let line = &mut self.lines[index];
+        let excess = match is_within_ttl {
+            true => excess.on_current_terms,
+            false => excess.on_any_terms,
+        };
+        line.admitted += amount;
+        line.excess += excess;
+        line.spare = spare;
+        let age_ms = debit.at.now_ms - line.from_ms;
+        if limit.terms().window_ms.is_none_or(|ms| age_ms >= ms) {
+            line.fitting.clear();
+        }
+        let crowded = line.crowd_out().into_iter();
+        if line.excess > 0 {
+            line.spare = 0;
+        }
+        let crowded = crowded.flat_map(|(call, excess)| Overdraft::of(call, excess, index, false));
+        Vec::from_iter(crowded.chain(Overdraft::of(id, excess, index, is_within_ttl)))
+    }
+
+    /// Counts what an old client was admitted against a session quota, without debiting that.
+    pub fn admit_unseen(
+        &mut self,
+        id: usize,
+        debit: &Debit,
+        account: &Account,
+        is_probe: bool,
+    ) -> Option<Overdraft> {
+        let (amount, room) = (debit.amount?, account.room(&debit.at).high);
+        let window_ms = terms::recovery_ms(account.limit()?, debit.at.now_ms);
+        let has_ended = |line: &Line| is_probe || debit.at.now_ms - line.from_ms >= window_ms;
+        let index = self.line(id, debit, has_ended);
+        let line = &mut self.lines[index];
+        let excess = (line.unseen + amount - room).clamp(0, amount);
+        line.admitted += amount;
+        line.unseen += amount;
+        line.fitting.push((id, amount - excess));
+        line.excess += excess;
+        line.spare = (room - line.unseen).max(0);
+        Overdraft::of(id, excess, index, false)
     }
 
     /// Tokens of the account's latest period were given back.
@@ -129,87 +211,6 @@ impl Ledger {
             allowed: terms::in_tokens((line.admitted - line.excess + line.spare) / TOKEN * TOKEN),
         };
         findings.tallies = lines.into_iter().map(tally).collect();
-    }
-}
-
-impl Model<'_> {
-    /// Debits a hard limit, and reports what it did not have.
-    pub(super) fn admit(&mut self, id: usize, debit: &Debit, amount: Milli) {
-        let account = self.account(&debit.account);
-        let Some(limit) = account.limit().cloned() else {
-            return;
-        };
-        let excess = account.admit(amount, &debit.at);
-        let (began, spare) = (account.period_began(), account.room(&debit.at).high.max(0));
-        let is_within_ttl = excess.on_any_terms == 0 && account.awaits_expiry();
-        account.is_broken |= excess.on_any_terms > 0;
-        let is_probe = self.operation(id).step.is_none();
-        let has_ended = |line: &Line| {
-            let has_turned = line.position < began && line.admitted > line.unseen;
-            is_probe || limit.is_quota() && has_turned || has_outlived(line, &limit, debit)
-        };
-        let index = self.ledger.line(id, debit, has_ended);
-        let line = &mut self.ledger.lines[index];
-        let excess = match is_within_ttl {
-            true => excess.on_current_terms,
-            false => excess.on_any_terms,
-        };
-        line.admitted += amount;
-        line.excess += excess;
-        line.spare = spare;
-        let age_ms = debit.at.now_ms - line.from_ms;
-        if limit.terms().window_ms.is_none_or(|ms| age_ms >= ms) {
-            line.fitting.clear();
-        }
-        let crowded = line.crowd_out();
-        if line.excess > 0 {
-            line.spare = 0;
-        }
-        for (call, excess) in crowded {
-            self.report_excess(call, debit, excess, index);
-        }
-        if excess > 0 {
-            self.report_excess(id, debit, excess, index).is_within_ttl = is_within_ttl;
-        }
-    }
-
-    /// Counts what an old client was admitted against a session quota, without debiting that.
-    pub(super) fn admit_unseen(&mut self, id: usize, debit: &Debit, amount: Milli) {
-        let account = self.account(&debit.account);
-        let Some(limit) = account.limit().cloned() else {
-            return;
-        };
-        let room = account.room(&debit.at).high;
-        let is_probe = self.operation(id).step.is_none();
-        let window_ms = terms::recovery_ms(&limit, debit.at.now_ms);
-        let has_ended = |line: &Line| is_probe || debit.at.now_ms - line.from_ms >= window_ms;
-        let index = self.ledger.line(id, debit, has_ended);
-        let line = &mut self.ledger.lines[index];
-        let excess = (line.unseen + amount - room).clamp(0, amount);
-        line.admitted += amount;
-        line.unseen += amount;
-        line.fitting.push((id, amount - excess));
-        line.excess += excess;
-        line.spare = (room - line.unseen).max(0);
-        if excess > 0 {
-            self.report_excess(id, debit, excess, index);
-        }
-    }
-
-    fn report_excess(
-        &mut self,
-        id: usize,
-        debit: &Debit,
-        excess: Milli,
-        line: usize,
-    ) -> &mut Violation {
-        let invariant = match self.account(&debit.account).limit() {
-            Some(limit) if limit.is_quota() => Invariant::Quota,
-            _ => Invariant::Rate,
-        };
-        let violation = self.report_on(&debit.account, id, invariant, "was admitted");
-        (violation.amount, violation.tally) = (terms::in_tokens(excess), Some(line));
-        violation
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Process {
     config_cache_ttl: Option<u32>,
     pub rejection_cache_ttl: Option<u32>,
     cache: Cache,
+    /// The last `on_unavailable` that it read, and keeps for an outage, is surely `allow`.
+    fails_open: bool,
     /// The shard count that it last met on each bucket.
     pub shards: BTreeMap<BucketId, i64>,
 }
@@ -59,7 +61,8 @@ impl Configs {
                 };
             }
             Intent::Call(method, _) if method == "invalidate_config_cache" => {
-                self.process(&operation.role).cache = Cache::default();
+                let process = self.process(&operation.role);
+                (process.cache, process.fails_open) = (Cache::default(), false);
             }
             // The limiter's queries of availability resolve limits as an acquire does.
             Intent::Call(method, _) if method.contains("availab") => {
@@ -67,6 +70,19 @@ impl Configs {
             }
             _ => {}
         }
+    }
+
+    /// For an acquire that takes its `on_unavailable` from config. A fault can have kept it from reading that.
+    pub fn note_mode(&mut self, role: &str, views: &Views, is_disturbed: bool) {
+        let process = self.process(role);
+        process.fails_open = views.all.iter().all(|config| config.fails_open())
+            && (process.fails_open || !is_disturbed);
+    }
+
+    pub fn remembers_to_fail_open(&self, role: &str) -> bool {
+        self.processes
+            .get(role)
+            .is_some_and(|process| process.fails_open)
     }
 
     /// The current config, for an operation to change.

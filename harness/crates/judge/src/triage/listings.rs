@@ -41,7 +41,7 @@ fn is_named_in(triage: &Triage, Listed { listing, .. }: &Listed) -> bool {
     triage.builds.as_ref().is_none_or(|builds| {
         let mut cast = triage.case.cast.iter();
         let is_named_as = |role: &String| {
-            // A scenario that is only for a release's new feature names that release ittriage.
+            // A scenario that is only for a release's new feature names that release itself.
             let of_the_role = triage.case.variant().versions_of(role);
             let of_the_role = of_the_role.filter(|_| builds.candidate.is_published);
             let mut ranges = listing.builds.get(role).into_iter().chain(of_the_role);

@@ -1,6 +1,7 @@
 //! Says of each finding whether it is new, undecided, inherited, known or accepted.
 
 mod listings;
+mod standing;
 mod waivers;
 
 use serde_json::Value;
@@ -13,6 +14,7 @@ use domain::build::Build;
 use domain::version::Version;
 use scenario::defects::Pin;
 use scenario::{Case, Suite};
+pub use standing::{Contrast, Cover};
 
 const HOW_TO_ACCEPT: &str =
     "A listing excuses that only if its `builds` take in this build and leave the baseline out.";
@@ -51,24 +53,8 @@ pub struct Triaged {
     pub differences: Vec<Difference>,
 }
 
-/// How the candidate's failure compares with what the baseline does in the same history.
-#[derive(Clone)]
-pub enum Contrast {
-    /// With the sentence that says by how much.
-    Worse(String),
-    NoWorse,
-    /// With the reason.
-    Undecided(String),
-    /// The gate has already failed, so the baseline was not asked.
-    LeftOpen,
-    /// Faults struck other requests in the two builds, and without any the candidate is no worse.
-    OtherFaults,
-    /// The baseline cannot play the history, for this reason.
-    Unplayable(String),
-}
-
 /// Asked only where the answer matters, since it runs the baseline. The flag says that the failure is listed.
-pub type AskBaseline<'a> = &'a dyn Fn(&[Measure], bool) -> Contrast;
+pub type AskBaseline<'a> = &'a dyn Fn(&Failure, &[Measure], bool) -> Contrast;
 
 /// The entries that speak of a failure.
 struct Excuse<'a> {
@@ -120,7 +106,7 @@ impl Triage<'_> {
 
     fn settle(&self, failure: &mut Failure, ask: AskBaseline) {
         let excuse = match listings::excuse(self, failure) {
-            Ok(None) if failure.signature.is_none() => return,
+            Ok(None) if failure.standing.is_none() => return,
             Ok(excuse) => excuse,
             Err(passed) => {
                 let (id, value) = (passed.id, text::inline(passed.value));
@@ -141,7 +127,7 @@ impl Triage<'_> {
             (excuse, Some(builds)) => {
                 let measures =
                     Measure::of(failure, excuse.as_ref().and_then(|excuse| excuse.value));
-                let contrast = ask(&measures, excuse.is_some());
+                let contrast = ask(failure, &measures, excuse.is_some());
                 conclude(failure, contrast, excuse, builds);
             }
         }
@@ -149,48 +135,38 @@ impl Triage<'_> {
 }
 
 fn conclude(failure: &mut Failure, contrast: Contrast, excuse: Option<Excuse>, builds: Builds) {
-    match (contrast, excuse) {
-        (Contrast::NoWorse, Some(excuse)) => failure.set_known(excuse.ids),
-        (Contrast::NoWorse, None) => {
-            failure.standing = Some(Standing::Inherited);
-            failure.message += &format!(" {} does no better.", builds.baseline_name());
-        }
-        (Contrast::Undecided(why), excuse) => {
-            failure.set_known(excuse.map(|excuse| excuse.ids).unwrap_or_default());
-            failure.standing = Some(Standing::Undecided);
-            failure.detail = Some(why);
-        }
-        (Contrast::LeftOpen, excuse) => {
-            failure.is_left_open = true;
-            conclude(
-                failure,
-                Contrast::Undecided(LEFT_OPEN.to_owned()),
-                excuse,
-                builds,
-            );
-        }
-        // A mechanism within its bound is the same defect, wherever a fault happens to bring it out.
-        (Contrast::OtherFaults, Some(excuse)) if excuse.value.is_none() => {
-            failure.set_known(excuse.ids);
-        }
-        (Contrast::OtherFaults, _) => {
-            let baseline = builds.baseline_name();
-            failure.detail = Some(format!("{baseline} met other faults, and did not show it."));
-        }
+    let cover = match (&excuse, &contrast) {
+        (None, _) => Cover::Nothing,
         // A release can only be the first to have a defect of its new feature.
-        (Contrast::Unplayable(_), Some(excuse)) if builds.candidate.is_published => {
-            failure.set_known(excuse.ids);
+        (Some(_), Contrast::Unmatched(_)) if builds.candidate.is_published => Cover::Outright,
+        (Some(Excuse { value: Some(_), .. }), _) => Cover::Value,
+        (Some(_), _) => Cover::Mechanism,
+    };
+    let (standing, baseline) = (Standing::of(cover, &contrast), builds.baseline_name());
+    let ids = excuse.map(|excuse| excuse.ids).unwrap_or_default();
+    failure.is_left_open = matches!(contrast, Contrast::LeftOpen);
+    let detail = match contrast {
+        _ if standing == Standing::Known => return failure.set_known(ids),
+        Contrast::NoWorse => {
+            failure.message += &format!(" {baseline} does no better.");
+            None
         }
-        (Contrast::Unplayable(why), None) => failure.detail = Some(why),
-        (Contrast::Unplayable(why), Some(_)) => {
-            failure.detail = Some(format!("{why}\n{HOW_TO_ACCEPT}"));
-        }
-        (Contrast::Worse(by), excuse) => {
+        Contrast::Undecided(why) => Some(why),
+        Contrast::LeftOpen => Some(LEFT_OPEN.to_owned()),
+        Contrast::OtherFaults => Some(format!("{baseline} met other faults, and did not show it.")),
+        Contrast::Unmatched(why) if ids.is_empty() => Some(why),
+        Contrast::Unmatched(why) => Some(format!("{why}\n{HOW_TO_ACCEPT}")),
+        Contrast::Worse(by) => {
             failure.message = format!("{by} {}", failure.message);
-            if let Some(Excuse { ids, .. }) = excuse {
-                failure.detail = Some(format!("It is listed as `{}`. {HOW_TO_ACCEPT}", ids[0]));
-            }
+            (ids.first()).map(|id| format!("It is listed as `{id}`. {HOW_TO_ACCEPT}"))
         }
+    };
+    failure.detail = detail.or(failure.detail.take());
+    if standing == Standing::Undecided {
+        failure.set_known(ids);
+    }
+    if standing != Standing::New {
+        failure.standing = Some(standing);
     }
 }
 

@@ -169,9 +169,7 @@ fn apply(
     ]);
     let plan = rehearsal::of_one_actor("tool", &tool, &steps, request.seed)?;
     let history = engine.simulator.run(&plan.script)?;
-    if let Some((_, error)) = history.stopped {
-        return Err(error.during("applying the manifest"));
-    }
+    (history.require_whole()).map_err(|error| error.during("applying the manifest"))?;
     let applied = history.observed[&3].by_name();
     if applied["exit"] != 0 {
         return Ok(Err(text::last_lines(&text::inline(&applied["detail"]), 2)));

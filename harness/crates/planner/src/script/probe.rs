@@ -87,8 +87,8 @@ impl<'a> Writer<'a> {
         let askers = Vec::from_iter(
             targets
                 .iter()
-                .map(|one| (one, false))
-                .chain(of_defaults.map(|one| (one, true))),
+                .map(|situation| (situation, false))
+                .chain(of_defaults.map(|situation| (situation, true))),
         );
         for situation in [Situation::Usual, Situation::Burst] {
             for &(&(index, target), is_of_a_new_key) in &askers {

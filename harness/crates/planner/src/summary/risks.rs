@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::Summary;
+use crate::blame::{self, Blamed};
 use crate::harm::Harm;
 use crate::rehearsal::Rehearsal;
 use crate::result::{Finding, Hazard, Plan, Stage};
 use crate::route::{Move, Part};
 use crate::script::{Traffic, Trial};
 use crate::traffic::Target;
-use crate::{blame, wording};
+use crate::wording;
 use base::error::Result;
 
 impl Summary<'_> {
@@ -62,8 +63,8 @@ impl Summary<'_> {
         for (index, rehearsal) in stages.iter().enumerate() {
             self.name_defects(&rehearsal.harms, &mut plan.stages[index]);
             let is_a_risk = |harm: &Harm| harm.listed_as.is_some() && !rehearser.request.is_strict;
-            let new = blame::new_among(&rehearsal.harms, &today.harms).into_iter();
-            let (risks, hazards): (Vec<_>, Vec<_>) = new.partition(is_a_risk);
+            let Blamed { hazards, risks } =
+                blame::triage(&rehearsal.harms, &today.harms, is_a_risk);
             let ids = BTreeSet::from_iter(risks.iter().map(|harm| &harm.listed_as));
             for id in ids {
                 let own =

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::run::baseline::Baselines;
 use crate::run::result::{CaseResult, Status};
 use base::error::Result;
-use base::source::{Mark, Source};
+use base::source::Source;
 use domain::build::{Build, Player};
 use installer::Installer;
 use judge::difference::Topic;
@@ -74,15 +74,8 @@ pub fn cases(candidate: &Arc<Build>) -> Result<Vec<Case>> {
         let text =
             json!({"title": title, "actors": {ROLE: "*"}, "steps": [{"deploy": {"by": ROLE}}]});
         let scenario = Scenario::built_in(id.clone(), Source::new(id, &text.to_string()))?;
-        let player = Player {
-            build: candidate.clone(),
-            calls_itself: None,
-            is_sync: false,
-        };
-        Ok(Case::with_cast(
-            Arc::new(scenario),
-            vec![(ROLE.to_owned(), player)],
-        ))
+        let cast = vec![(ROLE.to_owned(), Player::new(candidate, false))];
+        Ok(Case::with_cast(Arc::new(scenario), cast))
     };
     ALL.into_iter().map(case).collect()
 }
@@ -123,51 +116,32 @@ impl Audit {
             seed,
         };
         let (candidate, case) = (&baselines.candidate, triage.case);
-        let (flaws, mut findings) = (self.flaws(&auditor, candidate)?, Vec::new());
+        let flaws = self.flaws(&auditor, candidate)?;
         let needs_the_baseline = !flaws.is_empty() || self == Self::Installs;
-        let baseline = needs_the_baseline
-            .then(|| baselines.of(candidate))
-            .transpose()?
-            .flatten();
-        let mut inherited = Vec::new();
-        if let Some(baseline) = &baseline {
+        let baseline = needs_the_baseline.then(|| baselines.of(candidate));
+        let (mut findings, mut inherited) = (Vec::new(), Vec::new());
+        if let Some(baseline) = &baseline.transpose()?.flatten() {
             inherited = self.flaws(&auditor, baseline)?;
             if self == Self::Installs {
                 let [before, after] =
                     [baseline, candidate].map(|build| auditor.installer.installs(build));
-                findings.push(Finding::Changes(
-                    Topic::Install,
-                    installs::losses(&before?, &after?),
-                ));
+                let losses = installs::losses(&before?, &after?);
+                findings.push(Finding::Changes(Topic::Install, losses));
             }
         }
         let check = |flaw: &Flaw| format!("{}/{}", ALL[self as usize].1, flaw.name);
         let failure = |flaw: &Flaw| Failure {
-            expected: false.into(),
-            actual: true.into(),
-            ..Failure::at(
-                &case.scenario,
-                Mark::default(),
-                check(flaw),
-                flaw.message.clone(),
-            )
+            standing: Some(Standing::New),
+            ..Failure::of_the_case(&case.scenario, check(flaw), flaw.message.clone())
         };
         findings.extend(flaws.iter().map(failure).map(Finding::from));
-        let mut triaged = triage.sort(findings, &|_, _| Contrast::NoWorse);
-        for failure in triaged
-            .failures
-            .iter_mut()
-            .filter(|failure| !failure.is_a_change)
+        let triaged = triage.sort(findings, &|failure, _, _| match inherited
+            .iter()
+            .any(|flaw| check(flaw) == failure.check)
         {
-            if !inherited.iter().any(|flaw| check(flaw) == failure.check) {
-                // A listing of an earlier release's flaw does not excuse its return.
-                failure.known_as = failure.known_as.take().filter(|_| candidate.is_published);
-            } else if let (None, Some(baseline)) = (&failure.known_as, &baseline) {
-                failure.standing = Some(Standing::Inherited);
-                failure.message += &format!(" {} does no better.", baseline.label);
-            }
-        }
-        triaged.failures.sort_by_key(|failure| !failure.is_fatal());
+            true => Contrast::NoWorse,
+            false => Contrast::Unmatched("The baseline does not have this flaw.".to_owned()),
+        });
         Ok(CaseResult {
             failures: triaged.failures,
             differences: triaged.differences,

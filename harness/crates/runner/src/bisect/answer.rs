@@ -56,7 +56,7 @@ impl Answer {
                 lines.extend(in_order.map(account));
                 if before.roles != after.roles {
                     lines.push(format!(
-                        "note: the earlier build played {} and the later {}, so the change may be that of the version combination",
+                        "note: the earlier build ran as {} and the later {}, so the change may be that of the version combination",
                         text::join(&before.roles, ", "),
                         text::join(&after.roles, ", ")
                     ));

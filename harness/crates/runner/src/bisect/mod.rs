@@ -68,7 +68,7 @@ impl<'a> Bisection<'a> {
             releases.retain(|version| *version > older.0 && (version.clone(), false) < newer);
             let between = releases
                 .iter()
-                .map(|one| Point::of(Spec::Release(one.clone()), one));
+                .map(|version| Point::of(Spec::Release(version.clone()), version));
             let line = Vec::from_iter(chain!([first.clone()], between, [last.clone()]));
             Ok(search::along(&line, &mut |point| search.side(point))?.map(|point| point.spec))
         })

@@ -109,7 +109,7 @@ impl Setting<'_> {
         let mut problems = results
             .iter()
             .filter(has_stopped)
-            .flat_map(|one| &one.problem);
+            .flat_map(|result| &result.problem);
         if let Some(problem) = problems.next().filter(|_| counted.is_empty()) {
             return Err(Error::unchecked(text::first_lines(&problem.message, 12)));
         }

@@ -120,26 +120,14 @@ impl Bench<'_> {
             (SWAPPED, older),
             (PEER, self.candidate),
         ]
-        .map(|(role, build)| {
-            let (build, is_sync) = (build.clone(), is_sync && role == USER);
-            (
-                role.to_owned(),
-                Player {
-                    build,
-                    calls_itself: None,
-                    is_sync,
-                },
-            )
-        });
+        .map(|(role, build)| (role.to_owned(), Player::new(build, is_sync && role == USER)));
         let plan = Case::with_cast(Arc::new(scenario), cast.into()).plan(self.seed)?;
         let history = self.simulator.run(&plan.script)?;
-        match &history.stopped {
-            Some((_, error)) => Err(error.clone()),
-            None => Ok(Run {
-                history,
-                notes: plan.notes,
-            }),
-        }
+        history.require_whole()?;
+        Ok(Run {
+            history,
+            notes: plan.notes,
+        })
     }
 
     /// These steps alone, on a stage that has had traffic. `is_shared` says that others will ask for the same.

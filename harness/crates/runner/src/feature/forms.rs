@@ -403,7 +403,7 @@ fn attempts(pairs: &[Pair], steps: impl Fn(&Value) -> Vec<Step>) -> Vec<Attempt>
     pairs
         .iter()
         .map(attempt)
-        .unique_by(|one| format!("{one:?}"))
+        .unique_by(|form| format!("{form:?}"))
         .collect()
 }
 

@@ -37,7 +37,8 @@ impl Bench<'_> {
             Evidence::Success => last.set("tolerant", false.into()),
             Evidence::Answer(path, sides) => last.set("expect", expectation(path, sides)),
             Evidence::Stored(key, name, value) => {
-                let expect = json!({"expect": {name: value.as_ref().map(|one| one.to_plain())}});
+                let expect =
+                    json!({"expect": {name: value.as_ref().map(|value| value.to_plain())}});
                 steps.push(Step::Plain(Verb::Show, joined(address(key), expect)));
             }
         }

@@ -148,17 +148,7 @@ impl Features {
         {
             older.push(&self.baseline);
         }
-        let player = |role: &str, build: &Arc<Build>| {
-            let (build, calls_itself) = (build.clone(), None);
-            (
-                role.to_owned(),
-                Player {
-                    build,
-                    calls_itself,
-                    is_sync: false,
-                },
-            )
-        };
+        let player = |role: &str, build| (role.to_owned(), Player::new(build, false));
         let new = player(USER, &self.candidate);
         let title = "Code that is written for the baseline keeps working";
         let mut cases = vec![Case::with_cast(

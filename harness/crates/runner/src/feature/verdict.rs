@@ -14,7 +14,6 @@ use super::{Feature, Features, PREFIX, SURFACE, UNASKED, stage};
 use crate::explore::step::Step;
 use crate::run::result::{CaseResult, Problem, Status};
 use base::error::Result;
-use base::source::Mark;
 use base::text;
 use domain::build::Build;
 use domain::history::Part;
@@ -72,8 +71,8 @@ impl Features {
         let word = self.word_of(case).expect("it is one of these cases");
         let mut result = CaseResult::new(case, Status::Pass);
         let sort = |findings| {
-            triage.sort(findings, &|_, _| {
-                Contrast::Unplayable("The baseline lacks the feature.".to_owned())
+            triage.sort(findings, &|_, _, _| {
+                Contrast::Unmatched("The baseline lacks the feature.".to_owned())
             })
         };
         if word == SURFACE {
@@ -160,7 +159,7 @@ impl Features {
             let message = format!("`{}` {how} {}.", used.input, older.label);
             result.failures.push(Failure {
                 detail: Some(format!("ADR-141: {GATE}")),
-                ..bare_failure(case, "gate/flawed".to_owned(), message)
+                ..Failure::of_the_case(&case.scenario, "gate/flawed".to_owned(), message)
             });
         }
         let mut row = Examined {
@@ -361,14 +360,6 @@ fn check_of(hazard: &Hazard) -> String {
     format!("{}/{}", hazard.probe.word, hazard.harm.kind.word())
 }
 
-fn bare_failure(case: &Case, check: String, message: String) -> Failure {
-    Failure {
-        expected: false.into(),
-        actual: true.into(),
-        ..Failure::at(&case.scenario, Mark::default(), check, message)
-    }
-}
-
 fn failure(case: &Case, hazard: &Hazard, older: &Build, row: &Examined) -> Failure {
     let (record, remedy) = hazard
         .harm
@@ -390,6 +381,6 @@ fn failure(case: &Case, hazard: &Hazard, older: &Build, row: &Examined) -> Failu
     );
     Failure {
         detail: Some(detail.join("\n")),
-        ..bare_failure(case, check_of(hazard), message)
+        ..Failure::of_the_case(&case.scenario, check_of(hazard), message)
     }
 }

@@ -13,7 +13,10 @@ use scenario::defects::{NewEntry, PINS, WAIVERS};
 pub fn entries(report: &Report, reason: &str) -> Vec<NewEntry> {
     let mut changes: BTreeMap<_, BTreeSet<&String>> = BTreeMap::new();
     for case in &report.cases {
-        let open = case.differences.iter().filter(|one| one.is_open());
+        let open = case
+            .differences
+            .iter()
+            .filter(|difference| difference.is_open());
         for difference in open.filter(|one| one.kind != ChangeKind::Unexamined) {
             let name = without_scenario(&difference.change, &case.scenario);
             // An outdated expectation stays so, whatever the baseline.

@@ -37,13 +37,19 @@ impl Report {
             lines.push(format!("and {rest} in the report"));
         }
         if !lines.iter().any(|line| line.contains(FRAME)) {
-            let telling = case.evidence.records.iter().filter(|one| one.is_telling());
-            let shown = telling.unique_by(|one| &one.remark.text).take(MAX_RECORDS);
+            let telling = case
+                .evidence
+                .records
+                .iter()
+                .filter(|record| record.is_telling());
+            let shown = telling
+                .unique_by(|record| &record.remark.text)
+                .take(MAX_RECORDS);
             lines.extend(shown.map(|record| record.with_text(&excerpt(&record.remark.text))));
         }
         let suspects = case.suspect.iter();
         lines.extend(
-            suspects.map(|one| format!("it ran changed code at {}:{}", one.module, one.line)),
+            suspects.map(|place| format!("it ran changed code at {}:{}", place.module, place.line)),
         );
         lines.extend(trouble.elsewhere());
         lines.push(format!("replay: {}", case.replay));

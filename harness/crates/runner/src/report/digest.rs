@@ -105,7 +105,10 @@ impl Report {
 
     /// The file and the line at which a case stopped.
     pub(super) fn place_of_problem(&self, case: &CaseResult) -> (&str, usize) {
-        let file = self.scenarios.get(&case.scenario).map(|one| &*one.file);
+        let file = self
+            .scenarios
+            .get(&case.scenario)
+            .map(|scenario| &*scenario.file);
         let line = case.problem.as_ref().and_then(|problem| problem.line);
         (file.unwrap_or_default(), line.unwrap_or(1))
     }

@@ -140,7 +140,11 @@ impl Page<'_> {
     }
 
     fn labels(&self) -> String {
-        self.report.builds.iter().map(|one| &one.label).join(", ")
+        self.report
+            .builds
+            .iter()
+            .map(|build| &build.label)
+            .join(", ")
     }
 
     /// Those that some case has.

@@ -179,7 +179,9 @@ impl Report {
     /// The label and the hash of each build.
     fn wheels(&self) -> Vec<(&str, &str)> {
         let builds = self.builds.iter();
-        builds.map(|one| (&*one.label, &*one.sha256)).collect()
+        builds
+            .map(|build| (&*build.label, &*build.sha256))
+            .collect()
     }
 
     pub fn set_builds(&mut self, lineup: &Lineup) {

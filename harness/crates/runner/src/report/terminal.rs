@@ -102,12 +102,14 @@ fn print_in_brief(report: &Report) {
     }
     print_scenarios(INHERITED, &report.inherited());
     let sightings = report.sightings();
-    let (fixed, seen): (Vec<_>, Vec<_>) = sightings.iter().partition(|one| one.shown.is_empty());
+    let (fixed, seen): (Vec<_>, Vec<_>) = sightings
+        .iter()
+        .partition(|sighting| sighting.shown.is_empty());
     let states = [("seen", seen), ("fixed", fixed)].map(|(state, sightings)| {
         let names = match sightings[..] {
             [] => return None,
             [only] => format!(" ({}: {})", only.defect.id, only.defect.title),
-            _ => named(sightings.iter().map(|one| &one.defect.id)),
+            _ => named(sightings.iter().map(|sighting| &sighting.defect.id)),
         };
         Some(format!("{} {state}{names}", sightings.len()))
     });

@@ -35,7 +35,9 @@ impl<'a> Sign<'a> {
     pub fn recurs_in(&self, other: &CaseResult) -> bool {
         let (check, known_as) = (&self.failure.check, &self.failure.known_as);
         let mut failures = other.failures.iter();
-        failures.any(|one| one.check == *check || known_as.is_some() && one.known_as == *known_as)
+        failures.any(|failure| {
+            failure.check == *check || known_as.is_some() && failure.known_as == *known_as
+        })
     }
 }
 

@@ -1,13 +1,13 @@
-//! The one way to compare two builds: a case runs under two assignments of builds to roles.
+//! The sides that a case is compared on: as it ran, and with the baseline in the candidate's roles.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::baseline::Baselines;
+use super::side::{self, Side};
 use base::error::{Error, Result};
 use domain::build::{Build, Player};
 use domain::history::History;
-use domain::script::Script;
 use judge::runs::Runs;
 use judge::triage::Builds;
 use scenario::{Case, Plan};
@@ -20,45 +20,7 @@ pub struct Comparison<'a> {
     pub plan: &'a Plan,
     pub builds: Builds<'a>,
     history: &'a History,
-}
-
-/// A script with a build in each role. It is run when it is first compared.
-pub enum Side<'a> {
-    Ran(&'a Script, &'a History),
-    ToRun(Script, Box<OnceCell<Result<History>>>),
-}
-
-impl Side<'_> {
-    fn of(script: Script) -> Self {
-        Self::ToRun(script, Box::default())
-    }
-
-    fn script(&self) -> &Script {
-        match self {
-            Self::Ran(script, _) => script,
-            Self::ToRun(script, _) => script,
-        }
-    }
-
-    /// The same builds, under other conditions.
-    pub fn with(&self, change: impl FnOnce(&mut Script)) -> Self {
-        let mut script = self.script().clone();
-        change(&mut script);
-        Self::of(script)
-    }
-
-    /// A runaway is a breach like any other. Whatever else stopped a run leaves nothing to compare.
-    fn history(&self, simulator: &Simulator) -> Result<&History> {
-        let history = match self {
-            Self::Ran(_, history) => return Ok(history),
-            Self::ToRun(script, ran) => ran.get_or_init(|| simulator.run(script)),
-        };
-        let history = history.as_ref().map_err(Error::clone)?;
-        match &history.stopped {
-            Some((_, error)) if !history.has_run_away() => Err(error.clone()),
-            _ => Ok(history),
-        }
-    }
+    on_the_baseline: OnceCell<Result<Side<'static>>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -76,21 +38,23 @@ impl<'a> Comparison<'a> {
             plan,
             builds: baselines.builds_for(case),
             history,
+            on_the_baseline: OnceCell::new(),
         }
     }
 
-    /// Runs both sides, the baseline's first, and returns what `differ` finds between them.
     pub fn between<Differences>(
         &self,
-        [baseline, candidate]: [&Side; 2],
+        sides: [&Side; 2],
         differ: impl FnOnce(&Runs) -> Differences,
     ) -> Result<Differences> {
-        Ok(differ(&Runs {
-            case: self.case,
-            plan: self.plan,
-            baseline: baseline.history(self.simulator)?,
-            candidate: candidate.history(self.simulator)?,
-        }))
+        side::compare(self.simulator, sides, |[baseline, candidate]| {
+            differ(&Runs {
+                case: self.case,
+                plan: self.plan,
+                baseline,
+                candidate,
+            })
+        })
     }
 
     /// The run that is being judged.
@@ -100,9 +64,12 @@ impl<'a> Comparison<'a> {
 
     /// The same steps, with the baseline in each of the candidate's roles.
     pub fn on_the_baseline(&self) -> Result<Side<'a>> {
-        let mut script = self.plan.script.clone();
-        self.put_the_baseline_in(script.cast.values_mut())?;
-        Ok(Side::of(script))
+        let side = || {
+            let mut script = self.plan.script.clone();
+            self.put_the_baseline_in(script.cast.values_mut())?;
+            Ok(Side::of(script))
+        };
+        self.on_the_baseline.get_or_init(side).clone()
     }
 
     /// The same, without the steps that the baseline is too old for.

@@ -2,7 +2,8 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::comparison::{Comparison, Side};
+use super::comparison::Comparison;
+use super::side::Side;
 use host::interrupt;
 use judge::score::{Measure, Score};
 use judge::sign_test::{MAX_SEEDS, SignTest};
@@ -31,7 +32,7 @@ impl<'a> Replay<'a> {
     pub fn new(comparison: &'a Comparison<'a>) -> Result<Self, Contrast> {
         if comparison.builds.baseline.is_none() {
             let name = &comparison.builds.candidate.label;
-            return Err(Contrast::Unplayable(format!(
+            return Err(Contrast::Unmatched(format!(
                 "No release comes before {name}."
             )));
         }
@@ -40,7 +41,7 @@ impl<'a> Replay<'a> {
         })?;
         Self::of(comparison, [baseline, comparison.original()]).map_err(|why| {
             let baseline = comparison.builds.baseline_name();
-            Contrast::Unplayable(format!("{baseline} cannot play this history: {why}"))
+            Contrast::Unmatched(format!("{baseline} cannot run this history: {why}"))
         })
     }
 

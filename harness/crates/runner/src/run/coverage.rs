@@ -111,7 +111,10 @@ impl Module {
 
     /// How many of its functions were entered, and how many it has.
     pub fn function_share(&self) -> (usize, usize) {
-        let entered = self.functions.iter().filter(|one| self.has_entered(one));
+        let entered = self
+            .functions
+            .iter()
+            .filter(|function| self.has_entered(function));
         (entered.count(), self.functions.len())
     }
 

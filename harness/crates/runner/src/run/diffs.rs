@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::comparison::{Comparison, Side};
+use super::comparison::Comparison;
+use super::side::Side;
 use base::error::{Error, Result};
 use domain::action::Verb;
+use domain::history::History;
 use domain::script::{Fault, Script};
 use domain::version::Version;
 use judge::difference::{Change, ChangeKind, Topic};
@@ -103,14 +105,14 @@ impl Comparison<'_> {
     /// A diff needs both runs to their end.
     fn whole<T>(&self, sides: [&Side; 2], differ: fn(&Runs) -> T) -> Result<T> {
         let found = self.between(sides, |runs| {
-            let stopped = runs
-                .histories()
+            runs.histories()
                 .into_iter()
-                .find_map(|history| history.stopped.clone());
-            stopped.map_or_else(|| Ok(differ(runs)), |(_, error)| Err(error))
+                .try_for_each(History::require_whole)?;
+            Ok(differ(runs))
         });
         let baseline = self.builds.baseline_name();
-        (found.flatten()).map_err(|error| error.during(format_args!("comparing with {baseline}")))
+        (found.flatten())
+            .map_err(|error: Error| error.during(format_args!("comparing with {baseline}")))
     }
 }
 

@@ -228,7 +228,8 @@ impl<'a> Engine<'a> {
     pub fn examine(&self, case: &Case, plan: &Plan, history: &History) -> Judgement {
         let mut judgement = judge::judge(&case.scenario, plan, history);
         let findings = judgement.failures.drain(..).map(Finding::from).collect();
-        judgement.failures = self.triage(case, plan, history, findings).failures;
+        let comparison = self.comparison(case, plan, history);
+        judgement.failures = self.triage(case, comparison.as_ref(), findings).failures;
         judgement
     }
 
@@ -252,20 +253,18 @@ impl<'a> Engine<'a> {
     fn triage(
         &self,
         case: &Case,
-        plan: &Plan,
-        history: &History,
+        comparison: Option<&Comparison>,
         findings: Vec<Finding>,
     ) -> Triaged {
-        let comparison = self.comparison(case, plan, history);
         let triage = Triage {
             suite: self.suite,
             case,
-            builds: comparison.as_ref().map(|comparison| comparison.builds),
+            builds: comparison.map(|comparison| comparison.builds),
         };
-        let replay = LazyCell::new(|| Replay::new(comparison.as_ref().expect("it has builds")));
+        let replay = LazyCell::new(|| Replay::new(comparison.expect("it has builds")));
         // A run that reuses nothing is asked for every case in full.
         let is_hurried = self.archive.as_ref().is_some_and(|archive| archive.is_read);
-        triage.sort(findings, &|measures, is_listed| {
+        triage.sort(findings, &|_, measures, is_listed| {
             let ask = |gives_up: &dyn Fn() -> bool| match &*replay {
                 Ok(replay) => replay.contrast(measures, is_listed, gives_up),
                 Err(contrast) => contrast.clone(),
@@ -281,10 +280,9 @@ impl<'a> Engine<'a> {
         let judgement = judge::judge(&case.scenario, plan, history);
         let mut findings = Vec::from_iter(judgement.failures.into_iter().map(Finding::from));
         let mut problem = problem(case, plan, history);
-        let comparison = self
-            .comparison(case, plan, history)
-            .filter(|_| problem.is_none());
-        match comparison.map_or(Ok(Vec::new()), |comparison| comparison.diffs()) {
+        let comparison = self.comparison(case, plan, history);
+        let comparison = comparison.as_ref();
+        match (comparison.filter(|_| problem.is_none())).map_or(Ok(Vec::new()), Comparison::diffs) {
             Ok(changes) => findings.extend(changes),
             Err(error) => {
                 let (line, message) = (None, error.to_string());
@@ -294,7 +292,7 @@ impl<'a> Engine<'a> {
         let Triaged {
             mut failures,
             mut differences,
-        } = self.triage(case, plan, history, findings);
+        } = self.triage(case, comparison, findings);
         let observed = snapshot::render(&plan.notes, history);
         let listed = known::listed_for(self.suite, case);
         // A case that is listed as a defect has no snapshot. Any other keeps its own, whatever is known of it.
@@ -307,7 +305,7 @@ impl<'a> Engine<'a> {
         {
             let is_required = self.snapshots == Snapshots::Required;
             let mismatch = snapshot::compare(case, &observed, is_required).map(Finding::from);
-            let triaged = self.triage(case, plan, history, Vec::from_iter(mismatch));
+            let triaged = self.triage(case, comparison, Vec::from_iter(mismatch));
             failures.splice(..0, triaged.failures);
             differences.extend(triaged.differences);
         }
@@ -350,7 +348,7 @@ impl<'a> Engine<'a> {
         };
         result.known = failures
             .iter()
-            .flat_map(|one| &one.excuses)
+            .flat_map(|failure| &failure.excuses)
             .unique()
             .cloned()
             .collect();

@@ -22,6 +22,7 @@ mod recorded;
 pub mod result;
 pub mod reuse;
 pub mod select;
+pub mod side;
 #[cfg(test)]
 mod testing;
 pub(crate) mod timeline;

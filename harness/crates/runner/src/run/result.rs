@@ -55,7 +55,7 @@ pub struct CaseResult {
     pub scenario: String,
     /// Its cell of the scenario's matrix.
     pub variant: String,
-    /// The kinds of program that each build played, by the build's label.
+    /// The kinds of program that each build ran as, by the build's label.
     pub parts: BTreeMap<String, BTreeSet<Part>>,
     pub failures: Vec<Failure>,
     /// Why it was skipped, or could not be checked.
@@ -208,7 +208,7 @@ pub fn unmatched(suite: &Suite, cases: &[CaseResult]) -> Vec<String> {
         for (change, reason) in case
             .differences
             .iter()
-            .filter_map(|one| Some((&*one.change, one.waiver.as_ref()?)))
+            .filter_map(|difference| Some((&*difference.change, difference.waiver.as_ref()?)))
         {
             waived.extend(
                 [change, without_scenario(change, &case.scenario)].map(|name| (name, reason)),

@@ -60,7 +60,7 @@ impl Archive {
             is_read,
             conditions: Default::default(),
             identities: traced
-                .map(|one| (one.build.clone(), identity(one)))
+                .map(|player| (player.build.clone(), identity(player)))
                 .collect(),
             names: Vec::new(),
         };

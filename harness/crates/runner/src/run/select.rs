@@ -46,7 +46,8 @@ impl Selection<'_> {
         let fits = |filter: &String, case: &Case| names(suite, filter, &case.scenario, &case.id);
         for filter in self.filters {
             if !cases.iter().any(|case| fits(filter, case)) {
-                let nearest = text::suggest(filter, suite.scenarios.iter().map(|one| &*one.id));
+                let nearest =
+                    text::suggest(filter, suite.scenarios.iter().map(|scenario| &*scenario.id));
                 let hint = format!("{nearest} `zae-compat list` shows every scenario");
                 return Err(
                     Error::bad_input(format!("the filter `{filter}` matches no case")).hint(hint),
@@ -193,7 +194,12 @@ fn may_match(word: &str, scenario: &Scenario, builds: &[Arc<Build>]) -> bool {
     for release in scenario.pinned_releases() {
         parts.extend([release.release().to_string(), release.to_string()]);
     }
-    parts.extend(scenario.variants.iter().map(|one| one.label.clone()));
+    parts.extend(
+        scenario
+            .variants
+            .iter()
+            .map(|variant| variant.label.clone()),
+    );
     let mut pieces = word.split(['*', '/', ',', '=']);
     pieces.all(|piece| parts.iter().any(|part| part.contains(piece)))
 }

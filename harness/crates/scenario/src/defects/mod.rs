@@ -68,7 +68,7 @@ impl Waiver {
     /// The waivers of one change that cover `OLD → NEW`: one alone, or several that lead from OLD to NEW.
     pub fn covering<'a>(all: &[&'a Self], value: &str) -> Option<Vec<&'a Self>> {
         let holds = |waiver: &&&Self| {
-            (waiver.values.as_ref()).is_none_or(|own| own.iter().any(|one| one == value))
+            (waiver.values.as_ref()).is_none_or(|own| own.iter().any(|listed| listed == value))
         };
         if let Some(waiver) = all.iter().find(holds) {
             return Some(vec![waiver]);
@@ -82,7 +82,7 @@ impl Waiver {
             }
             for waiver in all {
                 let steps =
-                    (waiver.values.iter().flatten()).filter_map(|one| one.split_once(ARROW));
+                    (waiver.values.iter().flatten()).filter_map(|listed| listed.split_once(ARROW));
                 for (_, to) in steps.filter(|(start, _)| *start == from) {
                     if reached.iter().all(|(seen, _)| *seen != to) {
                         reached.push((to, [&way[..], &[waiver]].concat()));

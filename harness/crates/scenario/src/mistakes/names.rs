@@ -217,7 +217,7 @@ fn examine_library_names(Written { step, keys, .. }: &Written, doubts: &mut Doub
     ] {
         for Name { text, at } in names_at(keys, path) {
             let mention = mentions.iter().find(|mention| mention.word == text);
-            let known = mention.map(|one| one.alternatives(known_inputs().iter().copied()));
+            let known = mention.map(|mention| mention.alternatives(known_inputs().iter().copied()));
             if let Some(meant) = vocabulary::near_miss(text, known.unwrap_or_default()) {
                 let message = format!("zae-limiter has no {what} `{text}`");
                 let mistake = Mistake::new(message, format!("did you mean `{meant}`?"));

@@ -1,7 +1,8 @@
 //! A call that meets a fault may fail, and keep what it took. Each lost reply may repeat a write.
 //!
 //! Source: `contributing/architecture.md`, independent writes. The repeat follows from ADR-115's ADDs and the SDK's retries.
-//! Bound: the call's own amounts, once and once more for each lost reply.
+//! Bound: the call's own amounts, once and once more for each lost reply. Only an outage is left to `on_unavailable`, which a
+//! denial (`guide/unavailability.md`) and a conflict (`api/exceptions.md`) are not.
 
 use crate::model::terms::Milli;
 use domain::history::History;
@@ -36,6 +37,18 @@ pub fn is_bounded(history: &History, id: usize) -> bool {
     })
 }
 
+/// Whether the call may take the table to be unavailable.
+pub fn is_an_outage(history: &History, id: usize) -> bool {
+    injected(history, id).any(|fault| {
+        fault.is_trouble() && !matches!(fault, Deny | Forbidden | Conflict | StaleRead)
+    })
+}
+
+/// Such a call fails under either mode.
+pub fn is_denied(history: &History, id: usize) -> bool {
+    injected(history, id).any(|fault| matches!(fault, Deny | Forbidden))
+}
+
 pub fn injected(history: &History, id: usize) -> impl Iterator<Item = Injection> {
     history.exchanges(id).filter_map(|request| request.injected)
 }
@@ -44,6 +57,7 @@ pub fn injected(history: &History, id: usize) -> impl Iterator<Item = Injection>
 mod tests {
     use super::*;
     use crate::model::tests::story::*;
+    use domain::table::{Key, Level};
 
     test_bound!(TooFew, |past| {
         let mut story = ten();
@@ -63,6 +77,46 @@ mod tests {
         assert!(is_excused(Throttle, 10) && !is_excused(Throttle, 9));
         assert!(is_excused(LostReply, 4) && !is_excused(LostReply, 3));
         assert!(is_excused(Conflict, 1));
+    }
+
+    fn ended_by(mut story: Story, fault: Injection, is_let_through: bool) -> Story {
+        let id = story.begin_acquire(1);
+        story.send(id, Some(fault), Vec::new());
+        let outcome = match is_let_through {
+            true => returned(json!({"degraded": true})),
+            false => raised("RateLimiterUnavailable"),
+        };
+        story.end(id, outcome)
+    }
+
+    #[test]
+    fn only_an_outage_is_left_to_on_unavailable() {
+        for (fault, mode, allowed) in [
+            (Throttle, "allow", [true, false]),
+            (Throttle, "block", [false, true]),
+            (Deny, "allow", [false, true]),
+            (Conflict, "allow", [false, false]),
+            (Conflict, "block", [false, false]),
+        ] {
+            let is_clean = |is_let_through| {
+                let story = ten().with(json!({"on_unavailable": mode}));
+                ended_by(story, fault, is_let_through).breaches().is_empty()
+            };
+            assert_eq!([true, false].map(is_clean), allowed, "{fault:?} {mode}");
+        }
+    }
+
+    #[test]
+    fn a_process_that_has_read_allow_keeps_it_through_an_outage() {
+        let refused_after = |calm_requests| {
+            let allow = (
+                Key::config("", &Level::System),
+                json!({"on_unavailable": "allow"}),
+            );
+            let story = ten().act(Intent::Seed, vec![allow], returned(Value::Null));
+            ended_by(story.admit(calm_requests), Throttle, false).breaches()
+        };
+        assert_eq!([0, 1].map(refused_after), [vec![], vec![(Error, 1)]]);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! A rate limit's new shards start full.
 //!
 //! Source: ADR-133.
-//! Bound: half the capacity for each doubling under load, until it is spent or the limit changes.
+//! Bound: half the capacity for each doubling under load, until it is spent or the limit changes. A request that the limit
+//! has no room for splits nothing (zae-limiter #480).
 
 use crate::model::terms::Milli;
 
@@ -14,8 +15,11 @@ pub fn is_under_load(is_heated: bool, writes: usize) -> bool {
 }
 
 /// What one doubling adds.
-pub fn burst(capacity: Milli) -> Milli {
-    capacity / 2
+pub fn burst(capacity: Milli, is_by_a_refused_request: bool) -> Milli {
+    match is_by_a_refused_request {
+        true => 0,
+        false => capacity / 2,
+    }
 }
 
 #[cfg(test)]
@@ -28,6 +32,20 @@ mod tests {
     fn shards_that_no_load_called_for_bring_no_burst() {
         let story = ten().admit(10).split(false);
         assert_eq!(story.admit(5).breaches(), [(Rate, 5)]);
+    }
+
+    #[test]
+    fn a_request_that_does_not_fit_gains_nothing_by_splitting() {
+        let splitting = |spent| {
+            let heat = shard(json!({"shard_count": 1}));
+            let mut story = ten()
+                .admit(spent)
+                .act(Intent::Heat, heat, returned(Value::Null));
+            let id = story.begin_acquire(1);
+            story.send(id, None, shard(json!({"shard_count": 2})));
+            story.end(id, admitted()).admit(3).breaches()
+        };
+        assert_eq!([9, 10].map(splitting), [vec![], vec![(Rate, 4)]]);
     }
 
     #[test]

@@ -31,7 +31,7 @@ impl<'a> Overlap<'a> {
             other == entity
                 || [entity, other]
                     .iter()
-                    .all(|one| has_relatives(history, one))
+                    .all(|entity| has_relatives(history, entity))
         };
         self.others.retain(|id| {
             let call = &history.operations[*id];

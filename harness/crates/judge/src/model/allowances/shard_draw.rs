@@ -1,15 +1,29 @@
 //! A request, a debt and a refund each go to one shard.
 //!
-//! Source: ADR-133, ADR-134. A split only moves a quota's shares (ADR-145).
-//! Bound: less than a request on each shard, after 12N−4 refusals on N shards.
+//! Source: ADR-133, ADR-134; `performance.md`, sharding. A split only moves a quota's shares (ADR-145).
+//! Bound: less than a request on each shard, after 12N−4 refusals on N shards. A request that has tried a shard with
+//! enough for it is not excused at all.
 
 use crate::model::terms::{Milli, TOKEN};
+use domain::action::Acquire;
 use domain::history::{History, refusals_that_show_empty};
+use domain::table::bucket::{Bucket as Shard, MILLI, WRITE_CAPACITY};
 use domain::table::config::Limit;
 
 /// Whether a request fits whichever shard it draws, where the bucket is at most `spent` below `capacity`.
 pub fn fits_any_shard(amount: Milli, spent: Milli, capacity: Milli, shards: i64) -> bool {
     shards == 1 || spent <= capacity / Milli::from(shards) - amount
+}
+
+/// Whether a shard stores all that a request takes, and a write.
+pub fn stores_enough(shard: Shard, acquire: &Acquire) -> bool {
+    let asked = acquire
+        .consume
+        .iter()
+        .map(|(name, tokens)| (&**name, *tokens));
+    asked.chain([(WRITE_CAPACITY, 1)]).all(|(name, tokens)| {
+        (shard.balance(name)).is_some_and(|held| held.tokens >= i64::from(tokens) * MILLI)
+    })
 }
 
 /// A full shard wastes its refill, so only what fills the emptiest one is sure.
@@ -110,6 +124,19 @@ mod tests {
             let short = drained(capacity, tokens, times - 1);
             assert!(matches!(short[..], [(TooFew, _)]));
         }
+    }
+
+    #[test]
+    fn a_request_that_has_tried_a_shard_with_enough_is_not_excused() {
+        let refused_at = |tokens: i64| {
+            let stored = shard(json!({"shard_count": 2, "b_x_tk": tokens, "b_wcu_tk": 1000}));
+            let story = Story::of(entity(), rate(12)).admit(7).split(true);
+            let mut story = story.act(Intent::Aggregate, stored, returned(json!({})));
+            let id = story.begin_acquire(1);
+            story.fail_a_write(id);
+            story.end(id, limited(0)).breaches()
+        };
+        assert_eq!([999, 1000].map(refused_at), [vec![], vec![(TooFew, 1)]]);
     }
 
     #[test]

@@ -151,11 +151,7 @@ impl Story {
         self.history.operations.push(Operation {
             step: Some(id),
             role: if is_client { self.role } else { "admin" }.to_owned(),
-            player: (!is_harness).then_some(Player {
-                build,
-                calls_itself: None,
-                is_sync: false,
-            }),
+            player: (!is_harness).then(|| Player::new(&build, false)),
             intent,
             tenant: None,
             outcome: Outcome::Killed,
@@ -200,6 +196,17 @@ impl Story {
             injected,
             charges: Vec::new(),
             changes,
+        }));
+    }
+
+    /// A write to her first shard, whose condition does not hold.
+    pub fn fail_a_write(&mut self, id: usize) {
+        self.history.log.push(Entry::Exchange(Exchange {
+            operation: id,
+            at_ms: self.now_ms,
+            traits: vec!["write", "bucket"],
+            shards: vec![Key::bucket("", "alice", "chat", 0)],
+            ..Exchange::default()
         }));
     }
 

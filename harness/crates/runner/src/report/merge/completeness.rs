@@ -81,7 +81,7 @@ pub fn require_whole(set: &[&Part]) -> Result<()> {
     let paths = text::join(set.iter().map(|part| part.path.display()), ", ");
     let ids = Scope::hash(cases().map(|case| &case.id));
     if first.scope.as_ref().is_some_and(|scope| scope.ids != ids) {
-        let message = format!("the cases in {paths} are not those that their run set out to play");
+        let message = format!("the cases in {paths} are not those that their run set out to check");
         return Err(Error::bad_input(message).hint("run these parts again"));
     }
     let has_looked =
@@ -108,7 +108,7 @@ pub fn require_sets(sets: &[Set], wanted: &[String]) -> Result<()> {
         (Ok(a), Ok(b)) => a == b,
         _ => a == b,
     };
-    wanted.retain(|name| !covered.iter().any(|one| is_same(one, name)));
+    wanted.retain(|name| !covered.iter().any(|other| is_same(other, name)));
     if wanted.is_empty() {
         return Ok(());
     }

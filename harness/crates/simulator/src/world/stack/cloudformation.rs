@@ -190,7 +190,7 @@ impl Stack {
         let goes = |kind: &str| {
             resources
                 .values()
-                .any(|one| one["Type"] == kind && one["IsRetained"] == false)
+                .any(|resource| resource["Type"] == kind && resource["IsRetained"] == false)
         };
         let is_protected = as_text(&self.table_definition["DeletionProtectionEnabled"]) == "true";
         let has_deleted_its_table = goes(TABLE_TYPE) && !is_protected;

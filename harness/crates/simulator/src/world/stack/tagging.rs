@@ -21,7 +21,7 @@ impl Stack {
             let fits = |filter: &Value| {
                 let values = list(&filter["Values"]);
                 (stack.tags.get(&as_text(&filter["Key"])))
-                    .is_some_and(|tag| values.is_empty() || values.iter().any(|one| one == tag))
+                    .is_some_and(|tag| values.is_empty() || values.iter().any(|value| value == tag))
             };
             list(&request.body["TagFilters"]).iter().all(fits)
         });

@@ -84,7 +84,7 @@ fn broken_rule(value: &str, declaration: &Value) -> Option<String> {
         false => vec![value],
     };
     let allowed = Vec::from_iter(list(&declaration["AllowedValues"]).iter().map(as_text));
-    let is_allowed = |value: &&str| allowed.iter().any(|one| one == value);
+    let is_allowed = |value: &&str| allowed.iter().any(|choice| choice == value);
     if !allowed.is_empty() && !values.iter().all(is_allowed) {
         return Some("be one of AllowedValues".to_owned());
     }

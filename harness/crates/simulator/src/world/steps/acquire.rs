@@ -134,5 +134,8 @@ fn parent_debits(acquire: &Acquire, run: &StepRun) -> i64 {
 }
 
 fn count(outcomes: &[Outcome], kind: OutcomeKind) -> usize {
-    outcomes.iter().filter(|one| one.kind() == kind).count()
+    outcomes
+        .iter()
+        .filter(|outcome| outcome.kind() == kind)
+        .count()
 }

@@ -41,7 +41,9 @@ pub fn is_a_pattern(pattern: &Value) -> bool {
 
 pub fn fits(pattern: &Value, record: &Value) -> bool {
     fields(pattern).all(|(name, part)| match part {
-        Value::Array(patterns) if name == OR => patterns.iter().any(|one| fits(one, record)),
+        Value::Array(patterns) if name == OR => {
+            patterns.iter().any(|pattern| fits(pattern, record))
+        }
         Value::Array(alternatives) => {
             // Only a leaf exists, and any item of a list may be the one that fits.
             let leaves = match record.get(name) {

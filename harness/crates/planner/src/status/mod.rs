@@ -1,6 +1,9 @@
 //! Where a table stands in a plan, and whether the next stage may begin. It only reads.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod buckets;
+mod config;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -8,23 +11,17 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::change::UNREGISTERED;
-use crate::expected::{self, Expected, debts_in, limit_on, managed_in, name_of};
+use crate::expected::{self, Expected};
 use crate::result::{self, Verdict};
 use crate::route::StageId;
-use crate::shape::{Findings, OTHER_RESOURCE};
+use crate::shape::Findings;
 use base::error::{Context, Error, Result};
-use base::text;
-use domain::release::{Capability, Release};
-use domain::table::registry::Listing;
-use domain::table::{BucketId, Key, Level, Place};
+use config::Config;
 use domain::version::Version;
-use inspector::facts::ShardFacts;
-use inspector::{Fleet, Survey, bucket_of};
+use inspector::{Fleet, Survey};
 
 /// How many of each kind of finding are named.
 const MOST_NAMED: usize = 10;
-/// A write is recent if it is this close to the table's last.
-const RECENT_MS: i64 = 15 * 60_000;
 
 /// As much of a plan as `status` needs.
 pub struct Planned {
@@ -111,7 +108,9 @@ impl Planned {
             ));
         }
         let mut status = Status::default();
-        let (config, has_drifted) = self.config(survey, &mut status);
+        let config = Config::new(expected, survey);
+        let (drift, config) = (config.drift(), config.progress());
+        status.drift = drift.lines;
         let (clients, owed) = (
             self.clients(survey, &mut status),
             self.debt(survey, &mut status),
@@ -168,7 +167,7 @@ impl Planned {
                 "The plan's own verdict is not a pass.",
             ),
             (
-                has_drifted,
+                drift.outdates_the_plan,
                 "Config has changed since the plan, so its review and its way back no longer hold. Plan again.",
             ),
             (
@@ -212,183 +211,6 @@ impl Planned {
                 Progress::Unknown
             }
         }
-    }
-
-    /// With whether any drift outdates the plan. An entity's level that repeats one which the plan has seen does not.
-    fn config(&self, survey: &Survey, status: &mut Status) -> (Progress, bool) {
-        let Expected {
-            levels,
-            applied,
-            minimum,
-            namespaces,
-            ..
-        } = &self.expected;
-        // A namespace that the manifest makes had no id yet.
-        let known_as = |key: &Key| match key.place() {
-            Place::Config { namespace, level }
-                if !namespaces.contains_key(namespace) && namespaces.contains_key(UNREGISTERED) =>
-            {
-                Some(name_of(&Key::config(UNREGISTERED, &level)))
-                    .filter(|name| applied.contains_key(name))
-            }
-            _ => None,
-        };
-        let present = survey.levels.iter().map(|(key, facts)| {
-            (
-                known_as(key).unwrap_or_else(|| name_of(key)),
-                (key, facts.digest),
-            )
-        });
-        let present = BTreeMap::from_iter(present);
-        let now = |name: &u64| present.get(name).map(|(_, digest)| *digest);
-        let is_expected = |name: &u64| {
-            now(name) == levels.get(name).copied() || applied.get(name) == Some(&now(name))
-        };
-        let mut familiar = BTreeSet::from_iter(levels.values().chain(applied.values().flatten()));
-        if self.expected.clients.first() > self.expected.clients.last() {
-            // A rollback rewrites what the old build cannot read, and would miss a new copy of it.
-            for (name, after) in applied {
-                let before = levels.get(name).filter(|before| Some(**before) != *after);
-                before.map(|before| familiar.remove(before));
-            }
-        }
-        let (mut lines, mut outdates) = (Vec::new(), false);
-        for (name, (key, digest)) in present.iter().filter(|(name, _)| !is_expected(name)) {
-            let is_an_entitys = matches!(
-                key.place(),
-                Place::Config {
-                    level: Level::Entity { .. },
-                    ..
-                }
-            );
-            let is_new = !levels.contains_key(name);
-            outdates |= !is_new
-                || applied.contains_key(name)
-                || !is_an_entitys
-                || !familiar.contains(digest);
-            lines.push(format!(
-                "The {key} {}.",
-                if is_new { "is new" } else { "has changed" }
-            ));
-        }
-        lines.sort();
-        status.drift = abridged(lines);
-        let deleted = levels
-            .keys()
-            .filter(|name| now(name).is_none() && !is_expected(name))
-            .count();
-        status.drift.extend(
-            (deleted > 0).then(|| format!("Deleted: {}.", text::count(deleted, "config level"))),
-        );
-        let changing = applied
-            .iter()
-            .filter(|(name, after)| **after != levels.get(name).copied());
-        let stored = survey
-            .record
-            .as_ref()
-            .and_then(|record| record.versions.minimum.as_ref());
-        let lowered = minimum.iter().map(|minimum| stored == Some(minimum));
-        let done = Vec::from_iter(
-            changing
-                .map(|(name, after)| now(name) == *after)
-                .chain(lowered),
-        );
-        let progress = match (done.contains(&true), done.contains(&false)) {
-            (true, false) => Progress::Done,
-            (true, true) => Progress::Partial,
-            (false, true) => Progress::NotBegun,
-            (false, false) => Progress::Unknown,
-        };
-        for (id, planned) in &self.expected.managed {
-            let deleted = (id.clone(), Listing::Namespace { is_active: false });
-            let why = match () {
-                () if survey.listings.contains(&deleted) => "has been deleted",
-                () if progress == Progress::NotBegun && managed_in(survey, id) != *planned => {
-                    "has had another manifest applied"
-                }
-                () => continue,
-            };
-            outdates = true;
-            status
-                .drift
-                .push(format!("The namespace `{}` {why}.", namespaces[id]));
-        }
-        (progress, outdates || deleted > 0)
-    }
-
-    /// Whether the new build has it, and the oldest of today's lacks it.
-    fn gains(&self, capability: Capability) -> bool {
-        let has = |version| Release::of(version).has(capability);
-        matches!(&self.expected.clients[..], [from, to] if has(to) && !has(from))
-    }
-
-    /// Whether a shard bears the mark that only the new build's clients leave. None if they leave none there.
-    fn is_marked(&self, shard: &ShardFacts) -> Option<bool> {
-        let mut quotas = shard
-            .whole_balances()
-            .filter_map(|held| held.quota.as_ref());
-        match quotas.next() {
-            _ if self.gains(Capability::MovedParents) => Some(shard.has_a_generation),
-            Some(quota) if self.gains(Capability::QuotaGrants) => Some(quota.grant_count.is_some()),
-            _ => None,
-        }
-    }
-
-    fn clients(&self, survey: &Survey, status: &mut Status) -> Progress {
-        let written = survey
-            .shards
-            .iter()
-            .filter(|(_, shard)| shard.refilled_at_ms > self.expected.clock_ms);
-        let (mut lines, mut progress) = (Vec::new(), Progress::Unknown);
-        for (pk, shard) in written {
-            let age_ms = survey.latest_ms.unwrap_or(0) - shard.refilled_at_ms;
-            match self.is_marked(shard) {
-                Some(true) => progress = Progress::Begun,
-                Some(false) if age_ms <= RECENT_MS => lines.push((age_ms, Key::of_shard(pk))),
-                _ => {}
-            }
-        }
-        lines.sort();
-        let line = |(age_ms, key): (i64, Key)| {
-            format!(
-                "The {key} was refilled {} before the table's last refill, and no new client has ever marked it.",
-                text::duration(age_ms)
-            )
-        };
-        status.old_writers = abridged(lines.into_iter().map(line).collect());
-        progress
-    }
-
-    /// Returns how many balances owe on a soft limit that turns hard.
-    fn debt(&self, survey: &Survey, status: &mut Status) -> usize {
-        let (mut lines, mut owed) = (Vec::new(), 0);
-        let Expected {
-            hardened, debts, ..
-        } = &self.expected;
-        for (name, shard @ (pk, _), limit, is_soft, debt) in debts_in(survey) {
-            let bucket = bucket_of(std::slice::from_ref(shard));
-            let unseen = BucketId {
-                resource: OTHER_RESOURCE,
-                ..bucket
-            };
-            // The provisioner takes the mark from a bucket, and leaves its debt.
-            let was_soft = is_soft || debt.is_deep && debts.get(&name) == Some(&true);
-            let turns_hard = was_soft
-                && [bucket, unseen]
-                    .iter()
-                    .any(|id| hardened.contains(&limit_on(*id, limit)));
-            owed += usize::from(turns_hard);
-            if turns_hard || debt.is_deep && !debts.contains_key(&name) {
-                let (key, tokens, span) = (
-                    Key::of_shard(pk),
-                    debt.tokens,
-                    text::duration(debt.lasts_ms),
-                );
-                lines.push(format!("The {key} owes {tokens} of `{limit}`, for which a hard limit refuses for {span}."));
-            }
-        }
-        status.debt = abridged(lines);
-        owed
     }
 
     fn unknown(&self, clients: Progress) -> Vec<String> {
