@@ -924,15 +924,14 @@ defects:
         observed: { denied.degraded: 1, denied.unavailable: 0 }
 
   - id: untrimmed-shard
-    title: Before 0.17, a shard that awaits a slow pass can be passed over
+    title: In 0.16, a shard that a credit has lifted too high can be passed over
     reason: >-
-      A large credit or a change of limits marks it for one, and a request that draws an empty shard first takes it for empty too
-      (zae-limiter #741).
+      It needs a slow pass, and a request that draws an empty shard first takes it for empty too (zae-limiter #741).
     example: >-
       5 are admitted of the 6 that it holds.
     remedy: Upgrade the clients to 0.17.
     explains:
-      - { invariant: too-few, cause: untrimmed-shard, builds: "<0.17", at_most: { capacities: 0.5 } }
+      - { invariant: too-few, cause: untrimmed-shard, builds: ">=0.16, <0.17", at_most: { capacities: 0.5 } }
     cases:
       - scenario: history/credited-shard
         builds: { app: "<0.17" }

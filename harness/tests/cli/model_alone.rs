@@ -49,7 +49,7 @@ flagged! {
     #[ignore] partial_answers:
         "332-conflict-not-retried", "error",
         "366-outage-forgets-the-mode", "error",
-        "444-partial-batch-taken-for-whole", "rate";
+        "444-partial-batch-taken-for-whole", "error";
     #[ignore] punctuated_names: "0.14.0", "error";
     #[ignore] quota_wait: "556-scaled-quota-drips", "retry-after";
     #[ignore] refill_and_usage: "428-slow-pass-finds-no-bucket", "too-few";

@@ -157,7 +157,7 @@ pub enum Cause {
     ConflictAsOutage,
     /// A client before 0.17 took a missing permission for an outage.
     DenialAsOutage,
-    /// A client before 0.17 passed over a shard that had enough, and awaited a slow pass.
+    /// A 0.16 client passed over a shard that had enough, and awaited a slow pass.
     UntrimmedShard,
     /// The template's policy for the job does not grant the action, or not on that item.
     NotGranted,

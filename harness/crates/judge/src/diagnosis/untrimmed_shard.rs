@@ -1,4 +1,4 @@
-//! A client before 0.17 takes a shard for empty while it awaits the slow pass that trims it.
+//! A 0.16 client takes a shard for empty while it awaits the slow pass that trims it.
 
 use super::prelude::*;
 

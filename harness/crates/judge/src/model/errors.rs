@@ -116,7 +116,6 @@ fn may_acquire_fail(model: &Model, request: &Request) -> bool {
         _ if has_raised("ValidationError") => {
             is_invalid
                 || is_unreadable
-                || model.history.is_disturbed(request.id)
                 || in_any_view(&|config, owner| request.limits(config, owner).is_empty())
         }
         _ => is_invalid || is_beyond_the_build,

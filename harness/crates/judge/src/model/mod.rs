@@ -221,13 +221,19 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// What a calm acquire asks of a bucket's hard limits. Nothing, for any other call.
+    /// What a calm acquire asks of a bucket's hard limits. Nothing, if the fast path could not have refused it.
     fn asked_of(&self, id: usize, bucket: &BucketId) -> Amounts {
-        let operation = self.operation(id);
+        let (operation, accounts) = (self.operation(id), &self.buckets.all[bucket].accounts);
         let is_calm = !self.history.is_disturbed(id)
             && self.overlap(id, operation.span.start).others.is_empty();
+        let is_stored = |limit| {
+            accounts
+                .get(limit)
+                .is_some_and(|account| account.is_on_bucket)
+        };
         let acquire = operation.acquire().filter(|acquire| {
-            is_calm && acquire.limits.is_none() && acquire.resource == bucket.resource
+            let is_plain = acquire.limits.is_none() && acquire.resource == bucket.resource;
+            is_calm && is_plain && acquire.consume.keys().all(is_stored)
         });
         let mut asked = acquire.map_or_else(Amounts::new, |acquire| acquire.consume.clone());
         asked.retain(|limit, _| !self.configs.current.waives(bucket, limit));

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::lineup::Lineup;
 use super::{in_parallel, testing};
-use domain::release::Release;
 use domain::spec::Spec;
 use judge::breach::{Breach, Subject};
 use judge::diagnosis::{self, MECHANISMS};
@@ -24,7 +23,8 @@ fn totals(breaches: &[Breach]) -> BTreeMap<(Invariant, &Subject), i64> {
 
 fn cases_that_break_something(suite: &Suite) -> Vec<Case> {
     let mut installer = testing::installer();
-    let releases = [Release::locked()[0].clone(), Release::NEWEST.version()].map(Spec::Release);
+    let releases =
+        ["0.14.0", "0.16.0", "0.17.0"].map(|release| Spec::Release(release.parse().unwrap()));
     let mut lineup = Lineup::install(&mut installer, None, &releases).unwrap();
     lineup.pin(&mut installer, &suite.scenarios).unwrap();
     let mut cases = Vec::new();

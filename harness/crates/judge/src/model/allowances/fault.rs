@@ -107,6 +107,17 @@ mod tests {
     }
 
     #[test]
+    fn no_fault_makes_a_request_invalid() {
+        let mut story = ten();
+        let id = story.begin_acquire(1);
+        story.send(id, Some(Unprocessed), Vec::new());
+        assert_eq!(
+            story.end(id, raised("ValidationError")).breaches(),
+            [(Error, 1)]
+        );
+    }
+
+    #[test]
     fn a_process_that_has_read_allow_keeps_it_through_an_outage() {
         let refused_after = |calm_requests| {
             let allow = (

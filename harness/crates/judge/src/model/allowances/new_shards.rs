@@ -36,16 +36,20 @@ mod tests {
 
     #[test]
     fn a_request_that_does_not_fit_gains_nothing_by_splitting() {
-        let splitting = |spent| {
+        let splitting = |spent, consume| {
             let heat = shard(json!({"shard_count": 1}));
-            let mut story = ten()
+            let story = ten()
                 .admit(spent)
                 .act(Intent::Heat, heat, returned(Value::Null));
+            let mut story = story.with(json!({"consume": consume}));
             let id = story.begin_acquire(1);
             story.send(id, None, shard(json!({"shard_count": 2})));
             story.end(id, admitted()).admit(3).breaches()
         };
-        assert_eq!([9, 10].map(splitting), [vec![], vec![(Rate, 4)]]);
+        assert_eq!(splitting(9, json!({"x": 1})), []);
+        assert_eq!(splitting(10, json!({"x": 1})), [(Rate, 4)]);
+        // Only a slow pass can judge a limit that the bucket lacks, and the split comes first.
+        assert_eq!(splitting(10, json!({"x": 1, "new": 1})), []);
     }
 
     #[test]
