@@ -12,7 +12,6 @@ use base::embedded;
 use base::error::{Error, Result};
 use base::source::Source;
 use base::text;
-use domain::build::fixture_folder;
 use domain::release::Release;
 use domain::spec::Spec;
 use domain::surface;
@@ -99,7 +98,7 @@ fn record() -> Result<Vec<(String, String)>> {
                 let message = format!("cannot record {}: {}", case.id, result.headline());
                 return Err(Error::unchecked(message));
             }
-            let of_release = fixture_folder(&case.cast[0].1.build.version);
+            let of_release = fixture::folder(&case.cast[0].1.build.version);
             let name = folder.map_or(of_release, str::to_owned);
             tables.push((
                 format!("{name}/{}", fixture::FILE),
@@ -110,7 +109,7 @@ fn record() -> Result<Vec<(String, String)>> {
     let newest = lineup.builds.last().expect("some releases are locked");
     let path = format!(
         "{}/{}",
-        fixture_folder(&newest.version),
+        fixture::folder(&newest.version),
         surface::KNOWN_FILE
     );
     tables.push((path, newest.surface()?.list_inputs()));

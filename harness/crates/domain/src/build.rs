@@ -126,11 +126,6 @@ impl Build {
     }
 }
 
-/// The folder in `fixtures/` for a locked release, such as `v0_15` for 0.15.1.
-pub fn fixture_folder(version: &Version) -> String {
-    format!("v{}_{}", version.release().major, version.release().minor)
-}
-
 /// A Python with dependencies installed, and the driver beside it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Interpreter {

@@ -7,8 +7,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::history::Change;
 use crate::request::Request;
+use crate::table::change::Change;
 use crate::table::{Attribute, Item, Key, Table};
 
 const READ_BLOCK: f64 = 4096.0;

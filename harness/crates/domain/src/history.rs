@@ -18,15 +18,12 @@ use crate::message::{Labels, Lapse};
 pub use crate::outcome::{Outcome, OutcomeKind};
 use crate::release::{Capability, Release};
 use crate::script::Injection;
-use crate::table::bucket::{Balance, Bucket};
+pub use crate::table::change::Change;
 use crate::table::registry::{self, Listing};
-use crate::table::{Item, Key, Place, Table};
+use crate::table::{Key, Table};
 use crate::transcript::Transcript;
 use crate::version::Version;
 use base::error::Error;
-
-/// An aggregator that doubles a bucket with every batch would otherwise keep a case running for hours.
-pub const MAX_PLAYED_SHARDS: i64 = 256;
 
 /// Shards are drawn at random. After this many refusals in a row, the chance that one with tokens
 /// was never drawn is below 1 in 100,000.
@@ -215,51 +212,6 @@ pub struct Exchange {
     pub charges: Vec<Charge>,
     pub injected: Option<Injection>,
     pub changes: Vec<Change>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Change {
-    pub key: Key,
-    pub before: Option<Arc<Item>>,
-    pub after: Option<Arc<Item>>,
-}
-
-impl Change {
-    /// The entity and resource, if this is a change to a bucket.
-    pub fn bucket(&self) -> Option<(&str, &str)> {
-        match self.key.place() {
-            Place::Bucket {
-                entity, resource, ..
-            } => Some((entity, resource)),
-            _ => None,
-        }
-    }
-
-    pub fn passes_the_shard_limit(&self) -> bool {
-        self.after
-            .as_ref()
-            .is_some_and(|item| Bucket(item).shard_count() > MAX_PLAYED_SHARDS)
-    }
-
-    /// A limit's balance before and after.
-    pub fn balances(&self, limit: &str) -> [Option<Balance>; 2] {
-        [&self.before, &self.after].map(|item| Bucket(item.as_ref()?).balance(limit))
-    }
-
-    /// Up to when the shard's refill was credited, before and after.
-    pub fn refill_times_ms(&self) -> [Option<i64>; 2] {
-        [&self.before, &self.after].map(|item| Bucket(item.as_ref()?).refilled_at_ms())
-    }
-
-    /// The thousandths of a token that it took, or gave back if negative.
-    pub fn debit(&self, limit: &str) -> i64 {
-        let [before, after] = self.balances(limit);
-        after.map_or(0, |after| {
-            after
-                .consumed
-                .saturating_sub(before.map_or(0, |before| before.consumed))
-        })
-    }
 }
 
 /// A request that IAM has refused.

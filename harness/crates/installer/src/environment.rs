@@ -11,9 +11,9 @@ use crate::cache::{self, Retention};
 use crate::tools::Python;
 use base::error::{Context, Result};
 use base::{embedded, text};
-use domain::build::{Interpreter, REGION, TABLE, fixture_folder};
+use domain::build::{Interpreter, REGION, TABLE};
 use domain::release::Release;
-use domain::table::fixture::FIXTURES;
+use domain::table::fixture::{self, FIXTURES};
 use domain::version::Version;
 use host::{files, platform, process};
 use include_dir::{Dir, include_dir};
@@ -33,7 +33,7 @@ impl Lock {
     pub fn of(version: &Version) -> Self {
         let is_locked = Release::locked().contains(version);
         let newest = Release::NEWEST.version();
-        let folder = fixture_folder(if is_locked { version } else { &newest });
+        let folder = fixture::folder(if is_locked { version } else { &newest });
         let path = format!("{folder}/requirements.lock");
         let text = embedded::text(&FIXTURES, &path).expect("each locked release has a lock");
         let pin = text.find(OWN_REQUIREMENT);

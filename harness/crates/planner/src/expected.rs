@@ -5,9 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::change::managed_levels;
-use crate::rehearsal::Rehearser;
-use crate::review::Review;
-use domain::table::version_record::VersionRecord;
 use domain::table::{BucketId, Key};
 use domain::version::Version;
 use inspector::facts::{self, Debt};
@@ -71,48 +68,4 @@ pub fn debts_in(survey: &Survey) -> impl Iterator<Item = (u64, &Shard, &str, boo
             ))
         })
     })
-}
-
-impl Expected {
-    pub(crate) fn of(rehearser: &Rehearser, review: &Review) -> Self {
-        let (survey, route, change) = (rehearser.request.survey, rehearser.route, rehearser.change);
-        let applied = review
-            .applied
-            .levels
-            .iter()
-            .flat_map(|(namespace, levels)| {
-                let levels = levels.iter();
-                levels.map(|(level, after)| (name_of(&Key::config(namespace, level)), after.digest))
-            });
-        Self {
-            plan_expects: FORMAT,
-            namespaces: change.namespaces.clone(),
-            clock_ms: rehearser.sample.start_ms,
-            stamps: [
-                VersionRecord::read(&change.record).stamp,
-                Some(route.to.own_version.clone()),
-            ],
-            clients: vec![route.from[0].version.clone(), route.to.version.clone()],
-            minimum: change.minimum.clone(),
-            hardened: review.hardened_on.clone(),
-            debts: debts_in(survey)
-                .filter(|(.., debt)| debt.is_deep)
-                .map(|(name, _, _, is_soft, _)| (name, is_soft))
-                .collect(),
-            managed: (change.edits.iter())
-                .map(|edit| {
-                    (
-                        edit.namespace_id.clone(),
-                        managed_in(survey, &edit.namespace_id),
-                    )
-                })
-                .collect(),
-            applied: applied.collect(),
-            levels: survey
-                .levels
-                .iter()
-                .map(|(key, facts)| (name_of(key), facts.digest))
-                .collect(),
-        }
-    }
 }

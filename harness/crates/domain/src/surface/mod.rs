@@ -8,9 +8,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::build::fixture_folder;
 use crate::release::Release;
-use crate::table::fixture::FIXTURES;
+use crate::table::fixture::{self, FIXTURES};
 use base::embedded;
 pub use mentions::Mention;
 
@@ -176,7 +175,7 @@ impl Type {
 /// The inputs of the newest release that the harness knows. The model knows no others.
 pub fn known_inputs() -> &'static BTreeSet<&'static str> {
     static KNOWN: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-        let folder = fixture_folder(&Release::NEWEST.version());
+        let folder = fixture::folder(&Release::NEWEST.version());
         let text = embedded::text(&FIXTURES, &format!("{folder}/{KNOWN_FILE}"));
         text.unwrap_or_default().lines().collect()
     });

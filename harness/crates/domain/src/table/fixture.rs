@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::{Item, Table};
+use crate::version::Version;
 use base::embedded;
 use base::error::{Context, Error, Result};
 use base::text;
@@ -15,6 +16,11 @@ pub const FILE: &str = "items.json";
 struct Page {
     #[serde(rename = "Items")]
     items: Vec<Item>,
+}
+
+/// That of a locked release, such as `v0_15` for 0.15.1.
+pub fn folder(version: &Version) -> String {
+    format!("v{}_{}", version.release().major, version.release().minor)
 }
 
 fn recorded(name: &str) -> Option<&'static str> {

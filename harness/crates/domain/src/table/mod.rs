@@ -1,6 +1,7 @@
 //! A typed view of zae-limiter's items. No other module spells an attribute's name.
 
 pub mod bucket;
+pub mod change;
 pub mod config;
 pub mod cron;
 pub mod difference;

@@ -6,7 +6,7 @@ use super::by_step;
 use crate::model::tests::story::{self, Story, admitted, returned};
 use domain::cost::Charge;
 use domain::guard::Guard;
-use domain::history::{Entry, Intent, Outcome};
+use domain::history::{Intent, Outcome};
 use domain::message::{Ending, Label, Raised};
 use domain::table::Key;
 
@@ -76,16 +76,7 @@ fn an_item_may_grow_by_a_tenth_before_its_units_count() {
             bytes,
             rate: 1.0,
         };
-        let last = story
-            .history
-            .log
-            .iter_mut()
-            .rev()
-            .find_map(|entry| match entry {
-                Entry::Exchange(exchange) => Some(exchange),
-                _ => None,
-            });
-        last.unwrap().charges = vec![charge];
+        story.last_request().charges = vec![charge];
         story
     };
     let of = |old, new| names(writing(old), writing(new)).concat();
@@ -235,9 +226,7 @@ fn a_call_may_gain_a_guard_or_a_read_but_lose_no_guard_and_gain_no_write() {
     let play = |guards: Vec<Guard>, writes: usize| {
         let (key, attributes) = shard(0, json!({"b_x_tk": 4}));
         let mut story = acquire(start(), vec![(key.clone(), attributes); writes], admitted());
-        let Some(Entry::Exchange(write)) = story.history.log.iter_mut().nth_back(1) else {
-            panic!("the acquire ends with its write");
-        };
+        let write = story.last_request();
         write.traits.push("write");
         write.guards = guards
             .into_iter()

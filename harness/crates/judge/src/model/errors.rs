@@ -11,7 +11,7 @@ use super::ids::BucketId;
 use super::request::Request;
 use super::{Model, readers, spelling};
 use base::text;
-use domain::action::{Acquire, Mode, Open};
+use domain::action::{Acquire, Open};
 use domain::history::{Intent, Operation, Outcome, OutcomeKind};
 use domain::limits;
 use domain::message::Ending;
@@ -91,19 +91,13 @@ fn may_acquire_fail(model: &Model, request: &Request) -> bool {
             || bucket.is_some_and(|bucket| bucket.is_hand_edited)
     });
     let may_be_an_outage = is_unreadable || fault::is_an_outage(model.history, request.id);
-    let (may_fail_open, must_fail_open) = match acquire.on_unavailable {
-        Some(mode) => (mode == Mode::Allow, mode == Mode::Allow),
-        None => (
-            configs.iter().any(|config| config.fails_open()),
-            model.configs.remembers_to_fail_open(&operation.role) && !is_unreadable,
-        ),
-    };
+    let may_block = request.modes.may_block || is_unreadable && acquire.on_unavailable.is_none();
     let has_raised = |class| (operation.outcome.raised()).is_some_and(|raised| raised.is(class));
     match operation.outcome.kind() {
         OutcomeKind::Killed => true,
-        OutcomeKind::Degraded => may_be_an_outage && may_fail_open,
+        OutcomeKind::Degraded => may_be_an_outage && request.modes.may_allow,
         OutcomeKind::Unavailable => {
-            may_be_an_outage && !must_fail_open || fault::is_denied(model.history, request.id)
+            may_be_an_outage && may_block || fault::is_denied(model.history, request.id)
         }
         OutcomeKind::Unsupported => {
             is_beyond_the_build

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Model;
 use super::account::{Account, Room};
+use super::allowances::fault::Modes;
 use super::allowances::overlap::Overlap;
 use super::allowances::shard_draw::Grain;
 use super::allowances::{Allowance, Doubts, config_cache, old_client, r#override, shard_draw};
@@ -26,6 +27,7 @@ pub struct Request<'a> {
     pub operation: &'a Operation,
     pub acquire: &'a Acquire,
     pub views: Views,
+    pub modes: Modes,
     /// Why it is not calm.
     pub disturbance: Option<Allowance>,
     pub overlap: Overlap<'a>,
@@ -185,19 +187,21 @@ impl<'a: 'r, 'r> Model<'a> {
         } else {
             (self.now_ms > operation.began_ms).then_some(Allowance::SlowCall)
         };
+        let views = self.configs.resolve(self.history, id, self.now_ms);
+        let modes = match acquire.on_unavailable {
+            Some(mode) => Modes::only(mode),
+            None => self.configs.read_mode(self.history, id, &views),
+        };
         let mut request = Request {
             id,
             operation,
             acquire,
-            views: self.configs.resolve(self.history, id, self.now_ms),
+            views,
+            modes,
             disturbance,
             overlap,
             debits: Vec::new(),
         };
-        if acquire.on_unavailable.is_none() {
-            let is_disturbed = self.history.is_disturbed(id);
-            (self.configs).note_mode(&operation.role, &request.views, is_disturbed);
-        }
         let owners = request.possible_owners().into_iter();
         request.debits = owners
             .flat_map(|owner| self.debits(&request, owner))

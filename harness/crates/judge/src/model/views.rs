@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::allowances::config_cache::Cache;
-use super::allowances::fault;
+use super::allowances::fault::{self, Modes};
+use super::calls;
 use super::config::Config;
 use super::ids::BucketId;
 use domain::history::{History, Intent};
@@ -32,8 +33,7 @@ pub struct Process {
     config_cache_ttl: Option<u32>,
     pub rejection_cache_ttl: Option<u32>,
     cache: Cache,
-    /// The last `on_unavailable` that it read, and keeps for an outage, is surely `allow`.
-    fails_open: bool,
+    modes: Modes,
     /// The shard count that it last met on each bucket.
     pub shards: BTreeMap<BucketId, i64>,
 }
@@ -62,27 +62,26 @@ impl Configs {
             }
             Intent::Call(method, _) if method == "invalidate_config_cache" => {
                 let process = self.process(&operation.role);
-                (process.cache, process.fails_open) = (Cache::default(), false);
+                (process.cache, process.modes) = (Cache::default(), Modes::default());
             }
             // The limiter's queries of availability resolve limits as an acquire does.
             Intent::Call(method, _) if method.contains("availab") => {
                 self.resolve(history, id, operation.began_ms);
             }
+            // A setter may drop what its own process has cached.
+            Intent::Call(..) if !calls::only_reads(operation) => {
+                self.process(&operation.role).modes.may_block = true;
+            }
             _ => {}
         }
     }
 
-    /// For an acquire that takes its `on_unavailable` from config. A fault can have kept it from reading that.
-    pub fn note_mode(&mut self, role: &str, views: &Views, is_disturbed: bool) {
-        let process = self.process(role);
-        process.fails_open = views.all.iter().all(|config| config.fails_open())
-            && (process.fails_open || !is_disturbed);
-    }
-
-    pub fn remembers_to_fail_open(&self, role: &str) -> bool {
-        self.processes
-            .get(role)
-            .is_some_and(|process| process.fails_open)
+    /// What an acquire can take `on_unavailable` to be, unless it gives its own.
+    pub fn read_mode(&mut self, history: &History, id: usize, views: &Views) -> Modes {
+        let read = views.all.iter().map(|config| config.fails_open());
+        let modes = &mut self.process(&history.operations[id].role).modes;
+        modes.read(read, fault::may_hide_the_mode(history, id));
+        *modes
     }
 
     /// The current config, for an operation to change.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Struck;
 use super::demand::Demand;
-use super::view::{Viewer, Views};
+use super::viewer::{Viewer, Views};
 use base::error::Result;
 use base::text;
 use domain::table::BucketId;

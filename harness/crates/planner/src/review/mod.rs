@@ -5,6 +5,7 @@ mod cascade;
 pub mod demand;
 mod setting;
 mod view;
+mod viewer;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +24,7 @@ use inspector::facts::{self, Debt};
 use inspector::{Shard, Survey, bucket_of};
 use runner::run::Engine;
 use setting::{Difference, Setting};
-use view::{Viewer, Views};
+use viewer::{Viewer, Views};
 
 /// How many entities a row or an effect names.
 const MOST_NAMED: usize = 3;

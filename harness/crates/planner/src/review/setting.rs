@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use serde_json::Value;
 
-use super::view::{View, Views};
+use super::view::View;
 use crate::manifest::Declared;
 use base::text;
 use domain::table::config::{CASCADE, DISABLED, Limit, ON_UNAVAILABLE, Switch};
@@ -28,6 +28,13 @@ pub struct Difference {
     pub unstated: Option<String>,
 }
 
+pub struct Sides<'a> {
+    pub before: &'a View,
+    pub after: &'a View,
+    /// What the operator's manifest says of each level.
+    pub said: [Value; 4],
+}
+
 /// A setting in words, with the place of the level that decides it.
 type Found = (Option<usize>, String);
 
@@ -42,8 +49,8 @@ impl Display for Setting {
     }
 }
 
-pub fn differences(views: &Views) -> Vec<(Difference, usize)> {
-    let sides = [&views.before, &views.after];
+pub fn differences(views: &Sides) -> Vec<(Difference, usize)> {
+    let sides = [views.before, views.after];
     let levels = sides.into_iter().filter_map(View::limits);
     let names = BTreeSet::from_iter(
         levels
@@ -117,7 +124,7 @@ impl Setting {
     /// `from` and `to` are the places of the levels that decide it.
     fn why_unstated(
         &self,
-        views: &Views,
+        views: &Sides,
         from: Option<usize>,
         to: Option<usize>,
     ) -> Option<String> {
@@ -256,11 +263,10 @@ mod tests {
                     .filter(|level| !level.written.is_null())
             }))
         };
-        let views = Views {
-            before: view(&stored),
-            after: view(&said),
+        let views = Sides {
+            before: &view(&stored),
+            after: &view(&said),
             said: [said, Value::Null, json!({}), Value::Null],
-            differences: Vec::new(),
         };
         let found = differences(&views)
             .into_iter()

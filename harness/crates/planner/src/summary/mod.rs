@@ -3,12 +3,12 @@
 mod attachments;
 mod callers;
 mod coverage;
+mod expected;
 mod preparations;
 mod risks;
 mod stages;
 mod verdict;
 
-use crate::expected::Expected;
 use crate::harm::{Harm, HarmKind};
 use crate::rehearsal::{Rehearsal, Rehearser};
 use crate::result::{Finding, Hazard, Plan};
@@ -55,7 +55,7 @@ pub fn conclude<'a>(
         to: route.to.label.clone(),
         anonymized: request.is_anonymous,
         assumptions: summary.assumptions(),
-        expected: Expected::of(rehearser, review),
+        expected: summary.expected(),
         sample: summary.coverage(),
         already_wrong: summary.already_wrong(),
         ..Plan::unfinished("")

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::timeline::Timeline;
-use super::tracing::Place;
 use crate::feature::Examined;
 use domain::history::{History, Part};
 use domain::reach::Mark;
@@ -113,6 +112,14 @@ pub struct Problem {
     /// Of the step in the scenario's file.
     pub line: Option<usize>,
     pub message: String,
+}
+
+/// A line of zae-limiter's source.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Place {
+    /// Such as `zae_limiter/bucket.py`.
+    pub module: String,
+    pub line: u32,
 }
 
 impl CaseResult {

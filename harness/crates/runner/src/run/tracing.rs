@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use similar::{DiffTag, TextDiff};
 
 use super::baseline::Baselines;
-use super::result::{CaseResult, Status};
+use super::result::{CaseResult, Place, Status};
 use base::error::Result;
 use domain::build::Build;
 use domain::reach::{Body, Lines, Mark, Traced};
@@ -24,14 +22,6 @@ pub struct Tracing {
     pub changed: Lines,
     /// Those, and each line after which some are gone.
     touched: Lines,
-}
-
-/// A line of zae-limiter's source.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub struct Place {
-    /// Such as `zae_limiter/bucket.py`.
-    pub module: String,
-    pub line: u32,
 }
 
 impl Tracing {

@@ -12,10 +12,11 @@ use crate::driver::Actor;
 use base::error::{Error, Result};
 use domain::build::Player;
 use domain::guard;
-use domain::history::{Change, Entry, Exchange, Intent, MAX_PLAYED_SHARDS, Operation, Outcome};
+use domain::history::{Change, Entry, Exchange, Intent, Operation, Outcome};
 use domain::message::{Ending, Input, Raised, Reply, Time, Turn};
 use domain::request::Request;
 use domain::script::Injection;
+use domain::table::change::MAX_PLAYED_SHARDS;
 use domain::table::{Item, Key};
 
 /// An item to store, or none to delete it.

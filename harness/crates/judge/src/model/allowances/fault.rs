@@ -5,7 +5,8 @@
 //! denial (`guide/unavailability.md`) and a conflict (`api/exceptions.md`) are not.
 
 use crate::model::terms::Milli;
-use domain::history::History;
+use domain::action::Mode;
+use domain::history::{History, OutcomeKind};
 use domain::script::Injection::{self, *};
 
 /// How many times a debit or a refund can have been repeated.
@@ -37,11 +38,58 @@ pub fn is_bounded(history: &History, id: usize) -> bool {
     })
 }
 
-/// Whether the call may take the table to be unavailable.
+/// What a call can take `on_unavailable` to be. Its process keeps the last that it read, for when it can read none (zae-limiter #366).
+#[derive(Debug, Clone, Copy)]
+pub struct Modes {
+    pub may_allow: bool,
+    pub may_block: bool,
+}
+
+impl Default for Modes {
+    fn default() -> Self {
+        Self::only(Mode::Block)
+    }
+}
+
+impl Modes {
+    pub fn only(mode: Mode) -> Self {
+        Self {
+            may_allow: mode == Mode::Allow,
+            may_block: mode != Mode::Allow,
+        }
+    }
+
+    /// `allows` is what each config that it can have read says.
+    pub fn read(&mut self, allows: impl Iterator<Item = bool>, may_have_failed: bool) {
+        self.may_allow &= may_have_failed;
+        self.may_block &= may_have_failed;
+        for allows in allows {
+            self.may_allow |= allows;
+            self.may_block |= !allows;
+        }
+    }
+}
+
+/// Whether an acquire can have ended without reading `on_unavailable`.
+pub fn may_hide_the_mode(history: &History, id: usize) -> bool {
+    use OutcomeKind::{Admitted, Degraded, Limited, Unavailable};
+    let mut requests = history.exchanges(id);
+    ![Admitted, Limited, Degraded, Unavailable].contains(&history.operations[id].outcome.kind())
+        || requests.any(|request| request.injected.is_some() && request.traits.contains(&"config"))
+}
+
+/// Whether the call may take the table to be unavailable. One that got past an outage, and was then denied, may not.
 pub fn is_an_outage(history: &History, id: usize) -> bool {
-    injected(history, id).any(|fault| {
-        fault.is_trouble() && !matches!(fault, Deny | Forbidden | Conflict | StaleRead)
-    })
+    let (mut is_out, mut has_recovered) = (false, false);
+    for request in history.exchanges(id) {
+        match request.injected.filter(|fault| fault.is_trouble()) {
+            None => has_recovered = true,
+            Some(Deny | Forbidden) => is_out &= !has_recovered,
+            Some(Conflict | StaleRead) => {}
+            Some(_) => (is_out, has_recovered) = (true, false),
+        }
+    }
+    is_out
 }
 
 /// Such a call fails under either mode.
@@ -118,16 +166,39 @@ mod tests {
     }
 
     #[test]
-    fn a_process_that_has_read_allow_keeps_it_through_an_outage() {
-        let refused_after = |calm_requests| {
-            let allow = (
+    fn an_outage_that_is_over_does_not_let_a_denial_through() {
+        let mut story = ten().with(json!({"on_unavailable": "allow"}));
+        let id = story.begin_acquire(1);
+        for fault in [Some(Throttle), None, Some(Deny)] {
+            story.send(id, fault, Vec::new());
+        }
+        let story = story.end(id, returned(json!({"degraded": true})));
+        assert_eq!(story.breaches(), [(Error, 1)]);
+    }
+
+    #[test]
+    fn a_process_that_cannot_read_the_mode_keeps_the_last_that_it_read() {
+        let with = |story: Story, mode: &str| {
+            let level = (
                 Key::config("", &Level::System),
-                json!({"on_unavailable": "allow"}),
+                json!({"on_unavailable": mode}),
             );
-            let story = ten().act(Intent::Seed, vec![allow], returned(Value::Null));
-            ended_by(story.admit(calm_requests), Throttle, false).breaches()
+            story.act(Intent::Seed, vec![level], returned(Value::Null))
         };
-        assert_eq!([0, 1].map(refused_after), [vec![], vec![(Error, 1)]]);
+        let allowed = |story: &dyn Fn() -> Story, item| {
+            [true, false].map(|is_let_through| {
+                let mut story = ended_by(story(), Throttle, is_let_through);
+                story.last_request().traits = vec![item];
+                story.breaches().is_empty()
+            })
+        };
+        let allow = || with(ten(), "allow");
+        assert_eq!(allowed(&allow, "config"), [true, true]);
+        assert_eq!(allowed(&allow, "bucket"), [true, false]);
+        assert_eq!(allowed(&|| allow().admit(1), "config"), [true, false]);
+        let blocked_since = || with(allow().admit(1), "block").wait(HOUR);
+        assert_eq!(allowed(&blocked_since, "config"), [true, true]);
+        assert_eq!(allowed(&blocked_since, "bucket"), [false, true]);
     }
 
     #[test]

@@ -100,6 +100,7 @@ impl Streak {
 #[cfg(test)]
 mod tests {
     use crate::model::tests::story::*;
+    use domain::table::Key;
 
     fn refused(story: Story, tokens: i64, times: i64) -> Story {
         (0..times).fold(story, |story, _| story.refuse(tokens))
@@ -133,7 +134,12 @@ mod tests {
             let story = Story::of(entity(), rate(12)).admit(7).split(true);
             let mut story = story.act(Intent::Aggregate, stored, returned(json!({})));
             let id = story.begin_acquire(1);
-            story.fail_a_write(id);
+            story.send(id, None, Vec::new());
+            let failed = story.last_request();
+            (failed.traits, failed.shards) = (
+                vec!["write", "bucket"],
+                vec![Key::bucket("", "alice", "chat", 0)],
+            );
             story.end(id, limited(0)).breaches()
         };
         assert_eq!([999, 1000].map(refused_at), [vec![], vec![(TooFew, 1)]]);

@@ -199,15 +199,13 @@ impl Story {
         }));
     }
 
-    /// A write to her first shard, whose condition does not hold.
-    pub fn fail_a_write(&mut self, id: usize) {
-        self.history.log.push(Entry::Exchange(Exchange {
-            operation: id,
-            at_ms: self.now_ms,
-            traits: vec!["write", "bucket"],
-            shards: vec![Key::bucket("", "alice", "chat", 0)],
-            ..Exchange::default()
-        }));
+    pub fn last_request(&mut self) -> &mut Exchange {
+        let mut entries = self.history.log.iter_mut().rev();
+        let last = entries.find_map(|entry| match entry {
+            Entry::Exchange(exchange) => Some(exchange),
+            _ => None,
+        });
+        last.expect("it has sent one")
     }
 
     pub fn enter_lease(&mut self, id: usize) {
