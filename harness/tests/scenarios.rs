@@ -1,4 +1,4 @@
-//! One test for each built-in scenario: on the gate's casts, or with `--include-ignored` on every cast that fits.
+//! One test for each built-in scenario: on the gate's version combinations, or with `--include-ignored` on every one that fits.
 
 mod support;
 
@@ -20,22 +20,26 @@ fn main() {
     // The chosen tests are played together, so that they share fork servers.
     let is_chosen = |id: &&String| !arguments.is_filtered_out(&Trial::test(*id, || Ok(())));
     let chosen: Vec<String> = ids.iter().filter(is_chosen).cloned().collect();
-    let every_cast = arguments.include_ignored;
+    let every_combination = arguments.include_ignored;
     let shared = Arc::new((chosen, OnceLock::new()));
     let trial = |id: String| {
         let shared = shared.clone();
         Trial::test(id.clone(), move || {
-            judge(&id, shared.1.get_or_init(|| play(&shared.0, every_cast)))
+            judge(
+                &id,
+                shared.1.get_or_init(|| play(&shared.0, every_combination)),
+            )
         })
     };
     libtest_mimic::run(&arguments, ids.into_iter().map(trial).collect()).exit();
 }
 
-/// A defect gets every cast, since most lie in older builds.
-fn play(ids: &[String], every_cast: bool) -> Vec<Value> {
+/// A defect gets every combination, since most lie in older builds.
+fn play(ids: &[String], every_combination: bool) -> Vec<Value> {
+    let has_a_file = |id: &str| !id.starts_with("generated/");
     let (whole, gated): (Vec<_>, Vec<_>) = ids
         .iter()
-        .partition(|id| every_cast || id.starts_with("defects/"));
+        .partition(|id| every_combination && has_a_file(id) || id.starts_with("defects/"));
     let gate = report("gate", gated.iter().map(|id| format!("{id}/")).collect());
     let run = report(
         "run",

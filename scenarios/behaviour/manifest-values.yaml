@@ -36,8 +36,6 @@ let:
     - { capacity: 5, schedule: [{ cron: "* 9 * * *", factor: 2 }] }
     - { capacity: 5, schedule: [{ cron: "* 9 * * *", scale: 2 }, { cron: "* 25 * * *", scale: 2 }] }
   manifests:
-    - { system: { limits: $plain, cascade: true } }
-    - { system: { limits: $plain, disabled: true } }
     - { system: { on_unavailable: block } }
     - { resources: { chat: { limits: $plain, disabled: perhaps } } }
     - { resources: { chat: { limits: $plain, cascade: perhaps } } }
@@ -51,6 +49,9 @@ steps:
   - each:
       of: { limit: $limits }
       steps: [provision: { manifest: { resources: { chat: { limits: { a: $limit } } } } }]
+  - each:
+      of: { system: [{ limits: $plain, cascade: true }, { limits: $plain, disabled: true }] }
+      steps: [provision: { manifest: { system: $system }, expect: { error: ValueError } }]
   - each:
       of: { manifest: $manifests }
       steps: [provision: { manifest: $manifest }]

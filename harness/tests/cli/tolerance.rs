@@ -43,3 +43,17 @@ fn a_bucket_that_keeps_a_changed_default_is_still_reported() {
     run("", steps).exits(1).says("rate/pending-default");
     run("generated: true", steps).exits(0);
 }
+
+#[test]
+fn a_word_that_only_the_sync_api_has_is_no_misspelling() {
+    let opening = |option| {
+        let scenario = format!(
+            "title: Sync
+actors: {{ app: {{ version: '0.17.0', api: sync }} }}
+steps: [deploy: {{ by: app }}, open: {{ by: app, builder: {{ {option}: serial }} }}]"
+        );
+        (Desk::new().write("sync.yaml", scenario)).run("run sync.yaml")
+    };
+    opening("parallel_mode").exits(0);
+    opening("parallel_style").exits(2);
+}

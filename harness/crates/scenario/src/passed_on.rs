@@ -9,7 +9,7 @@ use base::text;
 use base::yaml::{Entry, Node, Shape};
 use domain::action::Verb;
 use domain::build::Build;
-use domain::surface::{Mention, Surface, known_inputs};
+use domain::surface::{Mention, SYNC, Surface, known_inputs};
 use domain::table::limit::FIELDS;
 
 const WITH: &str = "with";
@@ -94,10 +94,14 @@ fn misspelling(mention: Mention, surfaces: &[&Surface]) -> Option<(Mention, Stri
     let takes_anything = |surface: &&Surface| {
         mention.before.ends_with('(') && surface.get(owner).is_some_and(|entry| entry.is_open_ended)
     };
+    // A mention names the async class, whose twin may have more.
+    let has_it = |surface: &Surface| surface.has(&name) || surface.has(&format!("{SYNC}{name}"));
     if mention.may_be_free
         || mention.word.starts_with('_')
+        // A method that is called on its class is given its object.
+        || mention.word == "self"
         || known_inputs().contains(name.as_str())
-        || (surfaces.iter()).any(|surface| surface.has(&name) || takes_anything(surface))
+        || (surfaces.iter()).any(|surface| has_it(surface) || takes_anything(surface))
     {
         return None;
     }
