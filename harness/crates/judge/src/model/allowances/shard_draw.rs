@@ -15,15 +15,16 @@ pub fn fits_any_shard(amount: Milli, spent: Milli, capacity: Milli, shards: i64)
     shards == 1 || spent <= capacity / Milli::from(shards) - amount
 }
 
-/// Whether a shard stores all that a request takes, and a write.
+/// Whether a shard is enabled, and stores all that a request takes and a write.
 pub fn stores_enough(shard: Shard, acquire: &Acquire) -> bool {
     let asked = acquire
         .consume
         .iter()
         .map(|(name, tokens)| (&**name, *tokens));
-    asked.chain([(WRITE_CAPACITY, 1)]).all(|(name, tokens)| {
-        (shard.balance(name)).is_some_and(|held| held.tokens >= i64::from(tokens) * MILLI)
-    })
+    !shard.is_disabled()
+        && asked.chain([(WRITE_CAPACITY, 1)]).all(|(name, tokens)| {
+            (shard.balance(name)).is_some_and(|held| held.tokens >= i64::from(tokens) * MILLI)
+        })
 }
 
 /// A full shard wastes its refill, so only what fills the emptiest one is sure.
