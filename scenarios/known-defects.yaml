@@ -668,7 +668,7 @@ defects:
       - { invariant: retry-after, cause: skipped-refill, builds: known, at_most: 1 }
     cases:
       - scenario: defects/skipped-refill
-        observed: { after 30 s.admitted: 0, too-few/skipped-refill: 30 }
+        observed: { after 30 s.admitted: 0, above its base.admitted: 15, too-few/skipped-refill: 35 }
 
   - id: dropped-refund
     title: In 0.17, the lease that adds a session quota to a bucket can lose its refund

@@ -265,7 +265,8 @@ impl Account {
             current.absorb(states.under(&current.limit, self.debt, at).balances);
         }
         if was_overdue {
-            *current = States::unknown(&current.limit, self.debt, at, Allowance::ChangedDefault);
+            let why = Allowance::ChangedDefault;
+            current.absorb(States::unknown(&current.limit, self.debt, at, why).balances);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::allowances::Allowance;
+use super::allowances::{Allowance, config_cache};
 use super::calls::{has_succeeded, release_of};
 use super::command::{Command, Credit, Query};
 use super::config::{Config, Entity, Settings};
@@ -208,6 +208,7 @@ impl Model<'_> {
             call.has_written_config = true;
             reaches_all_shards = call.is_alone && call.is_understood && !self.is_overlapped(id);
         }
+        let fills_cache = (changes.levels.keys()).any(config_cache::is_filled_by_setting);
         let before = self.configs.current.clone();
         let config = self.configs.edit(id, self.now_ms);
         config.levels.extend(changes.levels);
@@ -219,6 +220,9 @@ impl Model<'_> {
         }
         let (role, configs) = (&self.operation(id).role, [&*before, &self.configs.current]);
         (self.buckets).follow_config(role, configs, reaches_all_shards, self.now());
+        if fills_cache {
+            self.configs.cache_current(role, self.now_ms);
+        }
     }
 
     pub(super) fn end_admin_call(&mut self, id: usize, table: &Table) {

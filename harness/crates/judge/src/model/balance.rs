@@ -125,8 +125,9 @@ impl Balance {
         if !self.is_quota() && elapsed_ms > 0 && self.high >= self.bound() {
             self.clocks = Clocks::default();
         }
-        if let Some(refill) = self.clocks.meet(at.skew_ms, most) {
+        if let Some((refill, overflow)) = self.clocks.meet(at.skew_ms, most) {
             self.high += refill;
+            self.fast_path.spill(overflow);
             self.doubts.insert(Allowance::Skew);
         }
         self.cut_to_bound();
@@ -172,6 +173,13 @@ impl Balance {
             (self.low, self.as_of.low_clock_ms) = (self.low(at), at.clock_ms());
         }
         self.low = self.low.min(self.ceiling());
+    }
+
+    /// Counts the refill that an unsplit rate limit is owed, though nothing may have credited it.
+    pub fn fall_due(&mut self, at: &Moment) {
+        if at.shards == 1 && !self.is_quota() {
+            self.credit_low(at);
+        }
     }
 
     /// Refill may be credited now.

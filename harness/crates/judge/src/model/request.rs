@@ -253,6 +253,10 @@ impl<'a: 'r, 'r> Model<'a> {
             account.grain = calls::amounts(operation, name).fold(account.grain, Grain::with);
             let is_waived = is_bypassed || stored.is_some_and(|limit| limit.soft);
             account.stamp.may_be_missing |= is_waived && acquire.limits.is_some();
+            for replaced in &request.views.uncached[1..] {
+                let was_waived = replaced.waives(&id.bucket(), name);
+                (account.stamp).note_change([was_waived, is_waived], at.now_ms);
+            }
             let is_hidden = stored.is_some_and(|limit| old_client::overlooks(operation, limit));
             let has_changed = account.has_changed_since(operation.span.start);
             let enforcement = match request.overlap.may_reach_a_balance(has_changed) {

@@ -102,7 +102,8 @@ impl States {
         let Some(why) = doubt else {
             return self.replace(found);
         };
-        self.adjust(at, |_| {});
+        // Refill is due whether or not it happened, so both ways are brought to one time.
+        self.adjust(at, |balance| balance.fall_due(at));
         let were = self.balances.len();
         self.absorb(found);
         if self.balances.len() > were || why != Allowance::WindowOpening {

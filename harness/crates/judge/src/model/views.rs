@@ -94,6 +94,13 @@ impl Configs {
         Rc::make_mut(&mut self.current)
     }
 
+    /// A role's process has read the current config, and no other.
+    pub fn cache_current(&mut self, role: &str, now_ms: i64) {
+        let current = self.current.clone();
+        let process = self.process(role);
+        (process.cache).store(&current, now_ms, process.config_cache_ttl);
+    }
+
     /// While nothing runs, only a lagging replica can still show a replaced config.
     pub fn forget_replaced(&mut self, now_ms: i64) {
         (self.replaced).retain(|old| now_ms - old.at_ms <= REPLICA_LAG_MS);

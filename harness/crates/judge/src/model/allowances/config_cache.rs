@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 use crate::model::config::Config;
 use crate::model::terms::Deadline;
+use domain::table::Level;
+use domain::table::key::ANY_RESOURCE;
 
 pub const DEFAULT_TTL_MS: i64 = 60_000;
 
@@ -30,6 +32,11 @@ impl Cache {
     }
 }
 
+/// A setter of an entity's `_default_` resolves each bucket's limits to rewrite it, and its process caches them.
+pub fn is_filled_by_setting(level: &Level) -> bool {
+    matches!(level, Level::Entity { resource, .. } if resource == ANY_RESOURCE)
+}
+
 /// Until when a slow pass can apply a cached schedule or window to a bucket that has the current numbers.
 pub fn deadline(now_ms: i64) -> Deadline {
     Deadline::At(now_ms + DEFAULT_TTL_MS)
@@ -43,4 +50,18 @@ mod tests {
         let story = Story::of(entity(), json!({"y": {"capacity": 9}})).admit(1);
         story.set(entity(), rate(1)).wait(MINUTE + past).admit(2)
     });
+
+    mod of_a_setter {
+        use super::*;
+        use domain::table::Level;
+
+        test_bound!(Rate, |past| {
+            let story = Story::of(
+                Level::new(Some("alice"), None),
+                json!({"y": {"capacity": 9}}),
+            );
+            let story = story.set(entity(), rate(1)).wait(MINUTE + past);
+            story.by("admin", "0.17.0", 0).admit(2)
+        });
+    }
 }

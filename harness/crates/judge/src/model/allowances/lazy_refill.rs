@@ -48,4 +48,16 @@ mod tests {
     use crate::model::tests::story::*;
 
     test_bound!(Rate, |past| ten().admit(1).wait(HOUR).admit(19 + past));
+
+    #[test]
+    fn refill_from_before_an_expired_override_still_absorbs_a_debt() {
+        let story = ten().with(json!({"limits": rate(20)})).admit(1);
+        let story = story.with(json!({})).admit(1).wait(HOUR).sweep();
+        let mut story = story.with(json!({"adjust": {"x": 9}}));
+        let lease = story.begin_acquire(1);
+        story.enter_lease(lease);
+        let story = story.set(entity(), rate(4)).end(lease, admitted());
+        let story = story.with(json!({})).by("fresh", "0.17.0", 0);
+        assert_eq!(story.admit(5).breaches(), [(Rate, 1)]);
+    }
 }

@@ -1,7 +1,7 @@
 //! The fast path obeys a bucket's soft and bypass stamps, so a bucket that missed a change keeps its old meaning.
 //!
 //! Source: ADR-151.
-//! Bound: it enforces a waived limit until a slow pass, and waives an enforced one for 60 s.
+//! Bound: it enforces a waived limit until a slow pass, and waives an enforced one for 60 s after a read that can have missed the change.
 
 use crate::model::moment::Moment;
 
@@ -14,7 +14,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// Config waived the limit or not, before and after a setter that need not have reached every shard.
+    /// Config waived the limit or not, before and after a change that a setter need not have brought to every shard, or that an acquire need not have read.
     pub fn note_change(&mut self, is_waived: [bool; 2], now_ms: i64) {
         match is_waived {
             [true, false] => self.may_stay_until_ms = Some(now_ms + STAMP_TTL_MS),
@@ -46,4 +46,18 @@ mod tests {
         let story = story.with(json!({"path": "slow"})).admit(past);
         story.with(json!({})).refuse(1)
     });
+
+    mod from_a_stale_read {
+        use super::*;
+        use domain::script::Injection::StaleRead;
+
+        test_bound!(Rate, |past| {
+            let soft = json!({"x": {"capacity": 1, "soft": true}});
+            let mut story = Story::of(entity(), soft).set(entity(), rate(1));
+            let id = story.begin_acquire(1);
+            story.send(id, Some(StaleRead), Vec::new());
+            let story = story.end(id, admitted()).wait(MINUTE + past);
+            story.by("fresh", "0.17.0", 0).admit(3)
+        });
+    }
 }

@@ -1,7 +1,8 @@
 //! Each client refills and resets by its own clock.
 //!
 //! Source: `guide/session-quotas.md`; `operations/rate-limits.md`.
-//! Bound: the refill between two clocks, at most a capacity, until the bucket is full. At a reset, what was left before it.
+//! Bound: the refill between two clocks, until the bucket is full. Beyond a capacity it only absorbs a debt.
+//! At a reset, what was left before it.
 
 use std::collections::BTreeSet;
 
@@ -33,14 +34,15 @@ impl Clocks {
             })
     }
 
-    /// For a clock that is new among others, the refill that it can credit once more.
-    pub fn meet(&mut self, offset_ms: i64, terms: InForce) -> Option<Milli> {
+    /// For a clock that is new among others, the refill that it can credit once more, and the rest that there is no room for.
+    pub fn meet(&mut self, offset_ms: i64, terms: InForce) -> Option<(Milli, Milli)> {
         let gaps = self.offsets_ms.iter().map(|met| (met - offset_ms).abs());
         let gap_ms = gaps.min().filter(|gap_ms| *gap_ms > 0);
         self.offsets_ms.insert(offset_ms);
-        let refill = terms.rate.at_most(gap_ms?).min(terms.capacity);
+        let due = terms.rate.at_most(gap_ms?);
+        let refill = due.min(terms.capacity);
         self.headroom += refill;
-        Some(refill)
+        Some((refill, due - refill))
     }
 
     pub fn cover(&mut self, other: Self) {
@@ -85,6 +87,18 @@ mod tests {
     }
 
     test_bound!(Rate, |past| ahead().admit(10 + past));
+
+    mod with_a_debt {
+        use super::*;
+
+        // The fast path leaves a debt of 8, and the other clock is 65 tokens ahead.
+        test_bound!(Rate, |past| {
+            let story = Story::of(entity(), rate(60)).admit(50);
+            let story = story.by("ahead", "0.17.0", 65 * SECOND);
+            let story = story.with(json!({"adjust": {"x": 17}})).admit(1);
+            story.with(json!({})).admit(57 + past)
+        });
+    }
 
     #[test]
     fn it_ends_once_the_bucket_is_full() {

@@ -22,6 +22,17 @@ fn a_rate_limit_starts_full_and_drips() {
 }
 
 #[test]
+fn a_request_for_another_limit_leaves_the_refill_due() {
+    let story = || {
+        let limits = json!({"x": {"capacity": 10}, "y": {"capacity": 10}});
+        let story = Story::of(entity(), limits).admit(10).wait(18 * SECOND);
+        let story = story.with(json!({"consume": {"y": 1}})).admit(1);
+        story.with(json!({}))
+    };
+    leaves(story, 3, Rate);
+}
+
+#[test]
 fn a_session_quota_comes_back_at_the_end_of_its_window() {
     let spent = || Story::of(entity(), session(10)).wait(HOUR).admit(7);
     leaves(|| spent().wait(HOUR - 1), 3, Quota);

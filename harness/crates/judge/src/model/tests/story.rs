@@ -248,10 +248,10 @@ impl Story {
 
     pub fn set_but_store(self, level: Level, limits: Value, stored: &Value) -> Self {
         let writes = vec![(Key::config("", &level), attributes(stored))];
-        let arguments = json!({"resource": "chat", "limits": limits});
+        let on = |resource: &str| json!({"resource": resource, "limits": limits});
         match level {
-            Level::Entity { .. } => self.call("set_limits", alice(arguments), writes),
-            _ => self.call("set_resource_defaults", arguments, writes),
+            Level::Entity { resource, .. } => self.call("set_limits", alice(on(&resource)), writes),
+            _ => self.call("set_resource_defaults", on("chat"), writes),
         }
     }
 
