@@ -262,6 +262,8 @@ impl Account {
             return;
         };
         for Former { states, .. } in former {
+            // As `under` does, so that both count their refill up to one time.
+            current.adjust(at, |balance| balance.lower(0, at));
             current.absorb(states.under(&current.limit, self.debt, at).balances);
         }
         if was_overdue {

@@ -83,6 +83,11 @@ impl Writes {
 }
 
 impl Call {
+    /// Whether its process has cached the limits of a bucket that it writes.
+    pub fn fills_the_cache(&self) -> bool {
+        (self.asked.levels.keys()).any(config_cache::is_filled_by_setting)
+    }
+
     pub fn is_judged(&self) -> bool {
         self.command.is_some() && self.is_alone && self.is_understood
     }
@@ -208,7 +213,6 @@ impl Model<'_> {
             call.has_written_config = true;
             reaches_all_shards = call.is_alone && call.is_understood && !self.is_overlapped(id);
         }
-        let fills_cache = (changes.levels.keys()).any(config_cache::is_filled_by_setting);
         let before = self.configs.current.clone();
         let config = self.configs.edit(id, self.now_ms);
         config.levels.extend(changes.levels);
@@ -220,9 +224,6 @@ impl Model<'_> {
         }
         let (role, configs) = (&self.operation(id).role, [&*before, &self.configs.current]);
         (self.buckets).follow_config(role, configs, reaches_all_shards, self.now());
-        if fills_cache {
-            self.configs.cache_current(role, self.now_ms);
-        }
     }
 
     pub(super) fn end_admin_call(&mut self, id: usize, table: &Table) {

@@ -177,7 +177,7 @@ impl Balance {
 
     /// Counts the refill that an unsplit rate limit is owed, though nothing may have credited it.
     pub fn fall_due(&mut self, at: &Moment) {
-        if at.shards == 1 && !self.is_quota() {
+        if at.knows_the_limit && at.shards == 1 && !self.is_quota() {
             self.credit_low(at);
         }
     }

@@ -83,7 +83,11 @@ impl Bucket {
         asked: &Amounts,
         now: Moment,
     ) {
-        let at = now.on(self.shards);
+        // The aggregator goes by the item, which has every limit.
+        let at = Moment {
+            knows_the_limit: true,
+            ..now.on(self.shards)
+        };
         self.writes += 1;
         match writer.intent {
             Intent::Heat => self.is_heated = true,

@@ -207,6 +207,9 @@ impl<'a> Model<'a> {
             (self.buckets.bucket(&bucket)).note_write(operation, count, &asked, now);
             if let Some(call) = self.running.admin_calls.get_mut(&id) {
                 call.buckets.insert(bucket);
+                if call.fills_the_cache() {
+                    self.configs.cache_current(&operation.role, self.now_ms);
+                }
             }
         }
         let has_failed = exchange.traits.contains(&"write") && exchange.changes.is_empty();

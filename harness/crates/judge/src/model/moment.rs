@@ -13,6 +13,8 @@ pub struct Moment {
     pub is_calm: bool,
     /// The caller has turned the fast path off.
     pub is_slow_path: bool,
+    /// The writer surely knows of the limit, so it has no excuse to skip its refill.
+    pub knows_the_limit: bool,
 }
 
 impl Moment {

@@ -255,7 +255,8 @@ impl<'a: 'r, 'r> Model<'a> {
             account.stamp.may_be_missing |= is_waived && acquire.limits.is_some();
             for replaced in &request.views.uncached[1..] {
                 let was_waived = replaced.waives(&id.bucket(), name);
-                (account.stamp).note_change([was_waived, is_waived], at.now_ms);
+                let latest_ms = at.now_ms.max(at.clock_ms());
+                (account.stamp).note_change([was_waived, is_waived], latest_ms);
             }
             let is_hidden = stored.is_some_and(|limit| old_client::overlooks(operation, limit));
             let has_changed = account.has_changed_since(operation.span.start);
@@ -263,11 +264,15 @@ impl<'a: 'r, 'r> Model<'a> {
                 true => Enforcement::Uncertain(Allowance::Overlap),
                 false => request.enforcement(&id, &seen, is_hidden),
             };
+            let knows_the_limit = matches!(enforcement, Enforcement::Hard | Enforcement::Soft);
             Debit {
                 account: id,
                 amount: acquire.consume.get(name).map(|n| Milli::from(*n) * TOKEN),
                 enforcement: enforcement.with_stamp(account, is_waived, &at),
-                at,
+                at: Moment {
+                    knows_the_limit,
+                    ..at
+                },
             }
         };
         bucket.accounts.iter_mut().map(debit).collect()

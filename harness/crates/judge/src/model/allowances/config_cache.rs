@@ -54,12 +54,15 @@ mod tests {
     mod of_a_setter {
         use super::*;
         use domain::table::Level;
+        use domain::table::key::ANY_RESOURCE;
 
         test_bound!(Rate, |past| {
-            let story = Story::of(
+            let (default, other) = (
                 Level::new(Some("alice"), None),
                 json!({"y": {"capacity": 9}}),
             );
+            let again = alice(json!({"resource": ANY_RESOURCE, "limits": other}));
+            let story = Story::of(default, other).call("set_limits", again, shard(json!({})));
             let story = story.set(entity(), rate(1)).wait(MINUTE + past);
             story.by("admin", "0.17.0", 0).admit(2)
         });

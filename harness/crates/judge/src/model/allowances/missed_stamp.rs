@@ -53,10 +53,11 @@ mod tests {
 
         test_bound!(Rate, |past| {
             let soft = json!({"x": {"capacity": 1, "soft": true}});
-            let mut story = Story::of(entity(), soft).set(entity(), rate(1));
+            let story = Story::of(entity(), soft).set(entity(), rate(1));
+            let mut story = story.by("ahead", "0.17.0", SECOND);
             let id = story.begin_acquire(1);
             story.send(id, Some(StaleRead), Vec::new());
-            let story = story.end(id, admitted()).wait(MINUTE + past);
+            let story = story.end(id, admitted()).wait(MINUTE + SECOND + past);
             story.by("fresh", "0.17.0", 0).admit(3)
         });
     }

@@ -1,7 +1,7 @@
 //! Each client refills and resets by its own clock.
 //!
 //! Source: `guide/session-quotas.md`; `operations/rate-limits.md`.
-//! Bound: the refill between two clocks, until the bucket is full. Beyond a capacity it only absorbs a debt.
+//! Bound: the refill between two clocks, until the bucket is full. Beyond a capacity it only absorbs a debt, for a clock that is ahead.
 //! At a reset, what was left before it.
 
 use std::collections::BTreeSet;
@@ -34,15 +34,16 @@ impl Clocks {
             })
     }
 
-    /// For a clock that is new among others, the refill that it can credit once more, and the rest that there is no room for.
+    /// For a clock that is new among others, the refill that it can credit once more. If it is ahead, also the rest, which there is no room for.
     pub fn meet(&mut self, offset_ms: i64, terms: InForce) -> Option<(Milli, Milli)> {
         let gaps = self.offsets_ms.iter().map(|met| (met - offset_ms).abs());
         let gap_ms = gaps.min().filter(|gap_ms| *gap_ms > 0);
+        let is_ahead = self.offsets_ms.last() < Some(&offset_ms);
         self.offsets_ms.insert(offset_ms);
         let due = terms.rate.at_most(gap_ms?);
         let refill = due.min(terms.capacity);
         self.headroom += refill;
-        Some((refill, due - refill))
+        Some((refill, if is_ahead { due - refill } else { 0 }))
     }
 
     pub fn cover(&mut self, other: Self) {
@@ -98,6 +99,13 @@ mod tests {
             let story = story.with(json!({"adjust": {"x": 17}})).admit(1);
             story.with(json!({})).admit(57 + past)
         });
+    }
+
+    #[test]
+    fn a_clock_that_is_behind_absorbs_no_debt() {
+        let story = ten().admit(1).by("behind", "0.17.0", -HOUR);
+        let story = story.with(json!({"adjust": {"x": 100}})).admit(1);
+        assert_eq!(story.with(json!({})).admit(1).breaches(), [(Rate, 1)]);
     }
 
     #[test]

@@ -33,6 +33,22 @@ fn a_request_for_another_limit_leaves_the_refill_due() {
 }
 
 #[test]
+fn a_request_that_does_not_know_a_limit_may_skip_its_refill() {
+    let (own, other) = (json!({"limits": rate(10)}), json!({"y": {"capacity": 10}}));
+    let story = Story::of(entity(), other).with(own.clone()).admit(10);
+    let story = story.wait(18 * SECOND).with(json!({"consume": {"y": 1}}));
+    assert_eq!(story.admit(1).with(own).refuse(1).breaches(), []);
+}
+
+#[test]
+fn a_setter_that_settles_a_changed_default_leaves_the_refill_due() {
+    let story = Story::of(resource(), rate(10)).admit(10);
+    let story = story.set(resource(), rate(20)).wait(18 * SECOND);
+    let story = story.set(entity(), rate(20)).by("fresh", "0.17.0", 0);
+    assert_eq!(story.refuse(1).breaches(), [(TooFew, 3)]);
+}
+
+#[test]
 fn a_session_quota_comes_back_at_the_end_of_its_window() {
     let spent = || Story::of(entity(), session(10)).wait(HOUR).admit(7);
     leaves(|| spent().wait(HOUR - 1), 3, Quota);
