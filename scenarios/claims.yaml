@@ -229,7 +229,7 @@ claims:
     bound: The amount topped up is lost. Nothing extra is admitted.
     explains:
       - { invariant: too-few, cause: clamped-top-up, builds: "<0.17", at_most: { capacities: 3 } }
-      - { invariant: retry-after, cause: clamped-top-up, builds: "<0.17", at_most: 2 }
+      - { invariant: retry-after, cause: clamped-top-up, builds: "<0.17", at_most: 1 }
   - id: parent-move/gated
     record: ADR-150
     kind: guarantee

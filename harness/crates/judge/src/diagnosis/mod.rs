@@ -301,11 +301,12 @@ impl Diagnosis<'_> {
                 && operation.began_ms <= suspect.until_ms
                 && let share @ 1.. = suspect.blame.take(invariant, left)
             {
-                add(
-                    Source::Suspect(index, invariant),
-                    Some(&suspect.blame),
-                    share,
-                );
+                let source = match invariant {
+                    // Each refusal repeats a wrong wait, so their number is no measure of the write.
+                    Invariant::RetryAfter => Source::Violation(self.violations.len()),
+                    _ => Source::Suspect(index, invariant),
+                };
+                add(source, Some(&suspect.blame), share);
                 left -= share;
             }
         }

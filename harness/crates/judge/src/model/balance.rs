@@ -126,8 +126,9 @@ impl Balance {
             self.clocks = Clocks::default();
         }
         if let Some((refill, overflow)) = self.clocks.meet(at.skew_ms, most) {
-            self.high += refill;
-            self.fast_path.spill(overflow);
+            let repaid = overflow.min(-self.high).max(0);
+            self.high += refill + repaid;
+            self.fast_path.spill(overflow - repaid);
             self.doubts.insert(Allowance::Skew);
         }
         self.cut_to_bound();

@@ -101,6 +101,16 @@ mod tests {
         });
     }
 
+    mod with_an_earlier_debt {
+        use super::*;
+
+        test_bound!(Rate, |past| {
+            let story = ten().with(json!({"adjust": {"x": 13}})).admit(1);
+            let story = story.with(json!({})).by("ahead", "0.17.0", HOUR);
+            story.admit(10 + past)
+        });
+    }
+
     #[test]
     fn a_clock_that_is_behind_absorbs_no_debt() {
         let story = ten().admit(1).by("behind", "0.17.0", -HOUR);
