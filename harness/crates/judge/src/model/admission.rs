@@ -83,8 +83,14 @@ impl Model<'_> {
                 open_by.get_or_insert_default().extend(doubts);
             }
             self.apply(request.id, debit);
-            let debited = &mut self.buckets.bucket(&debit.account.bucket()).debited;
-            debited.insert(request.operation.role.clone(), debit.at.now_ms);
+            let (role, began) = (&request.operation.role, request.operation.span.start);
+            let has_turned = self.buckets.account(&debit.account).period_began() > began;
+            let bucket = self.buckets.bucket(&debit.account.bucket());
+            bucket.debited.insert(role.clone(), debit.at.now_ms);
+            if has_turned {
+                // A process whose clock has yet to reach the reset cannot know of it.
+                bucket.note_credit(role, debit.at.now_ms);
+            }
         }
         self.count_decision(request, open_by);
     }

@@ -36,4 +36,16 @@ mod tests {
         let id = story.begin_acquire(1);
         story.end(id, limited(0))
     });
+
+    mod after_a_reset_by_another_clock {
+        use super::*;
+
+        test_bound!(TooFew, |past| {
+            let story = Story::of(entity(), session(10)).admit(10).wait(HOUR);
+            let story = story.admit(1).wait(SECOND + past);
+            let mut story = story.by("behind", "0.17.0", -2 * SECOND);
+            let id = story.begin_acquire(1);
+            story.end(id, limited(0))
+        });
+    }
 }
