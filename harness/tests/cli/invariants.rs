@@ -192,9 +192,10 @@ fn a_window_that_never_opens_is_explained_only_by_a_caller_that_did_not_resolve_
         after("acquire: { use: $alice, by: old, consume: { calls: 1 } }"),
         ["recovery/unopened-window"]
     );
+    // A window that opened would have begun with all three, and only two are admitted.
     assert_eq!(
         after("seed: { use: $alice, item: bucket, remove: [vu] }"),
-        ["recovery/unexplained"]
+        ["too-few/unexplained", "recovery/unexplained"]
     );
 }
 
